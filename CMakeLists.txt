@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+# C is for FindHDF5, which compiles a C program.
+project(Faro VERSION 0.1.0 LANGUAGES C CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" faro_is_top_level)
+option(FARO_BUILD_APPS "Build the examples and the benchmark" ${faro_is_top_level})
+option(FARO_BUILD_TESTS "Build the tests" ${faro_is_top_level})
+option(FARO_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(FARO_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(faro_is_top_level)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${FARO_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+if(FARO_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/FaroDependencies.cmake)
+
+file(GLOB_RECURSE faro_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(faro STATIC ${faro_sources})
+add_library(Faro::faro ALIAS faro)
+set_target_properties(faro PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(faro PUBLIC cxx_std_20)
+target_compile_options(faro PRIVATE -fno-semantic-interposition)
+target_compile_definitions(faro PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(faro
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_link_libraries(faro
+  PUBLIC MPI::MPI_C Boost::serialization fmt::fmt
+  PRIVATE Boost::mpi HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Threads::Threads)
+
+include(cmake/Install.cmake)
+
+if(FARO_BUILD_APPS OR FARO_BUILD_TESTS)
+  add_subdirectory(apps)
+endif()
+if(FARO_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

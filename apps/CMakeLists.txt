@@ -1,0 +1,6 @@
+file(GLOB faro_programs CONFIGURE_DEPENDS examples/*.cpp bench/*.cpp)
+foreach(source IN LISTS faro_programs)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE Faro::faro)
+endforeach()

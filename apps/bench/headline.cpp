@@ -1,0 +1,136 @@
+// Faro's side of the headline jobs. It prints one line of JSON for each, as peers.py does.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <faro/faro.hpp>
+#include <functional>
+#include <map>
+
+namespace {
+
+using Answer = std::vector<double>;
+/// Does the timed work. Its result fetches the answer.
+using Job = std::function<Answer()> (*)(faro::Context&, const std::string& data);
+
+template <class N>
+struct Summary {
+  long count = 0;
+  N total = 0;
+  N most = 0;
+};
+
+template <class N>
+std::function<Answer()> summarize(const faro::Dataset<N>& numbers) {
+  const auto merge = [](Summary<N> a, Summary<N> b) {
+    return Summary<N>{a.count + b.count, a.total + b.total, std::max(a.most, b.most)};
+  };
+  const Summary<N> all =
+      numbers.aggregate(Summary<N>(), [=](Summary<N> so, N n) { return merge(so, {1, n, n}); }, merge);
+  return [=] {
+    return Answer{static_cast<double>(all.count), static_cast<double>(all.total), static_cast<double>(all.most)};
+  };
+}
+
+auto table(faro::Context& ctx, const std::string& file) { return ctx.readHdf5<long, long>(file, {"key", "value"}); }
+
+auto wordcount(faro::Context& ctx, const std::string& data) {
+  return summarize(ctx.textFile(data + "/words.txt")
+                       .flatMap<std::pair<std::string, long>>([](const std::string& line, auto& emit) {
+                         for (const std::string_view word : faro::words(line)) emit(word, 1);
+                       })
+                       .reduceByKey(std::plus{})
+                       .values());
+}
+
+auto reduceFew(faro::Context& ctx, const std::string& data) {
+  return summarize(table(ctx, data + "/few.h5").reduceByKey(std::plus{}).values());
+}
+
+auto reduceMany(faro::Context& ctx, const std::string& data) {
+  return summarize(table(ctx, data + "/many.h5").reduceByKey(std::plus{}).values());
+}
+
+auto join(faro::Context& ctx, const std::string& data) {
+  const auto joined = table(ctx, data + "/many.h5").join(table(ctx, data + "/lookup.h5"));
+  return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second; }));
+}
+
+std::function<Answer()> sort(faro::Context& ctx, const std::string& data) {
+  const auto sorted = table(ctx, data + "/unsorted.h5").sortByKey();
+  const Answer totals = summarize(sorted.values())();
+  return [=] {
+    const auto isMiddle = [middle = static_cast<long>(totals[0]) / 2](const auto& row) { return row.second == middle; };
+    const long key = sorted.keys().zipWithIndex().filter(isMiddle).first().first;
+    return Answer{totals[0], totals[1], static_cast<double>(std::abs(key) % 1000003)};
+  };
+}
+
+auto pagerank(faro::Context& ctx, const std::string& data) {
+  const auto links = ctx.readHdf5<long, long>(data + "/links.h5", {"src", "dst"}).groupByKey().cache();
+  auto ranks = links.mapValues([](const auto& /*targets*/) { return 1.0; });
+  for (int round = 0; round < 10; ++round) {
+    ranks = links.join(ranks)
+                .flatMap<std::pair<long, double>>([](const auto& page, auto& emit) {
+                  const auto& [targets, rank] = page.second;
+                  const double share = rank / static_cast<double>(targets.size());
+                  for (const long target : targets) emit(target, share);
+                })
+                .reduceByKey(std::plus{})
+                .mapValues([](double incoming) { return 0.15 + (0.85 * incoming); });
+  }
+  return summarize(ranks.values());
+}
+
+// Relatives of the jobs above, which have no peer and are compared with those.
+
+auto repartition(faro::Context& ctx, const std::string& data) {
+  return summarize(table(ctx, data + "/many.h5").repartition(8).values());
+}
+
+auto groupByKey(faro::Context& ctx, const std::string& data) {
+  return summarize(
+      table(ctx, data + "/many.h5").groupByKey().map([](const auto& group) { return std::ssize(group.second); }));
+}
+
+auto distinct(faro::Context& ctx, const std::string& data) {
+  return summarize(table(ctx, data + "/many.h5").distinct().values());
+}
+
+auto leftJoin(faro::Context& ctx, const std::string& data) {
+  const auto joined = table(ctx, data + "/many.h5").leftOuterJoin(table(ctx, data + "/lookup.h5"));
+  return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second.value_or(0); }));
+}
+
+auto fullJoin(faro::Context& ctx, const std::string& data) {
+  const auto joined = table(ctx, data + "/many.h5").fullOuterJoin(table(ctx, data + "/lookup.h5"));
+  return summarize(
+      joined.map([](const auto& row) { return row.second.first.value_or(0) * row.second.second.value_or(0); }));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return faro::run(argc, argv, [&](faro::Context& ctx) {
+    const std::map<std::string, Job> jobs = {
+        {"wordcount", wordcount}, {"reduce_few", reduceFew}, {"reduce_many", reduceMany},  {"join", join},
+        {"sort", sort},           {"pagerank", pagerank},    {"repartition", repartition}, {"group_by_key", groupByKey},
+        {"distinct", distinct},   {"left_join", leftJoin},   {"full_join", fullJoin}};
+    if (argc < 4) throw faro::Error("usage: headline DATA RUNS JOB...");
+    for (const std::string name : std::span(argv + 3, argc - 3)) {
+      if (!jobs.contains(name)) throw faro::Error("there is no job called " + name);
+      std::vector<double> seconds;
+      std::function<Answer()> answer;
+      for (int run = 0; run <= std::stoi(argv[2]); ++run) {
+        answer = nullptr;
+        const auto start = std::chrono::steady_clock::now();
+        answer = jobs.at(name)(ctx, argv[1]);
+        if (run > 0) seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      }
+      std::ranges::sort(seconds);
+      ctx.println(R"({{"job": "{}", "seconds": {:.4f}, "answer": [{}]}})", name, seconds.at(seconds.size() / 2),
+                  fmt::join(answer(), ", "));
+    }
+  });
+}

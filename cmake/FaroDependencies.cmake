@@ -1,0 +1,23 @@
+# Finds what Faro links to, both for its own build and for programs that use the installed library.
+
+enable_language(C)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
+find_package(fmt 9 REQUIRED)
+find_package(ZLIB REQUIRED)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.3 REQUIRED COMPONENTS C)
+
+# Few systems ship CMake files for these two.
+foreach(name IN ITEMS zstd xxhash)
+  if(NOT TARGET Faro::${name})
+    find_path(FARO_${name}_INCLUDE_DIR ${name}.h REQUIRED)
+    find_library(FARO_${name}_LIBRARY ${name} REQUIRED)
+    add_library(Faro::${name} UNKNOWN IMPORTED)
+    set_target_properties(Faro::${name} PROPERTIES
+      IMPORTED_LOCATION "${FARO_${name}_LIBRARY}"
+      INTERFACE_INCLUDE_DIRECTORIES "${FARO_${name}_INCLUDE_DIR}")
+  endif()
+endforeach()

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "faro/core/function_ref.hpp"
+
+namespace faro::detail {
+
+using Clock = std::chrono::steady_clock;
+
+/// Unwinds a stage whose failure the Comm already knows of. It is no std::exception, so that a user's
+/// handler inside a callback lets it pass.
+struct Interrupt {};
+
+/// The ranks of a job, and the protocol that keeps them in step.
+///
+/// All ranks cast the same sequence of votes, whatever each is doing. A vote tells every rank whether one has
+/// failed or is at a different call. Other collectives run only straight after a good vote, with nothing
+/// between that can throw. So a rank that fails anywhere has just to cast the next vote, and none can hang.
+class Comm {
+ public:
+  using Receive = FunctionRef<void(int sender, std::string_view bytes)>;
+
+  /// Collective. Works on duplicates of `parent`.
+  explicit Comm(MPI_Comm parent);
+  Comm(const Comm&) = delete;
+  ~Comm();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  int ranksOnNode() const { return ranksOnNode_; }
+  MPI_Comm forUser() const;
+  bool isOpen() const { return link_ != nullptr; }
+  /// The number of votes so far, which is the same on every rank.
+  std::uint64_t votes() const { return votes_; }
+
+  /// Collective. Gives the largest `number`, or throws Interrupt on all ranks if any failed or gave another topic.
+  std::int64_t agree(std::string_view topic, std::int64_t number = 0) { return agree(topic, number, false); }
+  /// Keeps this rank's first failure for the next vote.
+  void noteFailure(std::string message);
+  /// Collective, after a failure or an Interrupt. Gives every rank the same message, and starts afresh.
+  std::string settle();
+
+  /// To be called between batches. Throws Interrupt if a rank has failed, and joins a round that another awaits.
+  void poll(Clock::time_point now);
+  void onRoundWanted(std::function<void()> joinRound) { joinRound_ = std::move(joinRound); }
+
+  /// Collective. Sends each rank the next `counts[rank]` bytes, and returns whether any rank has `more`. What
+  /// arrives comes in order for each sender, in fragments that add up to about `limit` bytes at a time.
+  bool allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
+                Receive receive);
+  /// Collective. Gives every rank's bytes whole, in rank order.
+  void allGather(std::string_view bytes, Receive receive);
+
+  /// Takes `count` numbers from a counter that all ranks share, and that restarts at each vote. Gives the first.
+  std::int64_t claim(std::int64_t count);
+  /// Answers the others' claims. The root must call it often while they claim.
+  void serveClaims();
+
+  struct Farewell {
+    bool together = true;  ///< false if this rank failed and the others did not come in time
+    std::optional<std::string> failure;
+  };
+  /// Waits until all ranks leave, turning down their further actions meanwhile, and frees the communicators.
+  Farewell leave(std::optional<std::string> failure = {});
+
+ private:
+  struct Link;
+  struct Ballot;
+
+  std::int64_t agree(std::string_view topic, std::int64_t number, bool urgent);
+  std::optional<Ballot> vote(std::string_view topic, Ballot mine, bool urgent);
+  std::string explainMismatch(std::string_view topic);
+  void throwIfStopped() const;
+
+  std::unique_ptr<Link> link_;
+  int rank_ = 0;
+  int size_ = 1;
+  int ranksOnNode_ = 1;
+  std::uint64_t votes_ = 0;
+  Clock::time_point nextPoll_;
+  std::function<void()> joinRound_;
+  std::optional<std::string> failure_;  // this rank's, not yet voted on
+  std::optional<std::string> verdict_;  // the job's, known to all ranks
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "faro/accumulator.hpp"
+#include "faro/dataset.hpp"
+#include "faro/io/binary_reader.hpp"
+#include "faro/io/hdf5_info.hpp"
+#include "faro/io/hdf5_reader.hpp"
+#include "faro/io/text_reader.hpp"
+#include "faro/ops/sources.hpp"
+
+namespace faro {
+
+/// One rank's part in a job. Datasets start here.
+class Context {
+ public:
+  /// Collective, for a program that already uses MPI. It works on duplicates of `comm`, and never finalizes MPI.
+  explicit Context(MPI_Comm comm, const Config& config = {}, Site site = {});
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  /// Waits for the other ranks' Contexts to end, and gives an error to any that still calls an action.
+  ~Context();
+
+  int rank() const { return runtime_->comm().rank(); }
+  int size() const { return runtime_->comm().size(); }
+  bool isRoot() const { return rank() == 0; }
+  /// For the program's own MPI calls, which cannot disturb Faro's.
+  MPI_Comm comm() const { return runtime_->comm().forUser(); }
+  /// FARO_PARALLELISM, else the number of ranks, at least 2.
+  int defaultParallelism() const { return runtime_->defaultParallelism(); }
+  /// The settings in force, with the memory budget filled in.
+  const Config& config() const { return runtime_->config(); }
+
+  /// Prints a line once for the job, with a {fmt} format. Inside a callback, it prints on the rank that runs it.
+  template <class... Args>
+  void println(fmt::format_string<Args...> format, Args&&... args) const {  // NOLINT(*-std-forward)
+    printLine(format, fmt::make_format_args(args...));
+  }
+
+  /// Collective.
+  Metrics metrics(Site site = {}) const { return detail::gatherMetrics(*runtime_, {"metrics", site}); }
+
+  // Datasets from memory.
+
+  /// Every rank passes the same records. Slice i starts at floor(i * size / partitions).
+  template <class T>
+  auto parallelize(const std::vector<T>& records, PartitionCount partitions = {}, Site site = {}) const {
+    FARO_EXPECT(Record<T>, "parallelize: " FARO_RECORD_RULE) {
+      return Dataset<T>(
+          detail::parallelized(runtime_, {"parallelize", site}, records, countFor(partitions, "parallelize")));
+    }
+  }
+  /// String literals become std::string.
+  template <class T>
+  auto parallelize(std::initializer_list<T> records, PartitionCount partitions = {}, Site site = {}) const {
+    using Owned = std::conditional_t<std::is_same_v<T, const char*>, std::string, T>;
+    return parallelize(std::vector<Owned>(records.begin(), records.end()), partitions, site);
+  }
+
+  /// begin, begin + 1, ..., end - 1, which are never held in memory.
+  Dataset<std::int64_t> range(std::int64_t begin, std::int64_t end, PartitionCount partitions = {},
+                              Site site = {}) const;
+
+  /// Each rank's own records become its one partition. Move them in to avoid a copy.
+  template <class T>
+  auto fromLocal(std::vector<T> records, Site site = {}) const {
+    FARO_EXPECT(Record<T>, "fromLocal: " FARO_RECORD_RULE) {
+      return Dataset<T>(detail::fromEachRank(runtime_, {"fromLocal", site}, std::move(records)));
+    }
+  }
+
+  // Datasets from files. These are collective: the root lists the files at once, and the records are read later.
+
+  /// Lines, without their LF or CRLF. Files that end in .gz or .zst are decompressed.
+  Dataset<std::string> textFile(const Paths& paths, const TextOptions& options = {}, Site site = {}) const;
+
+  /// `pair(path, contents)` for each file.
+  Dataset<std::pair<std::string, std::string>> wholeTextFiles(const Paths& paths, PartitionCount partitions = {},
+                                                              Site site = {}) const;
+
+  /// Records of `recordBytes` bytes each.
+  Dataset<std::string> binaryRecords(const Paths& paths, std::int64_t recordBytes, const BinaryOptions& options = {},
+                                     Site site = {}) const;
+
+  /// Records of `sizeof(T)` bytes each, laid out as this machine lays out a T.
+  template <class T>
+  auto binaryRecords(const Paths& paths, const BinaryOptions& options = {}, Site site = {}) const {
+    FARO_EXPECT(Record<T> && detail::isRaw<T>(),
+                "binaryRecords<T>: T must be made of numbers, with no padding and no bool") {
+      return Dataset<T>(detail::readBinary(runtime_, {"binaryRecords", site}, paths, sizeof(T), options,
+                                           detail::kRecordType<T>, detail::kRecordType<T>.decode));
+    }
+  }
+
+  /// `readHdf5<T>(paths, dataset)` gives a dataset's rows. `readHdf5<A, B, ...>(paths, {datasets...})` gives several
+  /// side by side, as a pair or a tuple, and `readHdf5<Struct>(paths, {datasets...})` as a struct's members.
+  template <class... Columns>
+  auto readHdf5(const Paths& paths, const Names& datasets, const Hdf5Options& options = {}, Site site = {}) const {
+    using T = detail::RowOf<Columns...>;
+    FARO_EXPECT(Record<T> && detail::Tabular<T>, "readHdf5: " FARO_TABULAR_RULE) {
+      return Dataset<T>(detail::readHdf5(runtime_, {"readHdf5", site}, paths, datasets, options,
+                                         detail::hdf5Target<T>(sizeof...(Columns))));
+    }
+  }
+
+  /// The shapes and attributes of everything in each file.
+  std::vector<Hdf5File> hdf5Info(const Paths& paths, Site site = {}) const {
+    return detail::describeHdf5(*runtime_, {"hdf5Info", site}, paths);
+  }
+
+  // Shared values.
+
+  /// Collective. Runs `f` on the root, and gives its result to every rank.
+  template <class F>
+  auto broadcast(F f, Site site = {}) const {
+    FARO_EXPECT(
+        requires { requires Record<std::remove_cvref_t<decltype(f())>>; },
+        "broadcast(f): f must take nothing and return a record") {
+      std::remove_cvref_t<decltype(f())> value{};
+      runtime_->act({"broadcast", site}, {}, [&] { value = detail::fromRoot<decltype(value)>(runtime_->comm(), f); });
+      return value;
+    }
+  }
+
+  template <class T, class Merge = std::plus<>>
+  auto accumulator(T zero = {}, Merge merge = {}) const {
+    FARO_EXPECT((Record<T> && detail::Combines<Merge, T>),
+                "accumulator(zero, merge): zero is a record, and for merge " FARO_COMBINE_RULE) {
+      return Accumulator<T, Merge>(runtime_, std::move(zero), std::move(merge));
+    }
+  }
+
+ private:
+  friend int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site);
+
+  void printLine(fmt::string_view format, fmt::format_args args) const;
+  int countFor(PartitionCount partitions, const char* method) const;
+
+  std::shared_ptr<detail::Runtime> runtime_;
+  int exceptionsAtStart_;
+};
+
+int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site);
+
+/// Starts MPI, calls `job(context)` and returns the exit status for main: the job's own if it returns an int.
+/// An exception that leaves the job on any rank is printed once, and makes the status 1 on all.
+template <class F>
+int run(int argc, char** argv, F job, const Config& config = {}, Site site = {}) {
+  FARO_EXPECT((std::is_invocable_v<F&, Context&>), "faro::run(argc, argv, f): f must take a faro::Context&") {
+    const auto call = [&](Context& context) {
+      if constexpr (std::is_same_v<decltype(job(context)), int>) {
+        return job(context);
+      } else {
+        job(context);
+        return 0;
+      }
+    };
+    return runJob(argc, argv, call, config, site);
+  }
+}
+
+}  // namespace faro

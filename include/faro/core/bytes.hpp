@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+#include <utility>
+
+namespace faro::detail {
+
+/// A growing byte buffer that, unlike std::vector, does not zero what it adds.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(Bytes&& other) noexcept { swap(other); }
+  Bytes& operator=(Bytes&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Bytes();
+
+  char* data() const { return begin_; }
+  std::size_t size() const { return end_ - begin_; }
+  std::size_t capacity() const { return limit_ - begin_; }
+  bool empty() const { return begin_ == end_; }
+  std::string_view view() const { return {begin_, size()}; }
+
+  /// Adds `count` bytes for the caller to fill.
+  char* extend(std::size_t count) {
+    if (count > static_cast<std::size_t>(limit_ - end_)) [[unlikely]]
+      grow(count);
+    return std::exchange(end_, end_ + count);
+  }
+  void append(std::string_view bytes) {
+    if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
+  }
+  /// Replaces the contents by `count` bytes for the caller to fill.
+  char* reset(std::size_t count) {
+    clear();
+    return extend(count);
+  }
+  void truncate(std::size_t count) { end_ = begin_ + count; }
+  void clear() { end_ = begin_; }
+
+ private:
+  void grow(std::size_t extra);
+  void swap(Bytes& other) noexcept {
+    std::swap(begin_, other.begin_);
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
+  }
+
+  char* begin_ = nullptr;
+  char* end_ = nullptr;
+  char* limit_ = nullptr;
+};
+
+template <class T>
+T loadRaw(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void storeRaw(char* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace faro {
+
+/// A job's settings. A field that is left empty takes its value from the environment.
+struct Config {
+  /// Each rank's memory budget in bytes: FARO_MEMORY, else a share of the tightest limit in force.
+  std::size_t memory = 0;
+  /// The folder for data that does not fit: FARO_SCRATCH, else TMPDIR.
+  std::string scratch{};
+  /// The partition count where a call gives none: FARO_PARALLELISM.
+  int parallelism = 0;
+};
+
+namespace detail {
+
+inline constexpr std::size_t kKiB = 1024;
+inline constexpr std::size_t kMiB = 1024 * kKiB;
+
+/// Fills the memory budget, and whatever else the environment gives, into the empty fields.
+Config resolveConfig(Config config, int ranksOnNode);
+
+}  // namespace detail
+}  // namespace faro

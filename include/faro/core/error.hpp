@@ -1,0 +1,39 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace faro {
+
+/// Everything Faro throws. An action throws it on every rank, with the same message.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+[[noreturn]] void throwFormatted(fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {  // NOLINT(*-std-forward)
+  throwFormatted(format, fmt::make_format_args(args...));
+}
+
+/// Runs `body`, and puts `where` before the message of an Error that it throws.
+template <class Body>
+void withContext(const std::string& where, const Body& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    fail("{}: {}", where, error.what());
+  }
+}
+
+/// The message of the exception that is being handled, whatever its type.
+std::string currentExceptionText();
+
+}  // namespace detail
+}  // namespace faro

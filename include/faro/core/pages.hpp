@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace faro::detail {
+
+/// Uninitialised memory, aligned to a cache line. Large requests get huge pages, which make first
+/// touches and random access cheap, and go straight back to the system when freed.
+void* allocatePages(std::size_t bytes);
+void freePages(void* memory, std::size_t bytes) noexcept;
+
+template <class T>
+struct PageAllocator {
+  using value_type = T;
+
+  PageAllocator() = default;
+  template <class U>
+  PageAllocator(const PageAllocator<U>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocatePages(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) noexcept { freePages(memory, count * sizeof(T)); }
+  bool operator==(const PageAllocator&) const = default;
+};
+
+template <class T>
+using PageVector = std::vector<T, PageAllocator<T>>;
+
+}  // namespace faro::detail

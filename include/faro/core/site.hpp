@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+namespace faro {
+
+/// The caller's source line. It is the last parameter of most calls, and fills itself in.
+struct Site {
+  struct Here {};
+  Site(Here /*unused*/ = {}, const char* fileName = __builtin_FILE(), int lineNumber = __builtin_LINE())
+      : file(fileName), line(lineNumber) {}
+
+  const char* file;
+  int line;
+};
+
+namespace detail {
+
+/// One call in the user's program.
+struct Step {
+  const char* name;
+  Site site;
+
+  /// As in "map at job.cpp:12".
+  std::string text() const { return std::string(name) + " at " + site.file + ":" + std::to_string(site.line); }
+};
+
+}  // namespace detail
+}  // namespace faro

@@ -1,0 +1,231 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "faro/dataset_by_key.hpp"
+#include "faro/io/origin.hpp"
+#include "faro/ops/balanced.hpp"
+#include "faro/ops/pairing.hpp"
+
+namespace faro {
+
+struct MapPartitionsOptions {
+  /// Keeps the partitioner. Each key that the function emits is checked against it.
+  bool preservesPartitioning = false;
+};
+
+/// Records in partitions, spread over the ranks. A Dataset is a cheap handle to a plan: the methods here and in
+/// DatasetByKey only add steps to it, and those in DatasetActions run it.
+///
+/// Functions are copied, run later and may run again, so they should capture by value.
+template <class T>
+class Dataset : public DatasetByKey<T> {
+ public:
+  using value_type = T;
+  using DatasetByKey<T>::DatasetByKey;
+  using DatasetByKey<T>::node;
+
+  int getNumPartitions() const { return node()->partitions(); }
+
+  // Local steps. They drop the partitioner unless they say otherwise.
+
+  template <class F>
+  auto map(F f, Site site = {}) const {
+    FARO_EXPECT((detail::Maps<F, T>), "map(f): f must take a record and return one: " FARO_RECORD_RULE) {
+      return Dataset<detail::ResultOf<F, T>>(detail::mapped<T>({"map", site}, node(), std::move(f)));
+    }
+  }
+
+  /// Keeps the partitioner.
+  template <class F>
+  auto filter(F f, Site site = {}) const {
+    FARO_EXPECT((detail::Tests<F, T>), "filter(f): f must take a const record and return bool") {
+      return Dataset(detail::filtered<T>({"filter", site}, node(), std::move(f)));
+    }
+  }
+
+  /// `flatMap(f)`: `f(record)` returns a range or an optional.
+  /// `flatMap<U>(f)`: `f(record, emit)` calls `emit(args...)` to construct each U.
+  template <class U = void, class F>
+  auto flatMap(F f, Site site = {}) const {
+    if constexpr (std::is_void_v<U>) {
+      FARO_EXPECT((detail::MapsToItems<F, T>),
+                  "flatMap(f): f must take a record and return a range or optional of records; "
+                  "for f(record, emit), name the output type, as in flatMap<U>(f)") {
+        using Item = detail::ItemOf<F, T>;
+        return Dataset<Item>(detail::transformed<T, Item, detail::PerPartition<F, T&>>(
+            {"flatMap", site}, node(), {}, std::move(f), [](auto& callback, T& record, auto& emit) {
+              detail::forEachItem(callback, record, [&](const auto& item) { emit(item); });
+            }));
+      }
+    } else {
+      FARO_EXPECT(Record<U>, "flatMap<U>(f): U must be a record: " FARO_RECORD_RULE) {
+        using Emit = detail::Emitter<U>&;
+        FARO_EXPECT((detail::Takes<F, T, Emit>), "flatMap<U>(f): f must take (record, auto& emit)") {
+          return Dataset<U>(detail::transformed<T, U, detail::PerPartition<F, detail::Passed<F, T, Emit>, Emit>>(
+              {"flatMap", site}, node(), {}, std::move(f),
+              [](auto& callback, T& record, Emit emit) { detail::consume(callback, record, emit); }));
+        }
+      }
+    }
+  }
+
+  /// Calls `f(records, emit)` once for each partition, empty ones too. `records` is a single-pass range.
+  template <class U, class F>
+  auto mapPartitions(F f, MapPartitionsOptions options = {}, Site site = {}) const {
+    FARO_EXPECT((Record<U> && std::is_invocable_v<F&, detail::Records<T>&, detail::Emitter<U>&>),
+                "mapPartitions<U>(f): U must be a record, and f must take (auto& records, auto& emit)") {
+      return byPartition<U>(detail::partitionMapper<T, U, false>(std::move(f)), options, {"mapPartitions", site});
+    }
+  }
+
+  /// Calls `f(index, records, emit)`.
+  template <class U, class F>
+  auto mapPartitionsWithIndex(F f, MapPartitionsOptions options = {}, Site site = {}) const {
+    FARO_EXPECT((Record<U> && std::is_invocable_v<F&, int, detail::Records<T>&, detail::Emitter<U>&>),
+                "mapPartitionsWithIndex<U>(f): U must be a record, and f must take (int index, auto& records, auto& "
+                "emit)") {
+      return byPartition<U>(detail::partitionMapper<T, U, true>(std::move(f)), options,
+                            {"mapPartitionsWithIndex", site});
+    }
+  }
+
+  /// `pair(f(record), record)`.
+  template <class F>
+  auto keyBy(F f, Site site = {}) const {
+    FARO_EXPECT((detail::Maps<F, const T>),
+                "keyBy(f): f must take a const record and return a key: " FARO_RECORD_RULE) {
+      return Dataset<std::pair<detail::ResultOf<F, const T>, T>>(
+          detail::keyedBy<T>({"keyBy", site}, node(), std::move(f)));
+    }
+  }
+
+  /// Each partition as one record.
+  Dataset<std::vector<T>> glom(Site site = {}) const {
+    return Dataset<std::vector<T>>(detail::glommed<T>({"glom", site}, node()));
+  }
+
+  /// Keeps each record with probability `fraction`, the same ones for the same seed. Keeps the partitioner.
+  Dataset sample(double fraction, std::uint64_t seed, Site site = {}) const {
+    return Dataset(detail::sampled<T>({"sample", site}, node(), fraction, seed));
+  }
+
+  /// `pair(record, index)`, counting from 0 in order.
+  Dataset<std::pair<T, std::int64_t>> zipWithIndex(Site site = {}) const {
+    return Dataset<std::pair<T, std::int64_t>>(detail::zippedWithIndex<T>({"zipWithIndex", site}, node()));
+  }
+
+  /// `pair(origin, record)`, on a dataset that comes straight from a file reader.
+  Dataset<std::pair<Origin, T>> withOrigin(Site site = {}) const {
+    return Dataset<std::pair<Origin, T>>(detail::withOrigins<T>({"withOrigin", site}, node()));
+  }
+
+  /// Keeps the records once an action has computed them, for as long as any handle or later step needs them.
+  Dataset cache() const {
+    node()->cache();
+    return *this;
+  }
+  /// Cancels cache(). Records that are already kept become the first to leave memory.
+  Dataset unpersist() const {
+    node()->unpersist();
+    return *this;
+  }
+
+  // Steps that move records.
+
+  /// Deals record i to partition i mod n, so sizes differ by at most one. It shuffles.
+  Dataset repartition(std::int64_t n, Site site = {}) const {
+    return Dataset(
+        detail::repartitioned({"repartition", site}, node(), detail::checkedPartitionCount(n, "repartition")));
+  }
+
+  /// Merges neighbouring partitions into at most n, in order. Earlier steps still run on every rank.
+  Dataset coalesce(std::int64_t n, Site site = {}) const {
+    return Dataset(detail::coalesced({"coalesce", site}, node(), detail::checkedPartitionCount(n, "coalesce")));
+  }
+
+  /// This dataset's partitions and then the other's. If both have the same partitioner, they merge and keep it.
+  Dataset unionWith(const Dataset& other, Site site = {}) const {
+    return Dataset(detail::united({"unionWith", site}, node(), other.node()));
+  }
+
+  /// As map, for costly records: each goes to whichever rank is free. Every rank holds a copy of the input meanwhile.
+  template <class F>
+  auto mapBalanced(F f, Site site = {}) const {
+    FARO_EXPECT((detail::Maps<const F, T>),
+                "mapBalanced(f): f must take a record and return one, and cannot be mutable") {
+      return Dataset<detail::ResultOf<const F, T>>(
+          detail::mappedInBalance<T>({"mapBalanced", site}, node(), std::move(f)));
+    }
+  }
+
+  /// Sorts stably by `key(record)`. It shuffles.
+  template <class F>
+  auto sortBy(F key, Ascending ascending = true, PartitionCount partitions = {}, Site site = {}) const {
+    FARO_EXPECT((detail::OrdersBy<F, T>),
+                "sortBy(key): key must take a const record and return a record that has an order") {
+      using Row = std::pair<detail::ResultOf<F, const T>, T>;
+      const detail::Step step{"sortBy", site};
+      const int count = detail::checkedPartitionCount(partitions.value_or(getNumPartitions()), "sortBy");
+      return Dataset(detail::valuesOf<Row>(
+          step,
+          detail::sortedByKey<Row>(step, detail::keyedBy<T>(step, node(), std::move(key)), ascending.value, count)));
+    }
+  }
+
+  /// `pair(key, vector of records)` for each value of `key(record)`. It shuffles.
+  template <class F, class P = detail::PlacementPtr>
+  auto groupBy(F key, const P& partitioner = {}, Site site = {}) const {
+    FARO_EXPECT((detail::Maps<F, const T>),
+                "groupBy(key): key must take a const record and return a key: " FARO_RECORD_RULE) {
+      using K = detail::ResultOf<F, const T>;
+      const detail::Step step{"groupBy", site};
+      return Dataset<std::pair<K, std::vector<T>>>(detail::groupedByKey<K, T>(
+          step, detail::keyedBy<T>(step, node(), std::move(key)), Partitioner<K>(partitioner)));
+    }
+  }
+
+  /// One of each set of equal records. It shuffles, unless there is a partitioner, which it then keeps.
+  Dataset distinct(const Partitioner<T>& partitioner = {}, Site site = {}) const {
+    return Dataset(detail::distinctOf<T>({"distinct", site}, node(), partitioner));
+  }
+
+  /// The records that are not in `other`, repeats included. It shuffles both.
+  Dataset subtract(const Dataset& other, const Partitioner<T>& partitioner = {}, Site site = {}) const {
+    return Dataset(detail::subtracted<T>({"subtract", site}, node(), other.node(), partitioner));
+  }
+
+  /// One of each record that is in both. It shuffles both.
+  Dataset intersection(const Dataset& other, const Partitioner<T>& partitioner = {}, Site site = {}) const {
+    return Dataset(detail::intersected<T>({"intersection", site}, node(), other.node(), partitioner));
+  }
+
+  /// Every pair of records, with a partition for each pair of partitions. Every rank gets a copy of `other`.
+  template <class U>
+  Dataset<std::pair<T, U>> cartesian(const Dataset<U>& other, Site site = {}) const {
+    return Dataset<std::pair<T, U>>(detail::crossed<T, U>({"cartesian", site}, node(), other.node()));
+  }
+
+  /// Pairs record i with the other's record i, in this dataset's partitions. The lengths must be equal.
+  template <class U>
+  Dataset<std::pair<T, U>> zip(const Dataset<U>& other, Site site = {}) const {
+    return Dataset<std::pair<T, U>>(detail::zipped<T, U>({"zip", site}, node(), other.node()));
+  }
+
+ private:
+  template <class U>
+  Dataset<U> byPartition(std::function<void(const detail::Task&)> compute, MapPartitionsOptions options,
+                         const detail::Step& step) const {
+    if (!options.preservesPartitioning)
+      return Dataset<U>(detail::localStep(step, node(), detail::kRecordType<U>, {}, std::move(compute)));
+    if (!std::is_same_v<typename detail::AsPair<T>::first_type, typename detail::AsPair<U>::first_type>) {
+      detail::fail("{}: preservesPartitioning needs the same type of key before and after", step.text());
+    }
+    return Dataset<U>(detail::checkedLocalStep(step, node(), detail::kRecordType<U>, std::move(compute)));
+  }
+};
+
+}  // namespace faro

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "faro/comm/comm.hpp"
+#include "faro/core/function_ref.hpp"
+#include "faro/partition/placement.hpp"
+
+namespace faro::detail {
+
+inline constexpr std::size_t kMostBatchRecords = 1024;
+
+/// Live records on their way from one step to the next. The receiver may change them or move from them.
+struct Batch {
+  void* first = nullptr;
+  std::size_t stride = 0;
+  std::size_t count = 0;
+
+  template <class T>
+  static Batch of(std::span<T> records) {
+    return {.first = records.data(), .stride = sizeof(T), .count = records.size()};
+  }
+  template <class T>
+  std::span<T> as() const {
+    return {static_cast<T*>(first), count};
+  }
+  Batch part(std::size_t offset, std::size_t length) const {
+    return {.first = static_cast<char*>(first) + (offset * stride), .stride = stride, .count = length};
+  }
+  Keys keys() const { return {.first = first, .stride = stride, .count = count}; }
+};
+
+/// Takes batches of 1 to kMostBatchRecords records. Where one ends depends on timing, so no result may.
+using Sink = FunctionRef<void(Batch)>;
+
+/// Passes a step's batches on, and listens for other ranks between them. It keeps batches small enough to stay
+/// in the cache, and to take milliseconds even when records are slow.
+class Pacer {
+ public:
+  Pacer(Comm& comm, Sink sink, std::size_t recordBytes);
+
+  /// How many records the next batch should have.
+  std::size_t size() const { return size_; }
+  void pass(Batch batch);
+
+ private:
+  Comm& comm_;
+  Sink sink_;
+  std::size_t most_;
+  std::size_t size_ = 1;
+  Clock::time_point last_ = Clock::now();
+};
+
+/// Passes on records that are already side by side in memory.
+void passAll(Comm& comm, Batch records, Sink sink);
+
+}  // namespace faro::detail

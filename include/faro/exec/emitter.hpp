@@ -1,0 +1,120 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "faro/core/config.hpp"
+#include "faro/core/expect.hpp"
+#include "faro/exec/batch.hpp"
+#include "faro/record/footprint.hpp"
+
+namespace faro::detail {
+
+/// Gives `slot` the value of `T(args...)`, in the storage that it already has where that is possible.
+template <class T, class... Args>
+void assignFrom(T& slot, Args&&... args) {
+  constexpr bool kSingle = sizeof...(Args) == 1;
+  if constexpr (kSingle && (std::is_same_v<std::remove_cvref_t<Args>, T> && ...)) {
+    ((slot = std::forward<Args>(args)), ...);
+  } else if constexpr (kSingle && std::is_same_v<T, std::string> &&
+                       (std::is_convertible_v<Args, std::string_view> && ...)) {
+    refill(slot, args...);
+  } else if constexpr (KeyValue<T> && sizeof...(Args) == 2) {
+    [&]<class First, class Second>(First&& first, Second&& second) {
+      assignFrom(slot.first, std::forward<First>(first));
+      assignFrom(slot.second, std::forward<Second>(second));
+    }(std::forward<Args>(args)...);
+  } else {
+    FARO_EXPECT((std::is_constructible_v<T, Args...>),
+                "emit(args...): the arguments must construct the output record") {
+      slot = T(std::forward<Args>(args)...);
+    }
+  }
+}
+
+/// Collects a step's output into batches. Their records keep their storage from one fill to the next.
+template <class T>
+class Emitter {
+ public:
+  Emitter(Comm& comm, Sink sink) : pacer_(comm, sink, sizeof(T)) { restart(); }
+
+  /// Emits `T(args...)`.
+  template <class... Args>
+  void operator()(Args&&... args) {
+    assignFrom(slot(), std::forward<Args>(args)...);
+    commit();
+  }
+  void operator()(T&& record) {
+    slot() = std::move(record);
+    commit();
+  }
+
+  /// The next record, to be overwritten and then committed.
+  T& slot() { return *next_; }
+  void commit() {
+    if constexpr (!FixedSize<T>) {
+      if (const std::size_t heap = heapBytes(*next_); heap > 0) weigh(heap);
+    }
+    if (++next_ == end_) [[unlikely]]
+      flush();
+  }
+
+  /// Emits `count` records, calling `fill(record, index)` for each.
+  template <class Fill>
+  void generate(std::size_t count, const Fill& fill) {
+    for (std::size_t done = 0; done < count;) {
+      if constexpr (FixedSize<T>) {
+        T* const slots = next_;
+        const std::size_t taken = std::min<std::size_t>(count - done, end_ - slots);
+        for (std::size_t i = 0; i < taken; ++i) fill(slots[i], done + i);
+        done += taken;
+        if ((next_ += taken) == end_) flush();
+      } else {
+        fill(slot(), done++);
+        commit();
+      }
+    }
+  }
+
+  [[gnu::noinline]] void flush() {
+    pacer_.pass(Batch::of(std::span<T>(slots_.get(), std::exchange(next_, slots_.get()))));
+    restart();
+  }
+
+ private:
+  static constexpr std::size_t kBatchHeapBytes = 128 * kKiB;
+  static constexpr std::size_t kKeptHeapBytes = kMiB;
+
+  void weigh(std::size_t heap) {
+    if (heap > kKiB) largeHeap_ += heap;
+    if ((heap_ += heap) > kBatchHeapBytes) end_ = next_ + 1;
+  }
+
+  void restart() {
+    // In time every slot would keep the storage of a large record, so they are all dropped now and then.
+    if (pacer_.size() > capacity_ || largeHeap_ > kKeptHeapBytes) {
+      slots_ = std::make_unique<T[]>(pacer_.size());
+      capacity_ = pacer_.size();
+      largeHeap_ = 0;
+    }
+    next_ = slots_.get();
+    end_ = next_ + pacer_.size();
+    heap_ = 0;
+  }
+
+  T* next_ = nullptr;
+  T* end_ = nullptr;
+  std::unique_ptr<T[]> slots_;
+  std::size_t capacity_ = 0;
+  std::size_t heap_ = 0;
+  std::size_t largeHeap_ = 0;
+  Pacer pacer_;
+};
+
+}  // namespace faro::detail

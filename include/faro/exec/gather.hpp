@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "faro/comm/comm.hpp"
+#include "faro/record/codec.hpp"
+
+// Values to every rank. All of these are collective.
+
+namespace faro::detail {
+
+/// Calls `visit` with each rank's value, in rank order.
+template <class T, class Visit>
+void gatherEach(Comm& comm, const T& mine, const Visit& visit) {
+  comm.allGather(encoded(mine).view(), [&](int /*rank*/, std::string_view bytes) { visit(decoded<T>(bytes)); });
+}
+
+/// All ranks' values, joined in rank order.
+template <class T>
+std::vector<T> gatherAll(Comm& comm, const std::vector<T>& mine) {
+  std::vector<T> all;
+  gatherEach(comm, mine, [&](std::vector<T> theirs) {
+    for (auto&& value : theirs) all.push_back(std::move(value));
+  });
+  return all;
+}
+
+/// What `make` gives on the root, which alone calls it.
+template <class T, class Make>
+T fromRoot(Comm& comm, Make&& make) {  // NOLINT(*-std-forward)
+  T value{};
+  const Bytes mine = comm.rank() == 0 ? encoded<T>(make()) : Bytes();
+  comm.allGather(mine.view(), [&](int rank, std::string_view bytes) {
+    if (rank == 0) value = decoded<T>(bytes);
+  });
+  return value;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "faro/exec/emitter.hpp"
+#include "faro/record/hash.hpp"
+#include "faro/store/rows.hpp"
+#include "faro/store/store.hpp"
+
+namespace faro::detail {
+
+using NextRun = FunctionRef<std::optional<Run>()>;
+
+/// All that compiled code needs in order to move and store one type of record.
+struct RecordType {
+  /// The rows last as long as the batch and the buffer.
+  Rows (*encode)(Batch batch, RowBuffer& buffer);
+  void (*decode)(Comm& comm, NextRun next, Sink sink);
+
+  /// Decodes a slice. It ends soon after `stop` becomes true.
+  void replay(Comm& comm, const Slice& slice, Sink sink, const bool& stop = false) const;
+};
+
+template <class T>
+Rows encodeBatch(Batch batch, RowBuffer& buffer) {
+  if constexpr (isRaw<T>()) {
+    return {{{static_cast<const char*>(batch.first), batch.count * sizeof(T)}, batch.count}, sizeof(T), nullptr};
+  } else {
+    if constexpr (FixedSize<T>) {
+      char* to = buffer.bytes.reset(batch.count * kFixedSize<T>);
+      for (const T& record : batch.as<T>()) encodeFixed(std::exchange(to, to + kFixedSize<T>), record);
+    } else {
+      buffer.bytes.clear();
+      for (std::size_t* end = buffer.ends.data(); const T& record : batch.as<T>()) {
+        encode(buffer.bytes, record);
+        *end++ = buffer.bytes.size();
+      }
+    }
+    return {{buffer.bytes.view(), batch.count}, kFixedSize<T>, buffer.ends.data()};
+  }
+}
+
+template <class T>
+void decodeRuns(Comm& comm, NextRun next, Sink sink) {
+  Emitter<T> emit(comm, sink);
+  while (const std::optional<Run> run = next()) {
+    Reader in(run->bytes);
+    if constexpr (FixedSize<T>) {
+      const char* from = in.take(run->count * kFixedSize<T>);
+      emit.generate(run->count, [from](T& record, std::size_t i) { decodeFixed(from + (i * kFixedSize<T>), record); });
+    } else {
+      emit.generate(run->count, [&](T& record, std::size_t /*index*/) { decode(in, record); });
+    }
+    in.expectEnd();
+  }
+  emit.flush();
+}
+
+template <class T>
+inline constexpr RecordType kRecordType = {.encode = encodeBatch<T>, .decode = decodeRuns<T>};
+
+using HashKeys = void (*)(const Keys& keys, std::uint64_t* hashes);
+
+template <class K>
+void hashKeys(const Keys& keys, std::uint64_t* hashes) {
+  const Keys local = keys;  // which the stores below cannot alias
+  for (std::size_t i = 0; i < local.count; ++i) hashes[i] = hashOf(local.at<K>(i));
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "faro/context.hpp"
+#include "faro/core/words.hpp"
+#include "faro/dataset.hpp"
+#include "faro/range_partitioner.hpp"

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+#include "faro/ops/callbacks.hpp"
+#include "faro/ops/local.hpp"
+#include "faro/partition/partitioner.hpp"
+#include "faro/shuffle/aggregate.hpp"
+#include "faro/shuffle/groups.hpp"
+
+// Steps that give one record for each key.
+
+namespace faro::detail {
+
+/// The partitioner that the user gave, or else the one that suits the inputs.
+template <class K>
+PlacementPtr placementFor(const Partitioner<K>& given, std::initializer_list<NodePtr> inputs) {
+  if (given) return given.placement();
+  std::vector<Partitioning> layouts;
+  for (const NodePtr& input : inputs) layouts.push_back({.partitions = input->partitions(), .label = input->label()});
+  const Partitioning chosen = defaultPartitioning(layouts, (*inputs.begin())->runtime().config().parallelism);
+  return chosen.label ? chosen.label : Partitioner<K>(chosen.partitions).placement();
+}
+
+/// The Rule for values that are their own accumulators.
+template <class C, class Merge>
+struct Merging {
+  static constexpr bool kCreatesCopies = true;
+  static C create(const C& value) { return value; }
+  void add(C& accumulator, const C& value) const { combineInto(merge, accumulator, value); }
+
+  Merge merge;
+};
+
+template <class C, class V, class Create, class Add>
+struct Accumulating {
+  static constexpr bool kCreatesCopies = false;
+  C create(const V& value) const { return std::invoke(start, value); }
+  void add(C& accumulator, const V& value) const { combineInto(step, accumulator, value); }
+
+  Create start;
+  Add step;
+};
+
+/// Aggregates with `rule` before the shuffle, and with `merging` after it.
+template <class K, class V, class C, class Rule, class MergeRule>
+NodePtr aggregated(const Step& step, const NodePtr& input, const PlacementPtr& placement, Rule rule,
+                   MergeRule merging) {
+  using Out = std::pair<K, C>;
+  const NodePtr partials = bucketedByHash(step, input, placement, kKeyedType<Out>,
+                                          [rule = std::move(rule)](Node& node, PartitionRange partitions, Sink sink) {
+                                            combine<K, V, C>(node, partitions, sink, rule);
+                                          });
+  return localStep(step, partials, kRecordType<Out>, {.label = true},
+                   [merging = std::move(merging)](const Task& task) { aggregateBuckets<K, C>(task, merging); });
+}
+
+template <class K, class V, class F>
+NodePtr reducedByKey(const Step& step, const NodePtr& input, const Partitioner<K>& partitioner, F f) {
+  const Merging<V, F> rule{std::move(f)};
+  return aggregated<K, V, V>(step, input, placementFor(partitioner, {input}), rule, rule);
+}
+
+template <class K, class V, class C, class Create, class Add, class Merge>
+NodePtr combinedByKey(const Step& step, const NodePtr& input, const Partitioner<K>& partitioner, Create create, Add add,
+                      Merge merge) {
+  return aggregated<K, V, C>(step, input, placementFor(partitioner, {input}),
+                             Accumulating<C, V, Create, Add>{std::move(create), std::move(add)},
+                             Merging<C, Merge>{std::move(merge)});
+}
+
+/// A zero goes into a result once for each place where the data was cut, so one that counts is refused.
+template <class C, class Merge>
+void checkNeutral(const Step& step, const C& zero, const Merge& merge) {
+  C twice = zero;
+  combineInto(merge, twice, zero);
+  if (!equalKeys(twice, zero)) fail("{}: the zero must be neutral, but merge(zero, zero) is not zero", step.text());
+}
+
+template <class K, class V>
+NodePtr groupedByKey(const Step& step, const NodePtr& input, const Partitioner<K>& partitioner) {
+  using Out = std::pair<K, std::vector<V>>;
+  return localStep(step, bucketedByHash(step, input, placementFor(partitioner, {input}), kKeyedType<std::pair<K, V>>),
+                   kRecordType<Out>, {.label = true}, groupBuckets<Out, K, V>);
+}
+
+/// Each record as a key.
+template <class T>
+NodePtr asKeys(const Step& step, const NodePtr& input, bool keepsLabel = false) {
+  return mapped<T>(step, input, [](T& record) { return std::pair<T, Nothing>(std::move(record), {}); }, keepsLabel);
+}
+
+template <class T>
+NodePtr uniqueKeys(const Step& step, const NodePtr& keys, const PlacementPtr& placement) {
+  const auto ignore = [](Nothing& /*kept*/, Nothing /*other*/) {};
+  const Merging<Nothing, decltype(ignore)> rule{ignore};
+  return aggregated<T, Nothing, Nothing>(step, keys, placement, rule, rule);
+}
+
+template <class T>
+NodePtr distinctOf(const Step& step, const NodePtr& input, const Partitioner<T>& partitioner) {
+  // Equal records have equal keys, so under any label they are together already. The label still fits once
+  // the record is itself a key, since a pair starts with its first member.
+  const bool inPlace = input->label() && (!partitioner || partitioner == Partitioner<T>(input->partitions()));
+  const NodePtr keys = asKeys<T>(step, input, inPlace);
+  const PlacementPtr placement = inPlace ? input->label() : placementFor(partitioner, {keys});
+  return keysOf<std::pair<T, Nothing>>(step, uniqueKeys<T>(step, keys, placement), inPlace);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "faro/ops/aggregations.hpp"
+#include "faro/ops/layout.hpp"
+#include "faro/shuffle/join.hpp"
+
+// Steps that match the keys of two inputs.
+
+namespace faro::detail {
+
+inline constexpr JoinKind kInnerJoin{.matches = true};
+inline constexpr JoinKind kLeftJoin{.matches = true, .loneLeft = true};
+inline constexpr JoinKind kRightJoin{.matches = true, .loneRight = true};
+inline constexpr JoinKind kFullJoin{.matches = true, .loneLeft = true, .loneRight = true};
+inline constexpr JoinKind kAntiJoin{.loneLeft = true};
+
+template <bool MayBeMissing, class V>
+using JoinSide = std::conditional_t<MayBeMissing, std::optional<V>, V>;
+
+template <JoinKind Kind, class K, class V, class W>
+using Joined =
+    std::pair<K,
+              std::conditional_t<Kind.matches, std::pair<JoinSide<Kind.loneRight, V>, JoinSide<Kind.loneLeft, W>>, V>>;
+
+template <bool MayBeMissing, class Side, class Pointer>
+void setSide(Side& side, Pointer value) {
+  if constexpr (std::is_null_pointer_v<Pointer>) {
+    side.reset();
+  } else if constexpr (MayBeMissing) {
+    (side ? *side : side.emplace()) = *value;
+  } else {
+    side = *value;
+  }
+}
+
+/// What a HashJoin calls with each row that it finds.
+template <JoinKind Kind, class Out>
+auto joinOutput(Emitter<Out>& emit) {
+  return [&emit](const auto& key, auto left, auto right) {
+    Out& out = emit.slot();
+    out.first = key;
+    if constexpr (Kind.matches) {
+      setSide<Kind.loneRight>(out.second.first, left);
+      setSide<Kind.loneLeft>(out.second.second, right);
+    } else {
+      out.second = *left;
+    }
+    emit.commit();
+  };
+}
+
+/// A step that reads two inputs under one partitioner, each in buckets by hash.
+template <class Out, class K, class V, class W>
+NodePtr coPartitioned(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner,
+                      void (*compute)(const Task&)) {
+  const PlacementPtr placement = placementFor(partitioner, {left, right});
+  return derive({.step = step,
+                 .type = &kRecordType<Out>,
+                 .inputs = {bucketedByHash(step, left, placement, kKeyedType<std::pair<K, V>>),
+                            bucketedByHash(step, right, placement, kKeyedType<std::pair<K, W>>)},
+                 .label = placement,
+                 .compute = compute});
+}
+
+template <JoinKind Kind, class K, class V, class W>
+NodePtr joined(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner) {
+  using Out = Joined<Kind, K, V, W>;
+  return coPartitioned<Out, K, V, W>(step, left, right, partitioner, [](const Task& task) {
+    Emitter<Out> emit(task.comm(), task.out);
+    joinBuckets<Kind, K, V, W>(task, joinOutput<Kind>(emit));
+    emit.flush();
+  });
+}
+
+/// Every rank makes a table of the whole right side, once, and the left side streams past it.
+template <JoinKind Kind, class K, class V, class W>
+NodePtr broadcastJoined(const Step& step, const NodePtr& left, const NodePtr& replica) {
+  using Out = Joined<Kind, K, V, W>;
+  const auto table = std::make_shared<HashJoin<Kind, K, V, W>>();
+  const auto prepare = [table](Node& node) {
+    *table = {};
+    node.input(1).type().replay(node.runtime().comm(), wholeOf(node.input(1)),
+                                [&](Batch batch) { table->build(batch.as<std::pair<K, W>>(), kNoLimit); });
+  };
+  const auto compute = [table](const Task& task) {
+    Emitter<Out> emit(task.comm(), task.out);
+    task.read([&](Batch batch) {
+      table->probe(batch.as<std::pair<K, V>>(), std::logical_not<bool>(), joinOutput<Kind>(emit));
+    });
+    emit.flush();
+  };
+  return derive({.step = step,
+                 .type = &kRecordType<Out>,
+                 .inputs = {left, replica},
+                 .label = left->label(),
+                 .compute = compute,
+                 .prepare = prepare});
+}
+
+template <class K, class V, class W>
+using Cogrouped = std::pair<K, std::pair<std::vector<V>, std::vector<W>>>;
+
+template <class K, class V, class W>
+NodePtr cogrouped(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner) {
+  return coPartitioned<Cogrouped<K, V, W>, K, V, W>(step, left, right, partitioner,
+                                                    groupBuckets<Cogrouped<K, V, W>, K, V, W>);
+}
+
+template <class T>
+NodePtr subtracted(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<T>& partitioner) {
+  return keysOf<std::pair<T, Nothing>>(
+      step, joined<kAntiJoin, T, Nothing, Nothing>(step, asKeys<T>(step, left), asKeys<T>(step, right), partitioner));
+}
+
+template <class T>
+NodePtr intersected(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<T>& partitioner) {
+  const NodePtr ours = asKeys<T>(step, left);
+  const NodePtr theirs = asKeys<T>(step, right);
+  const PlacementPtr placement = placementFor(partitioner, {ours, theirs});
+  return keysOf<Joined<kInnerJoin, T, Nothing, Nothing>>(
+      step, joined<kInnerJoin, T, Nothing, Nothing>(step, uniqueKeys<T>(step, ours, placement),
+                                                    uniqueKeys<T>(step, theirs, placement), {}));
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "faro/core/index_sort.hpp"
+#include "faro/ops/callbacks.hpp"
+#include "faro/ops/collect.hpp"
+#include "faro/record/order.hpp"
+
+// Actions that boil a dataset down.
+
+namespace faro::detail {
+
+/// An action. Each rank calls `add(state, records)` on a copy of `zero`, and then all merge the states in rank order.
+template <class T, class State, class Add, class Merge>
+State summarized(const NodePtr& node, const Step& step, State zero, const Add& add, const Merge& merge,
+                 std::string_view arguments = {}) {
+  const auto body = [&] {
+    node->scanOwned(step, [&](Batch batch) { add(zero, batch.as<T>()); });
+    bool first = true;
+    gatherEach(node->runtime().comm(), zero, [&](State theirs) {
+      if (std::exchange(first, false)) {
+        zero = std::move(theirs);
+      } else {
+        merge(zero, theirs);
+      }
+    });
+  };
+  act(node, step, body, arguments);
+  return zero;
+}
+
+/// A small accumulator is copied, so that it can stay in registers while the batch is read.
+template <class F, class C, class T>
+void combineAll(const F& f, C& accumulator, std::span<T> records) {
+  std::conditional_t<FixedSize<C> && sizeof(C) <= 64, C, C&> local = accumulator;
+  for (const T& record : records) combineInto(f, local, record);
+  if constexpr (!std::is_reference_v<decltype(local)>) accumulator = local;
+}
+
+/// Nothing if the dataset is empty.
+template <class T, class F>
+std::optional<T> reduced(const NodePtr& node, const Step& step, const F& f) {
+  const auto add = [&](std::optional<T>& total, std::span<T> records) {
+    const bool starts = !total;
+    if (starts) total.emplace(std::move(records.front()));
+    combineAll(f, *total, records.subspan(starts ? 1 : 0));
+  };
+  return summarized<T>(node, step, std::optional<T>(), add, [&](std::optional<T>& total, std::optional<T>& other) {
+    if (other) add(total, {&*other, 1});
+  });
+}
+
+/// Keeps the first n records in the order of their keys. Equal keys go by the records, where those have an order,
+/// so that the choice does not depend on how the data was cut.
+template <class T, class KeyOf>
+class Selection {
+  using Candidate = std::pair<ResultOf<const KeyOf, const T>, T>;
+
+ public:
+  Selection(std::size_t count, const KeyOf& keyOf, bool largest)
+      : count_(count), keyOf_(keyOf), sign_(largest ? -1 : 1) {}
+
+  void add(std::span<T> records) {
+    for (T& record : records) {
+      const auto& key = std::invoke(keyOf_, std::as_const(record));
+      if (full_ && !before(key, record, kept_[count_ - 1])) [[likely]]
+        continue;
+      kept_.emplace_back(key, record);
+      if (kept_.size() / 2 >= count_ + kSlack) prune();
+    }
+  }
+
+  std::vector<T> finish() {
+    prune();
+    std::vector<T> records;
+    records.reserve(kept_.size());
+    for (Candidate& candidate : kept_) records.push_back(std::move(candidate.second));
+    kept_.clear();
+    full_ = false;
+    return records;
+  }
+
+ private:
+  static constexpr std::size_t kSlack = 8;
+
+  bool before(const typename Candidate::first_type& key, const T& record, const Candidate& other) const {
+    const int order = sign_ * compareKeys(key, other.first);
+    if constexpr (Ordered<T>) {
+      if (order == 0) return lessKey(record, other.second);
+    }
+    return order < 0;
+  }
+
+  void prune() {
+    std::vector<std::uint32_t> order = firstIndices(kept_.size());
+    sortIndices(order,
+                [&](std::uint32_t a, std::uint32_t b) { return before(kept_[a].first, kept_[a].second, kept_[b]); });
+    std::vector<Candidate> best(std::min(count_, kept_.size()));
+    for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::move(kept_[order[i]]);
+    kept_ = std::move(best);
+    full_ = kept_.size() == count_;
+  }
+
+  std::size_t count_;
+  const KeyOf& keyOf_;
+  int sign_;
+  std::vector<Candidate> kept_;
+  bool full_ = false;
+};
+
+template <class T, class KeyOf>
+std::vector<T> selected(const NodePtr& node, const Step& step, std::int64_t count, const KeyOf& keyOf, bool largest) {
+  if (count < 0) fail("{}: the count cannot be negative, but is {}", step.text(), count);
+  std::vector<T> best;
+  const auto body = [&] {
+    if (count == 0) return;
+    Selection<T, KeyOf> selection(count, keyOf, largest);
+    node->scanOwned(step, [&](Batch batch) { selection.add(batch.as<T>()); });
+    gatherEach(node->runtime().comm(), selection.finish(), [&](std::vector<T> theirs) {
+      for (auto&& value : theirs) {
+        T record = std::move(value);
+        selection.add({&record, 1});
+      }
+    });
+    best = selection.finish();
+  };
+  act(node, step, body, "a count of " + std::to_string(count));
+  return best;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "faro/partition/ownership.hpp"
+#include "faro/partition/placement.hpp"
+#include "faro/record/hash.hpp"
+
+namespace faro {
+namespace detail {
+
+template <class K>
+concept IntegerKey = std::is_integral_v<K> || std::is_enum_v<K>;
+
+/// Each block of n consecutive integers fills every partition once, from a start that looks random. So runs
+/// of keys spread exactly evenly, and multiples of a stride spread too.
+inline std::uint32_t integerPartition(std::uint64_t block, std::uint64_t offset, std::uint64_t partitions) {
+  const std::uint64_t sum = offset + scaleTo(mix(block), partitions);
+  return static_cast<std::uint32_t>(sum < partitions ? sum : sum - partitions);
+}
+
+template <class K>
+void hashPartitions(const Keys keys, const std::uint64_t partitions, std::uint32_t* out) {
+  const auto fill = [&](const auto& partitionAt) {
+    for (std::size_t i = 0; i < keys.count; ++i) out[i] = partitionAt(i);
+  };
+  if constexpr (IntegerKey<K>) {
+    const auto key = [&](std::size_t i) { return static_cast<std::uint64_t>(keys.at<K>(i)); };
+    if (const int bits = std::countr_zero(partitions); partitions >> bits == 1) {
+      fill([&](std::size_t i) { return integerPartition(key(i) >> bits, key(i) & (partitions - 1), partitions); });
+    } else {
+      fill([&](std::size_t i) { return integerPartition(key(i) / partitions, key(i) % partitions, partitions); });
+    }
+  } else {
+    // Mixed again, so that a partition's keys still differ in the bits that buckets and tables use.
+    fill([&](std::size_t i) {
+      const std::uint64_t hash = keys.hashes != nullptr ? keys.hashes[i] : hashOf(keys.at<K>(i));
+      return static_cast<std::uint32_t>(scaleTo(mix(hash), partitions));
+    });
+  }
+}
+
+template <class K>
+class HashPlacement final : public Placement {
+ public:
+  using Placement::Placement;
+
+  void assign(const Keys& keys, std::uint32_t* out) const override { hashPartitions<K>(keys, partitions(), out); }
+  bool equals(const Placement& other) const override { return dynamic_cast<const HashPlacement*>(&other) != nullptr; }
+  std::string describe() const override { return "hash"; }
+};
+
+}  // namespace detail
+
+/// Places keys by their hash. The integers 0..m-1 fill the partitions as evenly as can be.
+class HashPartitioner {
+ public:
+  explicit HashPartitioner(std::int64_t partitions)
+      : partitions_(detail::checkedPartitionCount(partitions, "HashPartitioner")) {}
+
+  int numPartitions() const { return partitions_; }
+
+  template <class K>
+  int getPartition(const K& key) const {
+    if constexpr (std::is_convertible_v<K, std::string_view> && !std::is_same_v<K, std::string>) {
+      return getPartition(std::string(key));
+    } else {
+      std::uint32_t partition = 0;
+      detail::hashPartitions<K>({.first = &key, .stride = 0, .count = 1}, partitions_, &partition);
+      return static_cast<int>(partition);
+    }
+  }
+
+  bool operator==(const HashPartitioner&) const = default;
+
+ private:
+  int partitions_;
+};
+
+}  // namespace faro

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+// Each rank owns a contiguous run of partitions, fixed by the two counts alone.
+
+namespace faro::detail {
+
+inline constexpr int kMostPartitions = 1'000'000;
+
+/// Gives `count` back, or throws an Error that names `what` if no dataset can have that many partitions.
+int checkedPartitionCount(std::int64_t count, const char* what);
+
+inline int ownerOf(int partition, int partitions, int ranks) {
+  return static_cast<int>(std::int64_t{partition} * ranks / partitions);
+}
+
+/// With `rank == ranks`, the number of partitions.
+inline int firstOwnedBy(int rank, int partitions, int ranks) {
+  return static_cast<int>(((std::int64_t{rank} * partitions) + ranks - 1) / ranks);
+}
+
+/// Where slice `index` starts, when `total` items are cut into `slices` even ones.
+inline std::uint64_t sliceStart(std::uint64_t total, std::uint64_t index, std::uint64_t slices) {
+  return (total / slices * index) + (total % slices * index / slices);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,209 @@
+#pragma once
+
+#include <cstring>
+#include <iterator>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "faro/record/archive.hpp"
+#include "faro/record/kind.hpp"
+#include "faro/record/reader.hpp"
+
+// A value's encoding is its members in order, without padding. Strings and containers start with a length,
+// optionals and variants with a tag.
+
+namespace faro::detail {
+
+/// Whether a value's bytes in memory are its encoding, and any bytes are a valid value.
+template <class T>
+consteval bool isRaw() {
+  if constexpr (kFixedSize<T> != sizeof(T) || kIsA<T, std::tuple> || std::is_empty_v<T>) {
+    return false;
+  } else {
+    return !std::is_same_v<T, bool> && !std::is_same_v<T, long double> &&
+           []<class... Parts>(TypeList<Parts...>) { return (isRaw<Parts>() && ...); }(partsOf<T>());
+  }
+}
+
+/// One value for each set of equal floating-point keys.
+template <class T>
+T canonical(T number) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (number != number) return std::numeric_limits<T>::quiet_NaN();  // NOLINT(misc-redundant-expression)
+    if (number == 0) return 0;
+  }
+  return number;
+}
+
+/// Writes kFixedSize<T> bytes.
+template <FixedSize T>
+void encodeFixed(char* to, const T& value) {
+  if constexpr (isRaw<T>() || std::is_same_v<T, bool>) {
+    std::memcpy(to, static_cast<const void*>(&value), sizeof value);
+  } else if constexpr (kKind<T> == Kind::scalar) {
+    constexpr std::size_t kExtendedBytes = 10;  // the rest of an x87 long double is padding
+    std::memset(to, 0, sizeof value);
+    std::memcpy(to, &value, std::numeric_limits<T>::digits == 64 ? kExtendedBytes : sizeof value);
+  } else {
+    const auto put = [&]<class Part>(const Part& part) { encodeFixed(std::exchange(to, to + kFixedSize<Part>), part); };
+    if constexpr (kKind<T> == Kind::array) {
+      for (const auto& element : elements(value)) put(element);
+    } else if constexpr (kMemberCount<T> == 0) {
+      *to = 0;
+    } else {
+      forEachMember(value, put);
+    }
+  }
+}
+
+template <FixedSize T>
+void decodeFixed(const char* from, T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    value = *from != 0;
+  } else if constexpr (isRaw<T>() || kKind<T> == Kind::scalar) {
+    std::memcpy(static_cast<void*>(&value), from, sizeof value);
+  } else {
+    const auto get = [&]<class Part>(Part& part) { decodeFixed(std::exchange(from, from + kFixedSize<Part>), part); };
+    if constexpr (kKind<T> == Kind::array) {
+      for (auto& element : elements(value)) get(element);
+    } else {
+      forEachMember(value, get);
+    }
+  }
+}
+
+/// Copies into the string's existing storage, by a shorter path than assign() takes.
+inline void refill(std::string& text, std::string_view bytes) {
+  text.clear();
+  text.append(bytes);
+}
+
+template <class T>
+concept RawVector = kIsA<T, std::vector> && isRaw<typename T::value_type>();
+
+template <bool Canonical, class T>
+void encodeContainer(Bytes& out, const T& container) {
+  writeLength(out, std::ranges::distance(container));
+  if constexpr (RawVector<T> && !Canonical) {
+    out.append({reinterpret_cast<const char*>(container.data()), container.size() * sizeof(container[0])});
+  } else if constexpr (requires { typename T::mapped_type; }) {
+    for (const auto& [key, value] : container) {
+      encode<Canonical>(out, key);
+      encode<Canonical>(out, value);
+    }
+  } else {
+    for (const typename T::value_type& element : container) encode<Canonical>(out, element);
+  }
+}
+
+/// With `Canonical`, equal keys give equal bytes.
+template <bool Canonical, class T>
+void encode(Bytes& out, const T& value) {
+  constexpr Kind kIs = kKind<T>;
+  static_assert(kIs != Kind::invalid, "serialize(): each field must be a record, and so cannot be a pointer or a view");
+  if constexpr (kIs == Kind::scalar) {
+    encodeFixed(out.extend(sizeof value), Canonical ? canonical(value) : value);
+  } else if constexpr (FixedSize<T> && (!Canonical || std::is_empty_v<T>)) {
+    encodeFixed(out.extend(kFixedSize<T>), value);
+  } else if constexpr (kIs == Kind::string) {
+    writeLength(out, value.size());
+    out.append(value);
+  } else if constexpr (kIs == Kind::array) {
+    for (const auto& element : elements(value)) encode<Canonical>(out, element);
+  } else if constexpr (kIs == Kind::product) {
+    forEachMember(value, [&](const auto& member) { encode<Canonical>(out, member); });
+  } else if constexpr (kIs == Kind::optional) {
+    encode(out, value.has_value());
+    if (value) encode<Canonical>(out, *value);
+  } else if constexpr (kIs == Kind::variant) {
+    encode(out, static_cast<std::uint16_t>(value.index()));
+    std::visit([&](const auto& held) { encode<Canonical>(out, held); }, value);
+  } else if constexpr (kIs == Kind::container) {
+    encodeContainer<Canonical>(out, value);
+  } else if constexpr (kIs == Kind::serialized) {
+    encode(out, true);  // serialize() may write nothing, and every value takes a byte
+    SavingArchive<Canonical>(out).visit(value);
+  }
+}
+
+template <class T>
+void decodeContainer(Reader& in, T& container) {
+  const std::size_t count = in.length();
+  if constexpr (RawVector<T>) {
+    const std::size_t bytes = count * sizeof(container[0]);
+    const char* from = in.take(bytes);
+    container.resize(count);
+    if (count > 0) std::memcpy(static_cast<void*>(container.data()), from, bytes);
+  } else if constexpr (Associative<T> || std::is_same_v<T, std::vector<bool>>) {
+    container.clear();
+    for (std::size_t i = 0; i < count; ++i) {
+      typename ElementOf<T>::Type element{};
+      decode(in, element);
+      container.insert(container.end(), std::move(element));
+    }
+  } else {
+    container.resize(count);
+    for (auto& element : container) decode(in, element);
+  }
+}
+
+template <std::size_t Index = 0, class T>
+void decodeAlternative(Reader& in, std::size_t index, T& variant) {
+  if constexpr (Index == std::variant_size_v<T>) {
+    failDamaged();
+  } else if (index == Index) {
+    decode(in, variant.template emplace<Index>());
+  } else {
+    decodeAlternative<Index + 1>(in, index, variant);
+  }
+}
+
+/// Overwrites `value`, reusing its storage where it can.
+template <class T>
+void decode(Reader& in, T& value) {
+  constexpr Kind kIs = kKind<T>;
+  if constexpr (FixedSize<T>) {
+    decodeFixed(in.take(kFixedSize<T>), value);
+  } else if constexpr (kIs == Kind::string) {
+    refill(value, in.text());
+  } else if constexpr (kIs == Kind::array) {
+    for (auto& element : elements(value)) decode(in, element);
+  } else if constexpr (kIs == Kind::product) {
+    forEachMember(value, [&](auto& member) { decode(in, member); });
+  } else if constexpr (kIs == Kind::optional) {
+    if (*in.take(1) == 0) {
+      value.reset();
+    } else {
+      decode(in, value ? *value : value.emplace());
+    }
+  } else if constexpr (kIs == Kind::variant) {
+    decodeAlternative(in, loadRaw<std::uint16_t>(in.take(sizeof(std::uint16_t))), value);
+  } else if constexpr (kIs == Kind::container) {
+    decodeContainer(in, value);
+  } else if constexpr (kIs == Kind::serialized) {
+    in.take(1);
+    // A load() may expect a new object, and append to it.
+    if constexpr (std::is_move_assignable_v<T>) value = T();
+    LoadingArchive(in).visit(value);
+  }
+}
+
+template <class T>
+Bytes encoded(const T& value) {
+  Bytes bytes;
+  encode(bytes, value);
+  return bytes;
+}
+
+template <class T>
+T decoded(std::string_view bytes) {
+  Reader in(bytes);
+  T value{};
+  decode(in, value);
+  in.expectEnd();
+  return value;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "faro/core/checksum.hpp"
+#include "faro/record/codec.hpp"
+
+// When two keys are equal, and a hash that agrees. Both depend on values alone.
+
+namespace faro::detail {
+
+__extension__ using Wide = unsigned __int128;
+
+inline constexpr std::uint64_t kGolden = 0x9e3779b97f4a7c15;
+inline constexpr std::uint64_t kStir = 0xd1b54a32d192ed03;
+
+/// Spreads every bit over the whole word, one to one. It leaves 0 as 0.
+inline std::uint64_t mix(std::uint64_t word) {
+  word *= kGolden;
+  word ^= word >> 32;
+  word *= kStir;
+  return word ^ (word >> 32);
+}
+
+/// Scales a well-mixed word to [0, range), by its high bits.
+inline std::uint64_t scaleTo(std::uint64_t word, std::uint64_t range) {
+  return static_cast<std::uint64_t>(Wide{word} * range >> 64);
+}
+
+inline constexpr std::size_t kShortString = 15;
+
+/// A short string's bytes, padded with zeros, with no branch on its length. Every std::string has room
+/// for 16 bytes, since its inline buffer is that large.
+inline std::array<std::uint64_t, 2> shortStringWords(const std::string& text) {
+  static constexpr std::array<std::uint64_t, 4> kMasks = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
+  const char* mask = reinterpret_cast<const char*>(kMasks.data()) + (16 - text.size());
+  return {loadRaw<std::uint64_t>(text.data()) & loadRaw<std::uint64_t>(mask),
+          loadRaw<std::uint64_t>(text.data() + 8) & loadRaw<std::uint64_t>(mask + 8)};
+}
+
+inline std::uint64_t hashString(const std::string& text) {
+  if (text.size() > kShortString) return checksum(text);
+  const auto [low, high] = shortStringWords(text);
+  const Wide product = Wide{low ^ kGolden} * (high ^ kStir ^ text.size() << 56);
+  return mix(static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64));
+}
+
+inline bool equalStrings(const std::string& a, const std::string& b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() > kShortString) return a == b;
+  const auto [lowA, highA] = shortStringWords(a);
+  const auto [lowB, highB] = shortStringWords(b);
+  return ((lowA ^ lowB) | (highA ^ highB)) == 0;
+}
+
+template <class T>
+concept UserClass = (kKind<T> == Kind::product && !kIsOneOf<T, std::pair, std::tuple>) || kKind<T> == Kind::serialized;
+
+template <class T>
+concept HasOwnHash = UserClass<T> && requires(const T& value) {
+  std::hash<T>()(value);
+  value == value;
+};
+
+template <class T>
+Bytes canonicalBytes(const T& value) {
+  Bytes bytes;
+  encode<true>(bytes, value);
+  return bytes;
+}
+
+template <class T>
+std::uint64_t hashOf(const T& value) {
+  constexpr Kind kIs = kKind<T>;
+  std::uint64_t hash = kGolden;
+  const auto add = [&](const auto& part) { hash = mix(hash + hashOf(part)); };
+  if constexpr (HasOwnHash<T>) {
+    return mix(std::hash<T>()(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return mix(std::rotl(std::bit_cast<std::uint64_t>(canonical(static_cast<double>(value))), 32));
+  } else if constexpr (kIs == Kind::scalar) {
+    return mix(static_cast<std::uint64_t>(value));
+  } else if constexpr (kIs == Kind::string) {
+    return hashString(value);
+  } else if constexpr (kIs == Kind::array) {
+    for (const auto& element : elements(value)) add(element);
+  } else if constexpr (kIs == Kind::product || KeyValue<T>) {
+    forEachMember(value, add);
+  } else if constexpr (kIs == Kind::optional) {
+    if (value) add(*value);
+  } else if constexpr (kIs == Kind::variant) {
+    add(value.index());
+    std::visit(add, value);
+  } else if constexpr (Unordered<T>) {
+    for (const auto& element : value) hash += hashOf(element);
+  } else if constexpr (kIs == Kind::container) {
+    for (const typename T::value_type& element : value) add(element);
+  } else {
+    return checksum(canonicalBytes(value).view());
+  }
+  return hash;
+}
+
+template <class T>
+bool equalKeys(const T& a, const T& b) {
+  constexpr Kind kIs = kKind<T>;
+  const auto equal = [](const auto& x, const auto& y) { return equalKeys(x, y); };
+  if constexpr (std::is_floating_point_v<T>) {
+    return a == b || (a != a && b != b);  // NOLINT(misc-redundant-expression)
+  } else if constexpr (HasOwnHash<T> || kIs == Kind::scalar) {
+    return a == b;
+  } else if constexpr (kIs == Kind::string) {
+    return equalStrings(a, b);
+  } else if constexpr (kIs == Kind::array) {
+    return std::equal(elements(a).begin(), elements(a).end(), elements(b).begin(), equal);
+  } else if constexpr (kIs == Kind::product || KeyValue<T>) {
+    return allMembers(a, b, equal);
+  } else if constexpr (kIs == Kind::optional) {
+    return a && b ? equalKeys(*a, *b) : a.has_value() == b.has_value();
+  } else if constexpr (kIs == Kind::variant) {
+    return a.index() == b.index() && [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return ((a.index() == I && equalKeys(std::get<I>(a), std::get<I>(b))) || ...);
+    }(std::make_index_sequence<std::variant_size_v<T>>());
+  } else if constexpr (Unordered<T>) {
+    return std::is_permutation(a.begin(), a.end(), b.begin(), b.end(), equal);
+  } else if constexpr (kIs == Kind::container) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), equal);
+  } else {
+    return canonicalBytes(a).view() == canonicalBytes(b).view();
+  }
+}
+
+struct KeyHash {
+  template <class T>
+  std::size_t operator()(const T& key) const {
+    return hashOf(key);
+  }
+};
+
+struct KeyEqual {
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    return equalKeys(a, b);
+  }
+};
+
+}  // namespace faro::detail

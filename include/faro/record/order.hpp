@@ -1,0 +1,81 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "faro/record/hash.hpp"
+
+// The order of keys: member by member, with NaN last, unless a class has its own `<`.
+
+namespace faro::detail {
+
+template <class T>
+concept HasOwnLess = UserClass<T> && requires(const T& value) { value < value; };
+
+template <class T>
+struct IsOrdered {
+  static constexpr bool kWhole = HasOwnLess<T>;
+  static constexpr bool kAccepts = kKind<T> != Kind::serialized && kKind<T> != Kind::invalid && !Unordered<T>;
+};
+
+template <class T>
+concept Ordered = holdsThroughout<IsOrdered, T>();
+
+template <class T>
+int compareKeys(const T& a, const T& b);
+
+template <class Range>
+int compareRanges(const Range& a, const Range& b) {
+  auto other = b.begin();
+  for (const typename Range::value_type& element : a) {
+    if (other == b.end()) return 1;
+    if (const int order = compareKeys<typename Range::value_type>(element, *other++); order != 0) return order;
+  }
+  return other == b.end() ? 0 : -1;
+}
+
+/// Negative, zero or positive.
+template <class T>
+int compareKeys(const T& a, const T& b) {
+  constexpr Kind kIs = kKind<T>;
+  int order = 0;
+  if constexpr (HasOwnLess<T> || kIs == Kind::scalar) {
+    order = a < b ? -1 : static_cast<int>(static_cast<bool>(b < a));
+    if constexpr (std::is_floating_point_v<T>) order += (a != a) - (b != b);  // NOLINT(misc-redundant-expression)
+  } else if constexpr (kIs == Kind::string) {
+    order = a.compare(b);
+  } else if constexpr (kIs == Kind::array) {
+    order = compareRanges(elements(a), elements(b));
+  } else if constexpr (kIs == Kind::product || KeyValue<T>) {
+    allMembers(a, b, [&](const auto& x, const auto& y) { return (order = compareKeys(x, y)) == 0; });
+  } else if constexpr (kIs == Kind::optional) {
+    order = a && b ? compareKeys(*a, *b) : compareKeys(a.has_value(), b.has_value());
+  } else if constexpr (kIs == Kind::variant) {
+    if (a.index() != b.index()) return compareKeys(a.index(), b.index());
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      ((order += a.index() == I ? compareKeys(std::get<I>(a), std::get<I>(b)) : 0), ...);
+    }(std::make_index_sequence<std::variant_size_v<T>>());
+  } else {
+    order = compareRanges(a, b);
+  }
+  return order;
+}
+
+template <class T>
+bool lessKey(const T& a, const T& b) {
+  if constexpr (HasOwnLess<T> || std::is_integral_v<T>) {
+    return a < b;
+  } else {
+    return compareKeys(a, b) < 0;
+  }
+}
+
+struct KeyLess {
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    return lessKey(a, b);
+  }
+};
+
+}  // namespace faro::detail

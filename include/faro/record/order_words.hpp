@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "faro/record/order.hpp"
+
+// A key as a sequence of 64-bit words that sort as the key does, so that radix sorts and branch-free
+// searches can do most of the work. The words may tell only the start of the order: keys whose words all
+// tie are compared in full.
+
+namespace faro::detail {
+
+template <class T>
+concept OneWord = kKind<T> == Kind::scalar && sizeof(T) <= sizeof(std::uint64_t);
+
+template <class T>
+concept ByteArray =
+    kKind<T> == Kind::array && OneWord<typename ArrayTraits<T>::Element> &&
+    sizeof(typename ArrayTraits<T>::Element) == 1 && std::is_integral_v<typename ArrayTraits<T>::Element>;
+
+template <OneWord T>
+std::uint64_t scalarWord(T value) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  if constexpr (std::is_enum_v<T>) {
+    return scalarWord(static_cast<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const auto bits = std::bit_cast<std::uint64_t>(canonical(static_cast<double>(value)));
+    return (bits & kSign) != 0 ? ~bits : bits | kSign;
+  } else {
+    return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? kSign : 0);
+  }
+}
+
+/// Walks a key up to the word at a given depth.
+class WordFinder {
+ public:
+  explicit WordFinder(std::size_t depth) : skip_(depth) {}
+
+  /// Past a key's last word come zeros.
+  std::uint64_t word() const { return word_; }
+  bool found() const { return found_; }
+
+  /// Returns whether the walk goes on to whatever follows the value.
+  template <class T>
+  bool walk(const T& value) {
+    if constexpr (OneWord<T>) {
+      return skip_-- > 0 || stopAt(scalarWord(value));
+    } else if constexpr (kKind<T> == Kind::string) {
+      if (skip_ == 0 && value.size() <= kShortString) return stopAt(__builtin_bswap64(shortStringWords(value)[0]));
+      walkBytes(value.data(), value.size(), 0);
+      return false;  // strings differ in length, so what follows them does not line up
+    } else if constexpr (ByteArray<T>) {
+      constexpr std::uint64_t kSigns = std::is_signed_v<typename ArrayTraits<T>::Element> ? 0x8080808080808080 : 0;
+      return walkBytes(reinterpret_cast<const char*>(&value), sizeof value, kSigns);
+    } else if constexpr (kKind<T> == Kind::array) {
+      return std::all_of(elements(value).begin(), elements(value).end(), [&](const auto& part) { return walk(part); });
+    } else if constexpr (kKind<T> == Kind::product && !HasOwnLess<T>) {
+      return std::apply([&](const auto&... member) { return (walk(member) && ...); }, members(value));
+    } else {
+      return false;
+    }
+  }
+
+ private:
+  bool stopAt(std::uint64_t word) {
+    word_ = word;
+    found_ = true;
+    return false;
+  }
+
+  bool walkBytes(const char* bytes, std::size_t size, std::uint64_t flip) {
+    const std::size_t offset = skip_ * sizeof word_;
+    if (offset >= size) {
+      skip_ -= (size + sizeof word_ - 1) / sizeof word_;
+      return true;
+    }
+    std::uint64_t word = 0;
+    if (size - offset >= sizeof word) {
+      word = loadRaw<std::uint64_t>(bytes + offset);
+    } else {
+      std::memcpy(&word, bytes + offset, size - offset);
+    }
+    return stopAt(__builtin_bswap64(word ^ flip));
+  }
+
+  std::size_t skip_;
+  std::uint64_t word_ = 0;
+  bool found_ = false;
+};
+
+template <class T>
+std::uint64_t firstWord(const T& key) {
+  WordFinder finder(0);
+  finder.walk(key);
+  return finder.word();
+}
+
+}  // namespace faro::detail

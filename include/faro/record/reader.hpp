@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "faro/core/bytes.hpp"
+
+// Lengths and counts are written seven bits to a byte, low bits first.
+
+namespace faro::detail {
+
+inline constexpr std::size_t kLengthContinues = 0x80;
+
+void writeLongLength(Bytes& out, std::size_t length);
+
+inline void writeLength(Bytes& out, std::size_t length) {
+  if (length < kLengthContinues) {
+    *out.extend(1) = static_cast<char>(length);
+  } else {
+    writeLongLength(out, length);
+  }
+}
+
+[[noreturn]] void failDamaged();
+
+/// Reads encoded bytes, and throws before it would pass their end.
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes = {}) : at_(bytes.data()), end_(at_ + bytes.size()) {}
+
+  std::size_t remaining() const { return end_ - at_; }
+
+  const char* take(std::size_t count) {
+    if (count > remaining()) [[unlikely]]
+      failDamaged();
+    return std::exchange(at_, at_ + count);
+  }
+
+  /// A length, of things that take at least a byte each.
+  std::size_t length() {
+    std::size_t value = static_cast<unsigned char>(*take(1));
+    if (value >= kLengthContinues) value = longLength(value);
+    if (value > remaining()) [[unlikely]]
+      failDamaged();
+    return value;
+  }
+
+  std::string_view text() {
+    const std::size_t count = length();
+    return {take(count), count};
+  }
+
+  void expectEnd() const {
+    if (at_ != end_) failDamaged();
+  }
+
+ private:
+  std::size_t longLength(std::size_t first);
+
+  const char* at_;
+  const char* end_;
+};
+
+}  // namespace faro::detail

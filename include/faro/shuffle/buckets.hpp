@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "faro/shuffle/shuffle.hpp"
+
+// Hands a partition to a kernel in pieces that fit its memory.
+
+namespace faro::detail {
+
+/// The most that a kernel holds while its input can still be split. Beyond it, a split costs less than cache misses.
+std::size_t kernelBytes(Runtime& runtime);
+
+/// Into how many buckets to split `bytes` that did not fit.
+std::size_t splitFanOut(Runtime& runtime, std::uint64_t bytes);
+
+/// Calls `visit` with the same buckets of each side, in order. Small neighbours go together, and empty ones not at all.
+void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<void(std::span<const Slice>)> visit);
+
+/// Works on one bucket of each input. It may refuse one that is too large, before any output, unless it `mustFinish`.
+using HashKernel = FunctionRef<bool(std::span<const Slice> sides, bool mustFinish)>;
+
+/// Runs a kernel over a partition of inputs that are bucketed by hash, and splits the buckets that it refuses.
+void runHashKernel(const Task& task, HashKeys hashKeys, HashKernel kernel);
+
+}  // namespace faro::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "faro/shuffle/groups.hpp"
+
+namespace faro::detail {
+
+/// Which rows a join gives: pairs that match, and rows of either side that match nothing.
+struct JoinKind {
+  bool matches = false;
+  bool loneLeft = false;
+  bool loneRight = false;
+
+  constexpr JoinKind mirrored() const { return {.matches = matches, .loneLeft = loneRight, .loneRight = loneLeft}; }
+};
+
+/// A hash join that streams the left side past a table of the right one. It calls `out(key, left, right)` with
+/// pointers to the values, or nullptr for a missing one.
+template <JoinKind Kind, class K, class Left, class Right>
+class HashJoin {
+  using LeftRow = std::pair<K, Left>;
+  using RightRow = std::pair<K, Right>;
+  using Entry = typename Groups<K, Right>::Entry;
+
+ public:
+  std::size_t build(std::span<RightRow> rows, std::size_t limit) { return groups_.add(rows, limit); }
+
+  /// `isLone(matched)` says whether to give a left row by itself.
+  template <class IsLone, class Out>
+  void probe(std::span<LeftRow> rows, const IsLone& isLone, const Out& out) {
+    const Entry* entries = groups_.table().entries().data();
+    groups_.table().probe(rows, [&](const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
+      if (entry != nullptr) {
+        if constexpr (Kind.loneRight) matchedRight_[entry - entries] = 1;
+        if constexpr (Kind.matches)
+          groups_.forEachValue(*entry, [&](const Right& right) { out(row.first, &row.second, &right); });
+      }
+      if constexpr (Kind.loneLeft) {
+        if (isLone(entry != nullptr)) out(row.first, &row.second, nullptr);
+      }
+      return true;
+    });
+  }
+
+  /// Joins two buckets, as a HashKernel. A right side that is too large and cannot be split goes in chunks.
+  template <class Out>
+  bool join(const Task& task, const Slice& left, const Slice& right, bool mustFinish, const Out& out) {
+    Runtime& runtime = task.node.runtime();
+    const std::size_t limit = mustFinish ? runtime.pool().workBytes() : kernelBytes(runtime);
+    bool refused = false;
+    groups_.clear();
+    matchedLeft_.clear();
+    const auto consume = [&](Batch batch) {
+      for (std::span<RightRow> rows = batch.as<RightRow>(); !refused;) {
+        rows = rows.subspan(build(rows, limit));
+        if (rows.empty()) break;
+        refused = !mustFinish;
+        if (refused) break;
+        if (Kind.loneLeft) matchedLeft_.resize(left.extent().rows);
+        joinChunk(task, left, false, out);
+        groups_.clear();
+      }
+    };
+    kRecordType<RightRow>.replay(task.comm(), right, consume, refused);
+    if (!refused) joinChunk(task, left, true, out);
+    return !refused;
+  }
+
+ private:
+  template <class Out>
+  void joinChunk(const Task& task, const Slice& left, bool last, const Out& out) {
+    const std::span<Entry> entries = groups_.table().entries();
+    if (Kind.loneRight) matchedRight_.assign(entries.size(), 0);
+    std::size_t row = 0;
+    const auto isLone = [&](bool matched) {
+      if (matchedLeft_.empty()) return !matched;
+      if (matched) matchedLeft_[row] = true;
+      return !matchedLeft_[row++] && last;
+    };
+    if (Kind.loneLeft || !entries.empty()) {
+      kRecordType<LeftRow>.replay(task.comm(), left, [&](Batch batch) { probe(batch.as<LeftRow>(), isLone, out); });
+    }
+    if constexpr (Kind.loneRight) {
+      for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (matchedRight_[i] != 0) continue;
+        groups_.forEachValue(entries[i], [&](const Right& right) { out(entries[i].first, nullptr, &right); });
+      }
+    }
+  }
+
+  Groups<K, Right> groups_;
+  std::vector<std::uint8_t> matchedRight_;
+  std::vector<bool> matchedLeft_;  // only when there are several chunks
+};
+
+/// Joins a partition of two inputs that are bucketed by hash, with a table of each bucket's smaller side.
+template <JoinKind Kind, class K, class Left, class Right, class Out>
+void joinBuckets(const Task& task, const Out& out) {
+  HashJoin<Kind, K, Left, Right> direct;
+  HashJoin<Kind.mirrored(), K, Right, Left> mirrored;
+  runHashKernel(task, hashKeys<K>, [&](std::span<const Slice> sides, bool mustFinish) {
+    if (sides[1].extent().bytes <= sides[0].extent().bytes)
+      return direct.join(task, sides[0], sides[1], mustFinish, out);
+    return mirrored.join(task, sides[1], sides[0], mustFinish,
+                         [&](const K& key, auto right, auto left) { out(key, left, right); });
+  });
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "faro/core/index_sort.hpp"
+#include "faro/partition/placement.hpp"
+#include "faro/record/order_words.hpp"
+
+namespace faro::detail {
+
+/// Finds the stable order of keys: by radix on their order words, and by comparison where those tie.
+class KeySorter {
+ public:
+  /// What it needs for each key.
+  static constexpr std::size_t kBytesPerKey = 28;
+
+  /// The keys' indices in order, valid until the next call.
+  template <class K>
+  std::span<const std::uint32_t> sort(const Keys keys, const bool ascending) {
+    const std::uint64_t flip = ascending ? 0 : ~std::uint64_t{0};
+    const auto findWords = [=](std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words) {
+      bool any = false;
+      for (const std::uint32_t index : indices) {
+        WordFinder finder(OneWord<K> ? 0 : depth);
+        finder.walk(keys.at<K>(index));
+        words[index] = finder.word() ^ flip;
+        any |= finder.found();
+      }
+      return any;
+    };
+    const auto less = [=](std::uint32_t a, std::uint32_t b) {
+      return ascending ? lessKey(keys.at<K>(a), keys.at<K>(b)) : lessKey(keys.at<K>(b), keys.at<K>(a));
+    };
+    return sort(keys.count, {.findWords = findWords, .less = less, .oneWord = OneWord<K>});
+  }
+
+ private:
+  struct Order {
+    /// Returns whether any of the keys has a word at that depth.
+    FunctionRef<bool(std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words)> findWords;
+    IndexLess less;
+    bool oneWord;
+  };
+
+  std::span<const std::uint32_t> sort(std::size_t count, const Order& order);
+  void sortFrom(std::size_t depth, std::span<std::uint32_t> indices, const Order& order);
+
+  WordSorter sorter_;
+  PageVector<std::uint32_t> indices_;
+  PageVector<std::uint64_t> words_;
+};
+
+}  // namespace faro::detail

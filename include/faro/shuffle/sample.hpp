@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "faro/exec/gather.hpp"
+#include "faro/shuffle/key_sorter.hpp"
+#include "faro/shuffle/shuffle.hpp"
+
+// Bounds that cut keys into even ranges, from a sample that depends only on the order of the records.
+
+namespace faro::detail {
+
+/// Picks one record from each of `picks` even stretches of `total`, at a place in it that looks random.
+class Picker {
+ public:
+  /// The records that it will see start at index `start`.
+  Picker(std::uint64_t total, std::uint64_t picks, std::uint64_t start = 0);
+
+  /// Moves over the next `count` records, and calls `pick` with the offsets of those to take.
+  void pass(std::size_t count, FunctionRef<void(std::size_t)> pick);
+
+ private:
+  std::uint64_t indexOf(std::uint64_t stretch) const;
+
+  std::uint64_t total_;
+  std::uint64_t picks_;
+  std::uint64_t at_;
+  std::uint64_t stretch_ = 0;
+};
+
+/// Wrapped, so that `bool` keys too have addresses.
+template <class K>
+using Sample = std::vector<std::pair<K, Nothing>>;
+
+template <class K>
+Sample<K> pickKeys(Source source, Picker picker) {
+  Sample<K> sample;
+  source([&](Batch batch) {
+    picker.pass(batch.count, [&](std::size_t i) { sample.emplace_back(batch.keys().at<K>(i), Nothing()); });
+  });
+  return sample;
+}
+
+/// `ranges - 1` bounds, or none if the sample is empty.
+template <class K>
+std::vector<K> boundsOf(Sample<K> sample, std::size_t ranges) {
+  std::vector<K> bounds;
+  if (sample.empty()) return bounds;
+  KeySorter sorter;
+  const std::span<const std::uint32_t> order = sorter.sort<K>(Batch::of(std::span(sample)).keys(), true);
+  for (std::size_t i = 1; i < ranges; ++i) bounds.push_back(sample[order[((i * order.size()) - 1) / ranges]].first);
+  return bounds;
+}
+
+/// All of a stored step's records, and where this rank's start among them.
+struct Census {
+  Extent total;
+  std::uint64_t start = 0;
+
+  /// Collective.
+  explicit Census(Node& stored);
+  /// How many keys to sample for `partitions`, if each takes `keyBytes`.
+  std::uint64_t picksFor(int partitions, std::uint64_t keyBytes) const;
+};
+
+/// Collective. Bounds for `partitions << bucketBits` ranges. Every 2^bucketBits-th ends a partition.
+template <class K>
+std::vector<K> sampleBounds(Node& stored, const Step& step, int partitions, int bucketBits = 0) {
+  const Census census(stored);
+  const auto sample = [&](std::uint64_t picks) {
+    const auto source = [&](Sink sink) { stored.scanOwned(step, sink); };
+    return gatherAll(stored.runtime().comm(), pickKeys<K>(source, Picker(census.total.rows, picks, census.start)));
+  };
+  std::uint64_t picks = census.picksFor(partitions, sizeof(K));
+  if constexpr (!FixedSize<K>) {
+    // Records are large, but their keys may not be.
+    const std::uint64_t recordBytes = census.total.bytes / std::max<std::uint64_t>(1, census.total.rows);
+    if (const std::uint64_t safe = census.picksFor(partitions, sizeof(K) + recordBytes); safe < picks) {
+      picks = census.picksFor(partitions, heapBytes(sample(safe)) / safe);
+    }
+  }
+  return boundsOf<K>(sample(picks), static_cast<std::size_t>(partitions) << bucketBits);
+}
+
+}  // namespace faro::detail

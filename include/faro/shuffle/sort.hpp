@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "faro/partition/splitters.hpp"
+#include "faro/shuffle/buckets.hpp"
+#include "faro/shuffle/sample.hpp"
+
+namespace faro::detail {
+
+/// Sorts a partition stably by key, one bucket at a time. Its buckets must already be in order.
+template <class Row>
+class BucketSorter {
+  using K = typename Row::first_type;
+
+ public:
+  BucketSorter(const Task& task, bool ascending)
+      : runtime_(task.node.runtime()), emit_(task.comm(), task.out), ascending_(ascending) {}
+
+  void run(const Slice& partition) {
+    forEachBucket(runtime_, {&partition, 1}, [&](std::span<const Slice> bucket) { sort(bucket[0]); });
+    emit_.flush();
+  }
+
+ private:
+  void replay(const Slice& slice, Sink sink, const bool& stop = false) {
+    kRecordType<Row>.replay(runtime_.comm(), slice, sink, stop);
+  }
+
+  void sort(const Slice& bucket) {
+    const Extent extent = bucket.extent();
+    if (extent.rows == 0) return;
+    if (!load(bucket, extent)) {
+      rows_.clear();
+      split(bucket, extent);
+      return;
+    }
+    const std::span<const std::uint32_t> order = sorter_.sort<K>(Batch::of(std::span(rows_)).keys(), ascending_);
+    emit_.generate(order.size(),
+                   [rows = rows_.data(), order](Row& row, std::size_t i) { row = std::move(rows[order[i]]); });
+    rows_.clear();
+  }
+
+  bool load(const Slice& bucket, Extent extent) {
+    const std::size_t limit = extent.rows == 1 ? ~std::size_t{0} : kernelBytes(runtime_);
+    std::size_t bytes = extent.rows * (sizeof(Row) + KeySorter::kBytesPerKey);
+    bool tooLarge = std::max(bytes, extent.bytes) > limit;
+    if (tooLarge) return false;
+    rows_.reserve(extent.rows);
+    const auto consume = [&](Batch batch) {
+      const std::span<Row> rows = batch.as<Row>();
+      for (const Row& row : rows) bytes += heapBytes(row);
+      tooLarge = bytes > limit;
+      if (!tooLarge)
+        rows_.insert(rows_.end(), std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end()));
+    };
+    replay(bucket, consume, tooLarge);
+    return !tooLarge;
+  }
+
+  // Each bound has a bucket for the keys that equal it. Those need no sorting, however many they are, and
+  // taking them out makes sure that every other bucket is smaller than this one.
+  void split(const Slice& bucket, Extent extent) {
+    constexpr std::size_t kPicksPerRange = 16;
+    const auto source = [&](Sink sink) { replay(bucket, sink); };
+    const std::size_t affordable = 1 + (kernelBytes(runtime_) / 2 / (sizeof(K) + (extent.bytes / extent.rows)));
+    const std::size_t ranges = std::min(splitFanOut(runtime_, 2 * extent.bytes) / 2, affordable + 1);
+    const Picker picker(extent.rows, std::min(affordable, kPicksPerRange * ranges));
+    const Splitters<K> splitters(boundsOf<K>(pickKeys<K>(source, picker), ranges));
+    const std::vector<K>& bounds = splitters.bounds();
+    const StorePtr store =
+        dealLocally(runtime_, kRecordType<Row>, 2 * ranges, source, [&](Batch batch, std::uint32_t* buckets) {
+          splitters.assign(batch.keys(), buckets);
+          for (std::size_t i = 0; i < batch.count; ++i) {
+            const bool equal = buckets[i] < bounds.size() && !lessKey<K>(batch.keys().at<K>(i), bounds[buckets[i]]);
+            buckets[i] = (2 * buckets[i]) + (equal ? 1 : 0);
+          }
+        });
+    for (std::size_t i = 0; i < 2 * ranges; ++i) {
+      const std::size_t index = ascending_ ? i : (2 * ranges) - 1 - i;
+      const Slice part{.store = store.get(), .first = index, .end = index + 1};
+      if (index % 2 == 1) {
+        replay(part, [&](Batch batch) {
+          for (Row& row : batch.as<Row>()) emit_(std::move(row));
+        });
+      } else if (part.extent().rows < extent.rows) {
+        sort(part);
+      } else {
+        fail("the keys' < is not a strict order: a key is less than itself");
+      }
+    }
+  }
+
+  Runtime& runtime_;
+  Emitter<Row> emit_;
+  bool ascending_;
+  KeySorter sorter_;
+  PageVector<Row> rows_;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "faro/core/bytes.hpp"
+
+namespace faro::detail {
+
+/// Whole encoded records, one after another.
+struct Run {
+  std::string_view bytes;
+  std::size_t count = 0;
+};
+
+/// A run whose records can be told apart: they all take `width` bytes or, if that is 0, end at `ends`.
+struct Rows : Run {
+  std::size_t width = 0;
+  const std::size_t* ends = nullptr;
+};
+
+/// Reusable storage behind Rows.
+struct RowBuffer {
+  static constexpr std::size_t kMostRows = 1024;
+
+  Bytes bytes;
+  std::array<std::size_t, kMostRows> ends;
+};
+
+/// Takes a run for a numbered bucket. The bytes are valid only during the call.
+using RunSink = std::function<void(std::uint64_t bucket, Run run)>;
+
+}  // namespace faro::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "faro/core/function_ref.hpp"
+#include "faro/core/memory_pool.hpp"
+#include "faro/store/rows.hpp"
+
+namespace faro::detail {
+
+class Scratch;
+class Store;
+
+/// What a rank's stores share: the memory budget, and the scratch file that takes the excess.
+class Storage {
+ public:
+  Storage(std::size_t budget, std::string scratchFolder);
+  ~Storage();
+
+  MemoryPool& pool() { return pool_; }
+  std::uint64_t bytesSpilled() const { return bytesSpilled_; }
+
+ private:
+  friend class Store;
+  friend class RunReader;
+
+  void makeRoom(std::size_t bytes);
+  Scratch& scratch();
+
+  MemoryPool pool_;
+  std::string scratchFolder_;
+  std::unique_ptr<Scratch> scratch_;
+  std::vector<Store*> stores_;
+  std::uint64_t bytesSpilled_ = 0;
+};
+
+struct Extent {
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Runs of encoded records in numbered buckets, in memory or spilled. It is filled, sealed, and then only read.
+/// A bucket reads in order of sender and then of arrival, which makes shuffles stable.
+class Store {
+ public:
+  /// A store that `fill` has filled, sealed.
+  static std::shared_ptr<Store> filledBy(Storage& storage, FunctionRef<void(Store&)> fill);
+
+  explicit Store(Storage& storage);
+  Store(const Store&) = delete;
+  ~Store();
+
+  void put(std::uint64_t bucket, Run run, int sender = 0);
+  RunSink sink();
+
+  /// Moves what is in memory to scratch.
+  void spill();
+  /// Makes this the first store to spill when memory runs short.
+  void demote() { demoted_ = true; }
+
+ private:
+  friend class Storage;
+  friend class RunReader;
+  friend struct Slice;
+
+  struct Piece {
+    std::uint64_t bucket;
+    int sender;
+    std::uint32_t rows;
+    std::size_t bytes;
+    const char* memory;  // null once spilled
+    std::uint64_t offset;
+    std::uint64_t checksum;
+  };
+
+  std::span<const Piece> piecesIn(std::uint64_t first, std::uint64_t end) const;
+  void sortFrom(std::size_t first);
+  void writeOut(std::span<const Piece> pieces, std::vector<Piece>& written);
+  void countIndex();
+
+  Storage& storage_;
+  Arena arena_;
+  std::vector<Piece> pieces_;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> onDisk_;  // offset and length
+  std::size_t spilledPieces_ = 0;                                // until sealed, these come first
+  std::size_t indexBytes_ = 0;
+  int readers_ = 0;
+  bool sealed_ = false;
+  bool demoted_ = false;
+};
+
+/// The buckets [first, end) of a sealed store.
+struct Slice {
+  Store* store = nullptr;
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+
+  Extent extent() const;
+};
+
+/// Reads a slice in order. Its store does not spill meanwhile.
+class RunReader {
+ public:
+  explicit RunReader(const Slice& slice);
+  RunReader(const RunReader&) = delete;
+  ~RunReader() { --store_.readers_; }
+
+  /// Valid until the next call.
+  std::optional<Run> next();
+  /// The bucket of the last run.
+  std::uint64_t bucket() const { return bucket_; }
+
+ private:
+  Store& store_;
+  std::span<const Store::Piece> pieces_;
+  std::uint64_t bucket_ = 0;
+  Bytes buffer_;
+};
+
+}  // namespace faro::detail

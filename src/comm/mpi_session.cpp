@@ -1,0 +1,30 @@
+#include "comm/mpi_session.hpp"
+
+#include <boost/mpi/communicator.hpp>
+#include <boost/mpi/environment.hpp>
+#include <cstdlib>
+
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+
+// Not boost::mpi::environment, which makes every error on MPI_COMM_WORLD a return code: the user's own
+// unchecked calls would then fail in silence.
+MpiSession::MpiSession(int& argc, char**& argv) : owner_(!boost::mpi::environment::initialized()) {
+  if (boost::mpi::environment::finalized()) fail("MPI cannot start twice in one process: call faro::run only once");
+  int provided = 0;
+  if (owner_) MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() {
+  if (owner_) MPI_Finalize();
+}
+
+int MpiSession::rank() { return boost::mpi::communicator().rank(); }
+
+void MpiSession::abort(int status) {
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace faro::detail

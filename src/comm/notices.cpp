@@ -1,0 +1,78 @@
+#include "comm/notices.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace faro::detail {
+
+Notices::Notices(MPI_Comm comm) : comm_(comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  MPI_Comm_rank(comm, &rank_);
+  sent_.resize(size);
+}
+
+void Notices::send(int rank, Kind kind, std::uint64_t vote, std::int64_t value) {
+  Sending& sending = sending_.emplace_back();
+  sending.notice = {.kind = static_cast<std::uint64_t>(kind), .vote = vote, .value = value};
+  MPI_Isend(&sending.notice, sizeof(Notice), MPI_BYTE, rank, 0, comm_, &sending.request);
+  ++sent_[rank];
+}
+
+void Notices::sendToOthers(Kind kind, std::uint64_t vote) {
+  for (int rank = 0; std::cmp_less(rank, sent_.size()); ++rank) {
+    if (rank != rank_) send(rank, kind, vote);
+  }
+}
+
+Notices::Notice Notices::receiveFrom(int rank) {
+  Notice notice{};
+  MPI_Recv(&notice, sizeof notice, MPI_BYTE, rank, 0, comm_, MPI_STATUS_IGNORE);
+  ++received_;
+  return notice;
+}
+
+void Notices::receive() {
+  sending_.remove_if([](Sending& sending) {
+    int done = 0;
+    MPI_Test(&sending.request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  });
+  // A probe that finds nothing may itself bring a message in, so only a second miss ends the search.
+  for (int misses = 0; misses < 2;) {
+    int arrived = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, comm_, &arrived, &status);
+    if (arrived == 0) {
+      ++misses;
+      continue;
+    }
+    const Notice notice = receiveFrom(status.MPI_SOURCE);
+    switch (static_cast<Kind>(notice.kind)) {
+      case Kind::failure: failureAt_ = std::max(failureAt_.value_or(0), notice.vote); break;
+      case Kind::roundWanted: roundWantedAt_ = std::max(roundWantedAt_.value_or(0), notice.vote); break;
+      case Kind::claim: send(status.MPI_SOURCE, Kind::grant, notice.vote, count(notice.vote, notice.value)); break;
+      case Kind::grant: grant_ = notice; break;
+    }
+  }
+}
+
+void Notices::drain() {
+  std::uint64_t expected = 0;
+  MPI_Reduce_scatter_block(sent_.data(), &expected, 1, MPI_UINT64_T, MPI_SUM, comm_);
+  while (received_ < expected) receiveFrom(MPI_ANY_SOURCE);
+  for (Sending& sending : sending_) MPI_Wait(&sending.request, MPI_STATUS_IGNORE);
+}
+
+std::optional<std::int64_t> Notices::takeGrant(std::uint64_t vote) {
+  const std::optional<Notice> grant = std::exchange(grant_, std::nullopt);
+  return grant && grant->vote == vote ? std::optional(grant->value) : std::nullopt;
+}
+
+std::int64_t Notices::count(std::uint64_t vote, std::int64_t amount) {
+  if (vote < counterVote_) return 0;
+  if (vote > std::exchange(counterVote_, vote)) counter_ = 0;
+  return std::exchange(counter_, counter_ + amount);
+}
+
+}  // namespace faro::detail

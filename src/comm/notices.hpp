@@ -1,0 +1,59 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <list>
+#include <optional>
+#include <vector>
+
+namespace faro::detail {
+
+/// Small messages between votes, which no rank waits to send. Each names the vote that its sender will cast
+/// next, so one that arrives late means nothing.
+class Notices {
+ public:
+  enum class Kind : std::uint8_t { failure, roundWanted, claim, grant };
+
+  explicit Notices(MPI_Comm comm);
+
+  void send(int rank, Kind kind, std::uint64_t vote, std::int64_t value = 0);
+  void sendToOthers(Kind kind, std::uint64_t vote);
+  /// Takes in what has arrived, and answers claims.
+  void receive();
+  /// Collective. Receives all that is still under way, as MPI requires before a communicator goes.
+  void drain();
+
+  bool failureAt(std::uint64_t vote) const { return failureAt_ == vote; }
+  bool roundWantedAt(std::uint64_t vote) const { return roundWantedAt_ == vote; }
+  /// The answer to this rank's claim, once.
+  std::optional<std::int64_t> takeGrant(std::uint64_t vote);
+  /// Advances the counter that the root keeps.
+  std::int64_t count(std::uint64_t vote, std::int64_t amount);
+
+ private:
+  struct Notice {
+    std::uint64_t kind;
+    std::uint64_t vote;
+    std::int64_t value;
+  };
+  struct Sending {
+    Notice notice;
+    MPI_Request request;
+  };
+
+  Notice receiveFrom(int rank);
+
+  MPI_Comm comm_;
+  int rank_ = 0;
+  std::list<Sending> sending_;
+  std::vector<std::uint64_t> sent_;
+  std::uint64_t received_ = 0;
+  std::optional<std::uint64_t> failureAt_;
+  std::optional<std::uint64_t> roundWantedAt_;
+  std::optional<Notice> grant_;
+  std::uint64_t counterVote_ = 0;
+  std::int64_t counter_ = 0;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <boost/mpi/collectives/all_gather.hpp>
+#include <boost/mpi/collectives/all_to_all.hpp>
+#include <numeric>
+#include <vector>
+
+#include "comm/link.hpp"
+#include "faro/comm/comm.hpp"
+#include "faro/core/config.hpp"
+
+// Bulk transfers. They go in bounded passes, so MPI's `int` counts and displacements never overflow.
+
+namespace faro::detail {
+namespace {
+
+constexpr std::uint64_t kGatherWindow = 8 * kMiB;
+
+/// One pass's buffer, as MPI describes it.
+struct Layout {
+  explicit Layout(int ranks) : counts(ranks), starts(ranks) {}
+
+  void set(int rank, std::uint64_t count) {
+    starts[rank] = rank == 0 ? 0 : starts[rank - 1] + counts[rank - 1];
+    counts[rank] = static_cast<int>(count);
+  }
+  std::size_t total() const { return starts.back() + counts.back(); }
+  std::string_view part(const Bytes& buffer, int rank) const {
+    return buffer.view().substr(starts[rank], counts[rank]);
+  }
+
+  std::vector<int> counts;
+  std::vector<int> starts;
+};
+
+}  // namespace
+
+bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
+                    Receive receive) {
+  std::vector<std::uint64_t> incoming(size_);
+  const bool anyMore = agree("an exchange", more ? 1 : 0, more) != 0;
+  boost::mpi::all_to_all(link_->world, counts.data(), incoming.data());
+  const std::uint64_t load = std::max<std::uint64_t>(bytes.size(), std::reduce(incoming.begin(), incoming.end()));
+  const std::int64_t passes = agree("an exchange's size", static_cast<std::int64_t>((load + limit - 1) / limit));
+
+  Layout out(size_);
+  Layout in(size_);
+  for (std::int64_t pass = 0; pass < passes; ++pass) {
+    const auto before = [&](std::uint64_t count) { return count * pass / passes; };
+    const auto share = [&](std::uint64_t count) { return (count * (pass + 1) / passes) - before(count); };
+    link_->staged.clear();
+    std::uint64_t start = 0;
+    for (int rank = 0; rank < size_; start += counts[rank++]) {
+      out.set(rank, share(counts[rank]));
+      in.set(rank, share(incoming[rank]));
+      if (passes > 1) link_->staged.append(bytes.substr(start + before(counts[rank]), out.counts[rank]));
+    }
+    char* arrived = link_->arrived.reset(in.total());
+    agree("an exchange's pass");
+    MPI_Alltoallv(passes > 1 ? link_->staged.data() : bytes.data(), out.counts.data(), out.starts.data(), MPI_BYTE,
+                  arrived, in.counts.data(), in.starts.data(), MPI_BYTE, link_->world);
+    for (int rank = 0; rank < size_; ++rank) {
+      if (in.counts[rank] > 0) receive(rank, in.part(link_->arrived, rank));
+    }
+  }
+  return anyMore;
+}
+
+// All ranks' bytes form one stream, which passes through a window.
+void Comm::allGather(std::string_view bytes, Receive receive) {
+  std::vector<std::uint64_t> starts(size_ + 1);
+  agree("a gather");
+  boost::mpi::all_gather(link_->world, std::uint64_t{bytes.size()}, &starts[1]);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  Layout in(size_);
+  Bytes partial;
+  int next = 0;
+  for (std::uint64_t window = 0; next < size_; window += kGatherWindow) {
+    const auto clipped = [&](int rank) { return std::clamp(starts[rank], window, window + kGatherWindow); };
+    for (int rank = 0; rank < size_; ++rank) in.set(rank, clipped(rank + 1) - clipped(rank));
+    char* arrived = link_->arrived.reset(in.total());
+    const char* mine = bytes.data() + (in.counts[rank_] > 0 ? clipped(rank_) - starts[rank_] : 0);
+    agree("a gather's pass");
+    MPI_Allgatherv(mine, in.counts[rank_], MPI_BYTE, arrived, in.counts.data(), in.starts.data(), MPI_BYTE,
+                   link_->world);
+    for (; next < size_; ++next) {
+      const bool ends = starts[next + 1] <= window + kGatherWindow;
+      if (!ends || !partial.empty()) partial.append(in.part(link_->arrived, next));
+      if (!ends) break;
+      receive(next, partial.empty() ? in.part(link_->arrived, next) : partial.view());
+      partial.clear();
+    }
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,80 @@
+#include "faro/context.hpp"
+
+#include <cstdio>
+#include <exception>
+#include <optional>
+
+#include "comm/mpi_session.hpp"
+#include "core/file.hpp"
+
+namespace faro {
+
+Context::Context(MPI_Comm comm, const Config& config, Site site)
+    : runtime_(std::make_shared<detail::Runtime>(comm, config, site)), exceptionsAtStart_(std::uncaught_exceptions()) {}
+
+Context::~Context() {
+  std::optional<std::string> failure;
+  if (std::uncaught_exceptions() > exceptionsAtStart_)
+    failure = fmt::format("an exception ended the Context on rank {}", rank());
+  runtime_->comm().leave(failure);
+}
+
+void Context::printLine(fmt::string_view format, fmt::format_args args) const {
+  if (!isRoot() && !runtime_->inAction()) return;
+  const std::string line = fmt::vformat(format, args) + "\n";
+  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() || std::fflush(stdout) != 0) {
+    detail::failWithErrno("write to", "standard output");
+  }
+}
+
+int Context::countFor(PartitionCount partitions, const char* method) const {
+  return detail::checkedPartitionCount(partitions.value_or(defaultParallelism()), method);
+}
+
+Dataset<std::int64_t> Context::range(std::int64_t begin, std::int64_t end, PartitionCount partitions, Site site) const {
+  return Dataset<std::int64_t>(detail::rangeOf(runtime_, {"range", site}, begin, end, countFor(partitions, "range")));
+}
+
+Dataset<std::string> Context::textFile(const Paths& paths, const TextOptions& options, Site site) const {
+  return Dataset<std::string>(detail::readText(runtime_, {"textFile", site}, paths, options));
+}
+
+Dataset<std::pair<std::string, std::string>> Context::wholeTextFiles(const Paths& paths, PartitionCount partitions,
+                                                                     Site site) const {
+  const int count = partitions ? countFor(partitions, "wholeTextFiles") : 0;
+  return Dataset<std::pair<std::string, std::string>>(
+      detail::readWholeFiles(runtime_, {"wholeTextFiles", site}, paths, count));
+}
+
+Dataset<std::string> Context::binaryRecords(const Paths& paths, std::int64_t recordBytes, const BinaryOptions& options,
+                                            Site site) const {
+  return Dataset<std::string>(detail::readBinary(runtime_, {"binaryRecords", site}, paths, recordBytes, options,
+                                                 detail::kRecordType<std::string>, detail::cutIntoStrings));
+}
+
+int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site) {
+  const auto report = [](const std::string& message) { fmt::print(stderr, "faro: error: {}\n", message); };
+  const detail::MpiSession session(argc, argv);
+  std::optional<Context> context;
+  std::optional<std::string> failure;
+  int status = 0;
+  try {
+    status = job(context.emplace(MPI_COMM_WORLD, config, site));
+  } catch (const Error& error) {
+    failure = error.what();
+  } catch (...) {
+    failure = fmt::format("{} (on rank {})", detail::currentExceptionText(), detail::MpiSession::rank());
+  }
+  if (context) {
+    const detail::Comm::Farewell farewell = context->runtime_->comm().leave(failure);
+    if (!farewell.together) {
+      report(failure.value_or(""));
+      detail::MpiSession::abort(1);
+    }
+    failure = farewell.failure;
+  }
+  if (failure && detail::MpiSession::rank() == 0) report(*failure);
+  return failure ? 1 : status;
+}
+
+}  // namespace faro

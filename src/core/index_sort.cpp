@@ -1,0 +1,123 @@
+#include "faro/core/index_sort.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+namespace {
+
+constexpr std::size_t kInsertionSortLimit = 24;
+constexpr int kMostDigitBits = 11;
+constexpr int kIndexBits = 32;
+
+using Counts = std::array<std::uint32_t, std::size_t{1} << kMostDigitBits>;
+
+template <class Less>
+void insertionSort(std::span<std::uint32_t> indices, const Less& less) {
+  for (std::size_t i = 1; i < indices.size(); ++i) {
+    const std::uint32_t index = indices[i];
+    std::size_t at = i;
+    for (; at > 0 && less(index, indices[at - 1]); --at) indices[at] = indices[at - 1];
+    indices[at] = index;
+  }
+}
+
+void mergeSort(std::span<std::uint32_t> indices, std::uint32_t* spare, IndexLess less) {
+  constexpr std::size_t kLeaf = 6;
+  if (indices.size() <= kLeaf) {
+    insertionSort(indices, less);
+    return;
+  }
+  const std::size_t half = indices.size() / 2;
+  mergeSort(indices.first(half), spare, less);
+  mergeSort(indices.subspan(half), spare, less);
+  if (!less(indices[half], indices[half - 1])) return;
+  std::copy_n(indices.begin(), half, spare);
+  for (std::size_t left = 0, right = half, out = 0; left < half; ++out) {
+    indices[out] = right < indices.size() && less(indices[right], spare[left]) ? indices[right++] : spare[left++];
+  }
+}
+
+}  // namespace
+
+void WordSorter::sort(std::span<std::uint32_t> indices, const std::uint64_t* words) {
+  if (items_.size() < indices.size()) {
+    items_.resize(indices.size());
+    spare_.resize(indices.size());
+  }
+  sortPart(indices, words, 0);
+}
+
+// Two counting passes order the leading bits in which the words differ. Few words then share those bits,
+// and each such run is sorted in the same way.
+void WordSorter::sortPart(std::span<std::uint32_t> indices, const std::uint64_t* words, std::size_t offset) {
+  const std::size_t count = indices.size();
+  if (count <= kInsertionSortLimit) {
+    insertionSort(indices, [&](std::uint32_t a, std::uint32_t b) { return words[a] < words[b]; });
+    return;
+  }
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t most = 0;
+  bool sorted = true;
+  for (const std::uint32_t index : indices) {
+    sorted &= words[index] >= most;
+    least = std::min(least, words[index]);
+    most = std::max(most, words[index]);
+  }
+  if (sorted) return;
+
+  const int digitBits = std::min(kMostDigitBits, (static_cast<int>(std::bit_width(count)) / 2) + 3);
+  const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - (2 * digitBits));
+  const std::size_t digits = std::size_t{1} << digitBits;
+  std::uint64_t* items = items_.data() + offset;
+  std::uint64_t* spare = spare_.data() + offset;
+  {
+    Counts low;
+    Counts high;
+    std::fill_n(low.begin(), digits, 0);
+    std::fill_n(high.begin(), digits, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint64_t lead = (words[indices[i]] - least) >> shift;
+      items[i] = lead << kIndexBits | indices[i];
+      ++low[lead & (digits - 1)];
+      ++high[lead >> digitBits];
+    }
+    std::exclusive_scan(low.begin(), low.begin() + digits, low.begin(), 0U);
+    std::exclusive_scan(high.begin(), high.begin() + digits, high.begin(), 0U);
+    for (std::size_t i = 0; i < count; ++i) spare[low[(items[i] >> kIndexBits) & (digits - 1)]++] = items[i];
+    for (std::size_t i = 0; i < count; ++i) items[high[spare[i] >> (kIndexBits + digitBits)]++] = spare[i];
+  }
+  for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<std::uint32_t>(items[i]);
+  if (shift == 0) return;
+  for (std::size_t i = 1; i < count; ++i) {
+    if ((items[i] ^ items[i - 1]) >> kIndexBits != 0) [[likely]]
+      continue;
+    const std::size_t begin = i - 1;
+    while (i < count && (items[i] ^ items[begin]) >> kIndexBits == 0) ++i;
+    sortPart(indices.subspan(begin, i - begin), words, offset + begin);
+  }
+}
+
+void sortIndices(std::span<std::uint32_t> indices, IndexLess less) {
+  if (indices.size() <= 2) {
+    insertionSort(indices, less);
+    return;
+  }
+  std::vector<std::uint32_t> spare(indices.size() / 2);
+  mergeSort(indices, spare.data(), less);
+}
+
+std::vector<std::uint32_t> firstIndices(std::size_t count) {
+  if (count > std::numeric_limits<std::uint32_t>::max()) fail("{} items are too many to order in memory", count);
+  std::vector<std::uint32_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0U);
+  return indices;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,93 @@
+#include "io/hdf5/column_buffers.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "faro/core/error.hpp"
+
+namespace faro::detail::hdf5 {
+namespace {
+
+using Form = Shape::Form;
+
+template <std::size_t Width>
+void gather(const char* from, std::size_t step, std::size_t count, std::size_t width, char* to) {
+  if (Width > 0) width = Width;
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(to + (i * width), from + (i * step), width);
+}
+
+template <class T>
+void appendRaw(Bytes& out, const T& value) {
+  storeRaw(out.extend(sizeof(T)), value);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+}
+
+}  // namespace
+
+void skipValue(const Shape& shape, Reader& in) {
+  if (shape.bytes > 0) {
+    in.take(shape.bytes);
+  } else if (shape.form == Form::text) {
+    in.text();
+  } else if (shape.form == Form::members) {
+    for (const Shape& part : shape.parts) skipValue(part, in);
+  } else {
+    for (std::size_t left = shape.form == Form::list ? in.length() : shape.length; left > 0; --left)
+      skipValue(shape.parts[0], in);
+  }
+}
+
+ColumnBuffers::ColumnBuffers(std::vector<Shape> shapes) : shapes_(std::move(shapes)), columns_(shapes_.size()) {
+  if (std::ranges::count(shapes_, 0, &Shape::bytes) > 0) return;
+  for (const Shape& shape : shapes_) recordBytes_ += shape.bytes;
+}
+
+void ColumnBuffers::add(Reader& in, std::size_t count) {
+  count_ += count;
+  if (recordBytes_ == 0) {
+    for (; count > 0; --count) {
+      for (std::size_t index = 0; index < shapes_.size(); ++index) addValue(shapes_[index], in, columns_[index]);
+    }
+    return;
+  }
+  const char* from = in.take(count * recordBytes_);
+  for (std::size_t index = 0; index < shapes_.size(); ++index) {
+    const std::size_t width = shapes_[index].bytes;
+    char* to = columns_[index].extend(count * width);
+    switch (width == recordBytes_ ? 0 : width) {
+      case 0: std::memcpy(to, from, count * width); break;
+      case 4: gather<4>(from, recordBytes_, count, width, to); break;
+      case 8: gather<8>(from, recordBytes_, count, width, to); break;
+      default: gather<0>(from, recordBytes_, count, width, to);
+    }
+    from += width;
+  }
+}
+
+void ColumnBuffers::addValue(const Shape& shape, Reader& in, Bytes& out) {
+  if (shape.bytes > 0) {
+    out.append({in.take(shape.bytes), shape.bytes});
+  } else if (shape.form == Form::text) {
+    const std::string& text = texts_.emplace_back(in.text());
+    if (text.find('\0') != std::string::npos)
+      fail("a string holds a NUL byte, which HDF5's strings cannot: save it as a vector of bytes");
+    appendRaw(out, text.c_str());
+  } else if (shape.form == Form::members) {
+    for (const Shape& part : shape.parts) addValue(part, in, out);
+  } else {
+    const std::size_t length = shape.form == Form::list ? in.length() : shape.length;
+    const Shape& element = shape.parts[0];
+    Bytes& elements = shape.length > 0 ? out : lists_.emplace_back();
+    elements.append({in.take(length * element.bytes), length * element.bytes});
+    for (std::size_t i = 0; element.bytes == 0 && i < length; ++i) addValue(element, in, elements);
+    if (shape.length == 0) appendRaw(out, hvl_t{.len = length, .p = elements.data()});
+  }
+}
+
+void ColumnBuffers::clear() {
+  for (Bytes& column : columns_) column.clear();
+  texts_.clear();
+  lists_.clear();
+  count_ = 0;
+}
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "faro/record/reader.hpp"
+#include "io/hdf5/layout.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Passes over one encoded value.
+void skipValue(const Shape& shape, Reader& in);
+
+/// Splits encoded records into columns, each in the Layout of its shape.
+class ColumnBuffers {
+ public:
+  /// A record is a value of each shape in turn.
+  explicit ColumnBuffers(std::vector<Shape> shapes);
+
+  void add(Reader& in, std::size_t count);
+  std::size_t count() const { return count_; }
+  Bytes& column(std::size_t index) { return columns_[index]; }
+  void clear();
+
+ private:
+  void addValue(const Shape& shape, Reader& in, Bytes& out);
+
+  std::vector<Shape> shapes_;
+  std::size_t recordBytes_ = 0;  // or 0 if that varies
+  std::vector<Bytes> columns_;
+  std::deque<std::string> texts_;
+  std::deque<Bytes> lists_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace faro::detail::hdf5

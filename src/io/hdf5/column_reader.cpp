@@ -1,0 +1,105 @@
+#include "io/hdf5/column_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "io/hdf5/attributes.hpp"
+#include "io/hdf5/files.hpp"
+
+namespace faro::detail::hdf5 {
+namespace {
+
+constexpr double kMostRowBytes = 0x1p36;
+
+Layout pickFields(const Layout& layout, const Names& fields) {
+  if (fields.empty()) return layout;
+  if (layout.form != Layout::Form::compound)
+    fail("fields were given, but its rows are {}, which has no members", layout.text());
+  std::vector<Layout> picked;
+  for (const std::string& field : fields) {
+    const auto member = std::ranges::find(layout.parts, field, &Layout::name);
+    if (member == layout.parts.end()) fail("it has no field {:?}; its rows are {}", field, layout.text());
+    if (std::ranges::count(fields, field) > 1) fail("the field {:?} is given twice", field);
+    picked.push_back(*member);
+  }
+  return compoundOf(std::move(picked));
+}
+
+}  // namespace
+
+ColumnReader::ColumnReader(hid_t file, const std::string& path, const std::string& name, const Shape& shape,
+                           const Hdf5Options& options, std::size_t cacheLimit)
+    : where_(fmt::format("the dataset {:?} in {}", name, path)) {
+  if (kindOf(file, name) != H5I_DATASET) failNoDataset(file, path, name);
+  withContext(where_, [&] {
+    dataset_ = Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+    dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
+    chunk_ = chunkOf(dataset_);
+    const Layout element = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), options.fields);
+    const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
+    auto bytes = static_cast<double>(element.bytes);
+    for (const hsize_t length : across) bytes *= static_cast<double>(length);
+    if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
+    row_ = arrayOf(element, across);
+    conversion_ = Conversion::between(row_, shape, options.raw ? std::nullopt : packingOf(dataset_));
+    type_ = typeOf(element);
+    if (!chunk_.empty()) cacheChunks(file, name, cacheLimit);
+  });
+}
+
+// Rows are read a few at a time, so all the chunks that one row crosses must stay in HDF5's cache.
+void ColumnReader::cacheChunks(hid_t file, const std::string& name, std::size_t limit) {
+  constexpr std::size_t kSlotsPerChunk = 8;
+  constexpr std::size_t kHeapReferenceGrowth = 2;  // a string is a pointer in memory, and twice that in a chunk
+  std::size_t chunkBytes = H5Tget_size(Handle(H5Dget_type(dataset_))) * chunk_[0] * kHeapReferenceGrowth;
+  std::size_t across = 1;
+  for (std::size_t axis = 1; axis < chunk_.size(); ++axis) {
+    chunkBytes *= chunk_[axis];
+    across *= (dimensions_[axis] + chunk_[axis] - 1) / chunk_[axis];
+  }
+  const std::size_t chunks = std::max<std::size_t>(1, std::min(across, kHeapReferenceGrowth * limit / chunkBytes));
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+  check(H5Pset_chunk_cache(access, (kSlotsPerChunk * chunks) + 1, chunks * chunkBytes, 1));
+  dataset_.close();  // a dataset keeps the cache that it was first opened with
+  dataset_ = Handle(H5Dopen2(file, name.c_str(), access));
+}
+
+void ColumnReader::checkReadable(const std::string& path) const {
+  withContext(where_, [&] { hdf5::checkReadable(dataset_, path); });
+}
+
+Run ColumnReader::read(std::uint64_t first, std::size_t count) {
+  Dimensions start(dimensions_.size());
+  Dimensions box = dimensions_;
+  if (!box.empty()) {
+    start[0] = first;
+    box[0] = count;
+  }
+  withContext(where_, [&] {
+    const Handle space = spaceOf(box);
+    char* raw = raw_.reset(count * row_.bytes);
+    std::optional<Reclaimer> reclaimer;
+    // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
+    if (!raw_.empty() && (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF)) std::memset(raw, 0, raw_.size());
+    if (hasPointers()) reclaimer.emplace(type_, space, raw);
+    if (!raw_.empty()) check(H5Dread(dataset_, type_, space, selectBox(dataset_, start, box), H5P_DEFAULT, raw));
+    if (!conversion_.copies) convert(first, count);
+  });
+  return {.bytes = (conversion_.copies ? raw_ : converted_).view(), .count = count};
+}
+
+void ColumnReader::convert(std::uint64_t first, std::size_t count) {
+  converted_.clear();
+  try {
+    conversion_.append(raw_.data(), row_.bytes, count, converted_);
+  } catch (const Error&) {
+    for (std::size_t i = 0; i < count; ++i) {
+      withContext(fmt::format("row {}", first + i),
+                  [&] { conversion_.append(raw_.data() + (i * row_.bytes), row_.bytes, 1, converted_); });
+    }
+    throw;
+  }
+}
+
+}  // namespace faro::detail::hdf5

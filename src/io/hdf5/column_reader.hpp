@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "faro/io/hdf5_reader.hpp"
+#include "io/hdf5/conversion.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Reads the rows of one dataset as encoded records. A row is one step along the first axis.
+class ColumnReader {
+ public:
+  /// Throws if the dataset's rows cannot be read as `shape`.
+  ColumnReader(hid_t file, const std::string& path, const std::string& name, const Shape& shape,
+               const Hdf5Options& options, std::size_t cacheLimit);
+
+  /// Throws if something that the data needs is missing.
+  void checkReadable(const std::string& path) const;
+  std::uint64_t rows() const { return dimensions_.empty() ? 1 : dimensions_[0]; }
+  std::uint64_t rowsPerChunk() const { return chunk_.empty() ? 1 : chunk_[0]; }
+  std::size_t rowBytes() const { return row_.bytes; }
+  bool hasPointers() const { return row_.hasPointers(); }
+
+  /// Valid until the next call.
+  Run read(std::uint64_t first, std::size_t count);
+
+ private:
+  void cacheChunks(hid_t file, const std::string& name, std::size_t limit);
+  void convert(std::uint64_t first, std::size_t count);
+
+  std::string where_;
+  Handle dataset_;
+  Handle type_;
+  Dimensions dimensions_;
+  Dimensions chunk_;
+  Layout row_;
+  Conversion conversion_;
+  Bytes raw_;
+  Bytes converted_;
+};
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/hdf5/handle.hpp"
+
+// Opening files and finding datasets, with messages that name the usual causes of failure.
+
+namespace faro::detail::hdf5 {
+
+Handle openToRead(const std::string& path);
+
+/// The full names of all groups and datasets, the root's first.
+std::vector<std::string> objectsIn(hid_t file);
+/// H5I_DATASET, H5I_GROUP and so on, or H5I_BADID if nothing has that name.
+H5I_type_t kindOf(hid_t file, const std::string& name);
+
+/// Throws an Error that lists the datasets that the file does have.
+[[noreturn]] void failNoDataset(hid_t file, const std::string& path, const std::string& name);
+
+/// Throws if a filter or a part of a virtual dataset is missing. HDF5 would read a missing part as zeros.
+void checkReadable(hid_t dataset, const std::string& path);
+
+/// The first few names, for a message.
+std::string listNames(const std::vector<std::string>& names);
+
+}  // namespace faro::detail::hdf5

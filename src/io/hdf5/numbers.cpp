@@ -1,0 +1,100 @@
+#include "io/hdf5/numbers.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+#include "faro/core/error.hpp"
+#include "faro/record/codec.hpp"
+
+namespace faro::detail::hdf5 {
+namespace {
+
+template <class T>
+constexpr bool kFloating = std::is_floating_point_v<T>;
+
+/// Whether a To can stand for the value. Only a narrower floating-point type may round it.
+template <class To, class From>
+bool fits(From value) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (std::is_same_v<To, bool>) {
+    return value == 0 || value == 1;
+  } else if constexpr (kFloating<From> && kFloating<To>) {
+    return sizeof(To) >= sizeof(From) || !std::isinf(static_cast<To>(value)) || std::isinf(value);
+  } else if constexpr (kFloating<From>) {
+    constexpr From kPastMost = From{2} * static_cast<From>((Limits::max() / 2) + 1);
+    return value >= static_cast<From>(Limits::min()) && value < kPastMost &&
+           static_cast<From>(static_cast<To>(value)) == value;
+  } else if constexpr (kFloating<To>) {
+    if constexpr (Limits::digits >= std::numeric_limits<From>::digits) return true;
+    const auto converted = static_cast<To>(value);
+    return fits<From>(converted) && static_cast<From>(converted) == value;
+  } else {
+    return std::in_range<To>(value);
+  }
+}
+
+[[noreturn]] void failChanged(long double value, Shape::Form form, std::size_t bytes) {
+  const std::string text = value == static_cast<double>(value) && std::abs(value) < 0x1p53L
+                               ? fmt::format("{}", static_cast<double>(value))
+                               : fmt::format("{}", value);
+  if (form == Shape::Form::boolean) fail("the value {} is neither false (0) nor true (1)", text);
+  const char* kind = form == Shape::Form::unsignedInteger ? "uint" : "int";
+  fail("the value {} would change if it were read as {}{}", text, form == Shape::Form::floating ? "float" : kind,
+       8 * bytes);
+}
+
+template <class To, class From>
+To converted(From value) {
+  if (!fits<To>(value)) [[unlikely]]
+    failChanged(value, formOf<To>(), sizeof(To));
+  return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+}
+
+template <class From, class To>
+void convertNumbers(const Strided& strided, const Packing* packing) {
+  const Strided values = strided;  // which the stores below cannot alias
+  const auto each = [&](const auto& convert) {
+    for (std::size_t i = 0; i < values.count; ++i) {
+      encodeFixed<To>(values.to + (i * values.toStep), convert(loadRaw<From>(values.from + (i * values.fromStep))));
+    }
+  };
+  if constexpr (kFloating<To>) {
+    if (packing != nullptr) {
+      const bool fills = packing->fill && fits<From>(*packing->fill);
+      const From fill = fills ? static_cast<From>(*packing->fill) : 0;
+      each([=, scale = packing->scale, offset = packing->offset](From value) {
+        if (fills && value == fill) return std::numeric_limits<To>::quiet_NaN();
+        return scale == 1 && offset == 0 ? converted<To>(value)
+                                         : converted<To>((static_cast<double>(value) * scale) + offset);
+      });
+      return;
+    }
+  }
+  each(converted<To, From>);
+}
+
+/// Calls `visit` with a value of the type.
+template <class Visit>
+ConvertNumbers withType(NumberType type, const Visit& visit) {
+  ConvertNumbers result = nullptr;
+  if (type.form == Shape::Form::character) type.form = Shape::Form::signedInteger;
+  [&]<class... Types>(TypeList<Types...>) {
+    ((result = type == NumberType{formOf<Types>(), sizeof(Types)} ? visit(Types()) : result), ...);
+  }(TypeList<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t,
+             std::uint64_t, float, double, long double>());
+  return result;
+}
+
+}  // namespace
+
+ConvertNumbers numberConversion(NumberType from, NumberType to) {
+  return withType(from, [&]<class From>(From) -> ConvertNumbers {
+    using Stored = std::conditional_t<std::is_same_v<From, bool>, std::uint8_t, From>;
+    return withType(to, []<class To>(To) -> ConvertNumbers { return convertNumbers<Stored, To>; });
+  });
+}
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "faro/io/shape.hpp"
+
+// Converts numbers, and refuses to change one. HDF5's own conversions clamp and truncate in silence.
+
+namespace faro::detail::hdf5 {
+
+/// Values at equal steps in two buffers.
+struct Strided {
+  const char* from;
+  std::size_t fromStep;
+  char* to;
+  std::size_t toStep;
+  std::size_t count;
+};
+
+/// How netCDF packs a variable.
+struct Packing {
+  double scale = 1;
+  double offset = 0;
+  std::optional<long double> fill;
+};
+
+struct NumberType {
+  Shape::Form form;
+  std::size_t bytes;
+
+  bool operator==(const NumberType&) const = default;
+};
+
+/// The packing, which may be null, applies only to a floating-point result.
+using ConvertNumbers = void (*)(const Strided& values, const Packing* packing);
+
+ConvertNumbers numberConversion(NumberType from, NumberType to);
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,277 @@
+#include "faro/io/hdf5_writer.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/file.hpp"
+#include "faro/exec/gather.hpp"
+#include "faro/ops/layout.hpp"
+#include "faro/partition/ownership.hpp"
+#include "faro/shuffle/sample.hpp"
+#include "io/hdf5/column_buffers.hpp"
+#include "io/hdf5/column_writer.hpp"
+#include "io/hdf5/files.hpp"
+#include "io/save.hpp"
+
+// The root creates the datasets, and then all ranks write their own bytes into the file side by side. No HDF5 call
+// is collective, so a full disk is an ordinary error. What only HDF5 can place is handed to it by each rank in turn.
+
+namespace faro::detail {
+namespace {
+
+using namespace hdf5;
+using Way = ColumnWriter::Way;
+
+constexpr std::uint64_t kTileBytes = kMiB;
+
+/// Opens the staged file, and closes it with a check.
+void change(const std::string& path, FunctionRef<void(hid_t file)> body) {
+  const Quiet quiet;
+  const bool isNew = File(path, O_RDONLY).status().st_size == 0;
+  Handle file(isNew ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)
+                    : H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+  body(file);
+  check(H5Fflush(file, H5F_SCOPE_LOCAL));
+  file.close();
+  File(path, O_RDONLY).sync();
+}
+
+void checkNames(const std::string& path, const Names& datasets, bool overwrite) {
+  if (File(path, O_RDONLY).status().st_size == 0) return;
+  const Quiet quiet;
+  const Handle file = openToRead(path);
+  for (const std::string& name : datasets) {
+    const H5I_type_t kind = kindOf(file, name);
+    if (kind != H5I_BADID && kind != H5I_DATASET)
+      fail("{:?} in {} is a group, and a dataset never replaces one", name, path);
+    if (kind == H5I_DATASET && !overwrite)
+      fail("{} already has a dataset {:?}: pass {{.overwrite = true}} to replace it", path, name);
+  }
+}
+
+/// Collective. Gives each column of vectors whose lengths are all the same that length, so that it is written as N x k.
+void fixEvenLengths(Node& stored, std::vector<Shape>& shapes) {
+  if (std::ranges::count(shapes, Shape::Form::list, &Shape::form) == 0) return;
+  std::vector<std::set<std::size_t>> lengths(shapes.size());
+  const auto note = [&](std::size_t column, std::size_t length) {
+    if (lengths[column].size() < 2) lengths[column].insert(length);
+  };
+  RunReader runs(wholeOf(stored));
+  while (const std::optional<Run> run = runs.next()) {
+    for (Reader in(run->bytes); in.remaining() > 0;) {
+      for (std::size_t column = 0; column < shapes.size(); ++column) {
+        if (shapes[column].form == Shape::Form::list) note(column, Reader(in).length());
+        skipValue(shapes[column], in);
+      }
+    }
+  }
+  gatherEach(stored.runtime().comm(), std::vector(lengths), [&](const std::vector<std::set<std::size_t>>& theirs) {
+    for (std::size_t column = 0; column < shapes.size(); ++column)
+      lengths[column].insert(theirs[column].begin(), theirs[column].end());
+  });
+  for (std::size_t column = 0; column < shapes.size(); ++column) {
+    if (lengths[column].size() == 1) shapes[column].length = *lengths[column].begin();
+  }
+}
+
+Dimensions gridFor(const std::vector<std::int64_t>& shape, std::uint64_t records) {
+  if (shape.empty()) return {records};
+  long double cells = 1;
+  for (const std::int64_t length : shape) cells *= static_cast<long double>(length);
+  if (std::ranges::min(shape) < 0 || cells != static_cast<long double>(records))
+    fail("the shape has {} cells, but there are {} records", cells, records);
+  return {shape.begin(), shape.end()};
+}
+
+std::vector<ColumnWriter> columnsFor(const Names& datasets, const std::vector<Shape>& shapes,
+                                     const Hdf5SaveOptions& options) {
+  std::vector<ColumnWriter> columns;
+  columns.reserve(shapes.size());
+  for (const Shape& shape : shapes) columns.emplace_back(datasets[columns.size()], shape, options);
+  return columns;
+}
+
+class Writer {
+ public:
+  /// Collective.
+  Writer(Node& source, const Step& step, std::string path, const Names& datasets, const std::vector<Shape>& shapes,
+         const Hdf5SaveOptions& options)
+      : source_(source),
+        step_(step),
+        comm_(source.runtime().comm()),
+        path_(std::move(path)),
+        columns_(columnsFor(datasets, shapes, options)),
+        buffers_(shapes),
+        offsets_(offsetsOf(source)),
+        grid_(gridFor(options.shape, offsets_.back())),
+        tiling_(grid_, recordsPerTile()) {}
+
+  /// Collective.
+  void write() {
+    starts_ = fromRoot<std::vector<std::uint64_t>>(comm_, [&] { return create(); });
+    const File file(path_, O_WRONLY);
+    if (all(Way::direct)) {
+      writeAsScanned(file);
+    } else {
+      writeByTiles(file);
+    }
+  }
+
+ private:
+  bool all(Way way) const {
+    return std::cmp_equal(std::ranges::count(columns_, way, &ColumnWriter::way), columns_.size());
+  }
+  bool any(Way way) const { return std::ranges::count(columns_, way, &ColumnWriter::way) > 0; }
+
+  std::uint64_t recordsPerTile() const {
+    std::uint64_t bytes = 1;
+    for (const ColumnWriter& column : columns_) bytes = std::max<std::uint64_t>(bytes, column.recordBytes());
+    if (any(Way::throughHdf5)) bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
+    return std::max<std::uint64_t>(1, kTileBytes / bytes);
+  }
+
+  std::vector<std::uint64_t> create() const {
+    std::vector<std::uint64_t> starts;
+    change(path_, [&](hid_t file) {
+      for (const ColumnWriter& column : columns_) {
+        if (H5Lexists(file, column.name().c_str(), H5P_DEFAULT) > 0)
+          check(H5Ldelete(file, column.name().c_str(), H5P_DEFAULT));
+      }
+      for (const ColumnWriter& column : columns_) {
+        withContext(fmt::format("the dataset {:?}", column.name()),
+                    [&] { starts.push_back(column.create(file, grid_, tiling_)); });
+      }
+    });
+    return starts;
+  }
+
+  void writeDirect(const File& file, std::uint64_t firstRecord) {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (columns_[index].way() != Way::direct) continue;
+      file.write(starts_[index] + (firstRecord * columns_[index].recordBytes()), buffers_.column(index).view());
+    }
+  }
+
+  void writeAsScanned(const File& file) {
+    std::uint64_t next = offsets_[source_.owned().first];
+    const auto flush = [&] {
+      writeDirect(file, std::exchange(next, next + buffers_.count()));
+      buffers_.clear();
+    };
+    RowBuffer encoded;
+    source_.scanOwned(step_, [&](Batch batch) {
+      Reader in(source_.type().encode(batch, encoded).bytes);
+      buffers_.add(in, batch.count);
+      if (buffers_.count() >= tiling_.chunkRecords()) flush();
+    });
+    flush();
+    file.sync();
+  }
+
+  /// Fills the buffers with each of this rank's tiles in turn.
+  void forEachTile(Store& records, FunctionRef<void(std::uint64_t tile)> visit) {
+    std::uint64_t tile = sliceStart(tiling_.count(), comm_.rank(), comm_.size());
+    RunReader runs({.store = &records, .first = 0, .end = static_cast<std::uint64_t>(comm_.size())});
+    while (const std::optional<Run> run = runs.next()) {
+      Reader in(run->bytes);
+      for (std::size_t left = run->count; left > 0;) {
+        const std::size_t size = tiling_.firstRecord(tile + 1) - tiling_.firstRecord(tile);
+        const std::size_t count = std::min(left, size - buffers_.count());
+        buffers_.add(in, count);
+        left -= count;
+        if (buffers_.count() < size) continue;
+        visit(tile++);
+        buffers_.clear();
+        comm_.poll(Clock::now());
+      }
+    }
+  }
+
+  void writeByTiles(const File& file) {
+    Offsets shares;
+    for (int rank = 0; rank <= comm_.size(); ++rank)
+      shares.push_back(tiling_.firstRecord(sliceStart(tiling_.count(), rank, comm_.size())));
+    const StorePtr records = resliced(source_, step_, offsets_, shares);
+    const StorePtr chunks = Store::filledBy(source_.runtime().storage(), [&](Store& store) {
+      if (all(Way::throughHdf5)) return;
+      Bytes chunk;
+      forEachTile(*records, [&](std::uint64_t tile) {
+        writeDirect(file, tiling_.firstRecord(tile));
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+          if (columns_[index].way() != Way::compressed) continue;
+          columns_[index].compress(buffers_.column(index), tiling_, chunk);
+          store.put((index * tiling_.count()) + tile, {.bytes = chunk.view(), .count = 1});
+        }
+      });
+    });
+    file.sync();
+    for (int rank = 0; rank < comm_.size(); ++rank) {
+      if (shares[rank] == shares[rank + 1]) continue;
+      comm_.agree("a turn at an HDF5 file");
+      if (rank == comm_.rank()) change(path_, [&](hid_t opened) { takeTurn(opened, *records, *chunks); });
+    }
+  }
+
+  void takeTurn(hid_t file, Store& records, Store& chunks) {
+    std::vector<Handle> datasets;
+    datasets.reserve(columns_.size());
+    for (const ColumnWriter& column : columns_)
+      datasets.emplace_back(H5Dopen2(file, column.name().c_str(), H5P_DEFAULT));
+    RunReader runs({.store = &chunks, .first = 0, .end = columns_.size() * tiling_.count()});
+    while (const std::optional<Run> chunk = runs.next()) {
+      const std::size_t index = runs.bucket() / tiling_.count();
+      columns_[index].write(datasets[index], tiling_, runs.bucket() % tiling_.count(), chunk->bytes);
+    }
+    if (!any(Way::throughHdf5)) return;
+    forEachTile(records, [&](std::uint64_t tile) {
+      for (std::size_t index = 0; index < columns_.size(); ++index) {
+        if (columns_[index].way() == Way::throughHdf5)
+          columns_[index].write(datasets[index], tiling_, tile, buffers_.column(index).view());
+      }
+    });
+  }
+
+  Node& source_;
+  const Step& step_;
+  Comm& comm_;
+  std::string path_;
+  std::vector<ColumnWriter> columns_;
+  ColumnBuffers buffers_;
+  Offsets offsets_;
+  Dimensions grid_;
+  Tiling tiling_;
+  std::vector<std::uint64_t> starts_;
+};
+
+}  // namespace
+
+void saveHdf5(const NodePtr& node, const Step& step, const std::string& file, const Names& datasets,
+              const Hdf5SaveOptions& options, const Shape& shape) {
+  std::vector<Shape> shapes =
+      datasets.size() > 1 && shape.form == Shape::Form::members ? shape.parts : std::vector{shape};
+  withContext(step.text(), [&] {
+    if (datasets.size() != shapes.size())
+      fail("{} dataset name(s) were given for records with {} member(s)", datasets.size(),
+           shape.form == Shape::Form::members ? shape.parts.size() : 1);
+    if (std::set(datasets.begin(), datasets.end()).size() != datasets.size()) fail("a dataset name is given twice");
+    if (options.compression == Compression::zstd) fail("not every HDF5 library can read zstd: use Compression::gzip");
+    if (datasets.size() > 1 && !options.fields.empty()) fail("fields can be given for only one dataset at a time");
+    if (shape.form != Shape::Form::list) columnsFor(datasets, shapes, options);
+  });
+  const NodePtr source = shape.bytes > 0 ? sized(step, node) : stored(step, node);
+  const std::string arguments =
+      fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
+                  hashOf(std::tuple(options.compression, options.shape, options.attributes)));
+  const auto stage = [&] {
+    if (std::filesystem::is_regular_file(file)) checkNames(file, datasets, options.overwrite);
+    return std::make_unique<StagedOutput>(file);
+  };
+  save(source, step, arguments, stage, [&](const std::string& path) {
+    fixEvenLengths(*source, shapes);
+    withContext("writing " + file, [&] { Writer(*source, step, path, datasets, shapes, options).write(); });
+  });
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,111 @@
+#include "io/listing.hpp"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+
+#include "core/file.hpp"
+
+namespace faro::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kDigits = "0123456789";
+
+bool isHidden(const fs::path& path) {
+  const std::string name = (path.has_filename() ? path : path.parent_path()).filename();
+  return name.starts_with('.') || name.starts_with('_');
+}
+
+void add(const std::string& path, std::vector<InputFile>& files);
+
+void addAll(std::vector<std::string> paths, std::vector<InputFile>& files) {
+  std::erase_if(paths, isHidden);
+  std::ranges::sort(paths, naturalLess);
+  for (const std::string& path : paths) add(path, files);
+}
+
+void add(const std::string& path, std::vector<InputFile>& files) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) failWithErrno("open", path);
+  if (S_ISREG(status.st_mode)) {
+    files.push_back({.path = path, .size = static_cast<std::uint64_t>(status.st_size), .modified = modifiedAt(status)});
+    return;
+  }
+  if (!S_ISDIR(status.st_mode))
+    fail("{} is a pipe or a device, and ranks can share only regular files: save it to one first", path);
+  std::error_code error;
+  const fs::directory_iterator entries(path, error);
+  if (error) fail("cannot list {}: {}", path, error.message());
+  std::vector<std::string> paths;
+  for (const fs::directory_entry& entry : entries) paths.push_back(entry.path());
+  addAll(std::move(paths), files);
+}
+
+std::vector<std::string> matchesOf(const std::string& pattern) {
+  glob_t found{};
+  const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
+  // A folder that cannot be read may hold matches, but one that is not there cannot.
+  const auto stopsAt = [](const char* /*folder*/, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
+  const int result = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stopsAt, &found);
+  if (result != 0 && result != GLOB_NOMATCH) failWithErrno("list the folders of", pattern);
+  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+}  // namespace
+
+void InputFile::checkUnchanged() const {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) failWithErrno("open", path);
+  if (std::cmp_not_equal(status.st_size, size) || modifiedAt(status) != modified)
+    fail("{} changed while the job was using it", path);
+}
+
+std::vector<InputFile> listFiles(const Paths& paths) {
+  if (paths.empty()) fail("the list of paths is empty");
+  std::vector<InputFile> files;
+  for (const std::string& path : paths) {
+    const std::size_t before = files.size();
+    std::error_code ignored;
+    const bool exists = fs::exists(path, ignored);
+    if (!exists && path.find("://") != std::string::npos)
+      fail("{} is a URL, and Faro reads only mounted file systems", path);
+    if (exists || path.find_first_of("*?[{") == std::string::npos) {
+      add(path, files);
+      if (files.size() == before) fail("the folder {} holds no data files", path);
+    } else {
+      addAll(matchesOf(path), files);
+      if (files.size() == before) fail("no file matches {}", path);
+    }
+  }
+  return files;
+}
+
+bool naturalLess(std::string_view a, std::string_view b) {
+  const auto takeNumber = [](std::string_view& text) {
+    std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.size(), digits.find_first_not_of('0')));
+    return std::pair(digits.size(), digits);
+  };
+  std::string_view restA = a;
+  std::string_view restB = b;
+  while (!restA.empty() && !restB.empty()) {
+    if (kDigits.find(restA[0]) != std::string_view::npos && kDigits.find(restB[0]) != std::string_view::npos) {
+      if (const auto order = takeNumber(restA) <=> takeNumber(restB); order != 0) return order < 0;
+    } else if (restA[0] != restB[0]) {
+      return restA < restB;
+    } else {
+      restA.remove_prefix(1);
+      restB.remove_prefix(1);
+    }
+  }
+  return restA.empty() && restB.empty() ? a < b : restA.empty();
+}
+
+}  // namespace faro::detail

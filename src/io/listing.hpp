@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/io/names.hpp"
+
+namespace faro::detail {
+
+/// A file as it was when the job listed it.
+struct InputFile {
+  std::string path;
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;
+
+  /// Throws if the file is gone, or its size or time is no longer the same.
+  void checkUnchanged() const;
+};
+
+/// The files that each path names, in natural order. A folder or pattern leaves out names that start with '.' or '_'.
+std::vector<InputFile> listFiles(const Paths& paths);
+
+/// Compares runs of digits by their value, so that step2 comes before step10.
+bool naturalLess(std::string_view a, std::string_view b);
+
+}  // namespace faro::detail

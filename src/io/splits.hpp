@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// Cuts files into partitions. Positions are bytes or rows, as the reader likes.
+
+namespace faro::detail {
+
+/// What is to be read of one file.
+struct Stretch {
+  int file = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t grain = 1;  ///< cuts fall on multiples of this
+  bool alone = false;       ///< it makes one partition by itself
+};
+
+struct Split {
+  int partition = 0;
+  int file = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+struct SplitPlan {
+  std::vector<Split> splits;  ///< in order
+  int partitions = 1;
+};
+
+inline constexpr std::uint64_t kMostBlockBytes = std::uint64_t{128} << 20;
+
+std::uint64_t lengthOf(std::span<const Stretch> stretches);
+
+/// The least multiple of `parallelism` that cuts `bytes` into blocks of at most kMostBlockBytes.
+std::int64_t defaultBlockCount(std::uint64_t bytes, int parallelism);
+
+/// Cuts the stretches, end to end, into partitions as even as their grains allow. Small files share one.
+SplitPlan cutEvenly(std::span<const Stretch> stretches, std::int64_t partitions);
+
+/// One partition for each block of each file, as in HDFS.
+SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockSize);
+
+}  // namespace faro::detail

@@ -1,0 +1,162 @@
+#include "io/streams.hpp"
+
+#include <fcntl.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <new>
+#include <span>
+
+#include "faro/core/config.hpp"
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+
+/// One direction of one format.
+class Coder {
+ public:
+  Coder() = default;
+  Coder(const Coder&) = delete;
+  virtual ~Coder() = default;
+
+  /// Takes from the front of `in` and fills the front of `out`. Returns whether a frame ended.
+  virtual bool step(std::string_view& in, std::span<char>& out, bool last) = 0;
+};
+
+namespace {
+
+constexpr std::size_t kPackedBytes = 128 * kKiB;
+
+class Gzip final : public Coder {
+ public:
+  explicit Gzip(bool packs) : packs_(packs) {
+    constexpr int kGzipWindow = MAX_WBITS + 16;
+    constexpr int kMemoryLevel = 8;
+    const int result =
+        packs ? deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY)
+              : inflateInit2(&stream_, kGzipWindow);
+    if (result != Z_OK) throw std::bad_alloc();
+  }
+  ~Gzip() override { packs_ ? deflateEnd(&stream_) : inflateEnd(&stream_); }
+
+  bool step(std::string_view& in, std::span<char>& out, bool last) override {
+    const std::size_t given = stream_.avail_in = std::min(in.size(), kPackedBytes);
+    const std::size_t room = stream_.avail_out = std::min(out.size(), kPackedBytes);
+    stream_.next_in = reinterpret_cast<const Bytef*>(in.data());
+    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
+    const int flush = last && given == in.size() ? Z_FINISH : Z_NO_FLUSH;
+    const int result = packs_ ? deflate(&stream_, flush) : inflate(&stream_, Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+      fail("{}", stream_.msg != nullptr ? stream_.msg : zError(result));
+    in.remove_prefix(given - stream_.avail_in);
+    out = out.subspan(room - stream_.avail_out);
+    if (result == Z_STREAM_END && !packs_) inflateReset(&stream_);  // another member may follow
+    return result == Z_STREAM_END;
+  }
+
+ private:
+  bool packs_;
+  z_stream stream_{};
+};
+
+class Zstd final : public Coder {
+ public:
+  explicit Zstd(bool packs)
+      : packer_(packs ? ZSTD_createCCtx() : nullptr), unpacker_(packs ? nullptr : ZSTD_createDCtx()) {
+    if (packer_ == nullptr && unpacker_ == nullptr) throw std::bad_alloc();
+    if (packs) ZSTD_CCtx_setParameter(packer_, ZSTD_c_checksumFlag, 1);
+  }
+  ~Zstd() override {
+    ZSTD_freeCCtx(packer_);
+    ZSTD_freeDCtx(unpacker_);
+  }
+
+  bool step(std::string_view& in, std::span<char>& out, bool last) override {
+    ZSTD_inBuffer from{.src = in.data(), .size = in.size(), .pos = 0};
+    ZSTD_outBuffer to{.dst = out.data(), .size = out.size(), .pos = 0};
+    const std::size_t left = packer_ != nullptr
+                                 ? ZSTD_compressStream2(packer_, &to, &from, last ? ZSTD_e_end : ZSTD_e_continue)
+                                 : ZSTD_decompressStream(unpacker_, &to, &from);
+    if (ZSTD_isError(left) != 0) fail("{}", ZSTD_getErrorName(left));
+    in.remove_prefix(from.pos);
+    out = out.subspan(to.pos);
+    return left == 0;
+  }
+
+ private:
+  ZSTD_CCtx* packer_;
+  ZSTD_DCtx* unpacker_;
+};
+
+std::unique_ptr<Coder> coderFor(Compression compression, bool packs) {
+  if (compression == Compression::gzip) return std::make_unique<Gzip>(packs);
+  if (compression == Compression::zstd) return std::make_unique<Zstd>(packs);
+  return nullptr;
+}
+
+}  // namespace
+
+Compression compressionOf(std::string_view path) {
+  if (path.ends_with(".gz") || path.ends_with(".bgz")) return Compression::gzip;
+  return path.ends_with(".zst") ? Compression::zstd : Compression::none;
+}
+
+std::string_view extensionFor(Compression compression) {
+  if (compression == Compression::gzip) return ".gz";
+  return compression == Compression::zstd ? ".zst" : "";
+}
+
+InputStream::InputStream(const std::string& path, std::uint64_t offset)
+    : path_(path), file_(path, O_RDONLY), offset_(offset), decoder_(coderFor(compressionOf(path), false)) {}
+
+InputStream::~InputStream() = default;
+
+bool InputStream::readInto(Bytes& bytes, std::size_t count) {
+  const std::size_t before = bytes.size();
+  char* to = bytes.extend(count);
+  const std::size_t got = decoder_ ? decompress(to, count) : file_.read(offset_, to, count);
+  if (!decoder_) offset_ += got;
+  bytes.truncate(before + got);
+  return got > 0;
+}
+
+std::size_t InputStream::decompress(char* to, std::size_t count) {
+  std::span<char> room(to, count);
+  while (!room.empty()) {
+    if (unread_.empty()) {
+      unread_ = {packed_.reset(kPackedBytes), kPackedBytes};
+      unread_ = unread_.substr(0, file_.read(offset_, packed_.data(), kPackedBytes));
+      offset_ += unread_.size();
+    }
+    const bool atEnd = unread_.empty();
+    if (atEnd && whole_) break;
+    const std::size_t before = room.size();
+    try {
+      whole_ = decoder_->step(unread_, room, false);
+    } catch (const Error& error) {
+      fail("cannot decompress {}: {}", path_, error.what());
+    }
+    if (atEnd && !whole_ && room.size() == before) fail("cannot decompress {}: the file is truncated", path_);
+  }
+  return count - room.size();
+}
+
+OutputStream::OutputStream(const std::string& path, Compression compression)
+    : file_(path, O_WRONLY | O_CREAT | O_EXCL), encoder_(coderFor(compression, true)) {}
+
+OutputStream::~OutputStream() = default;
+
+void OutputStream::write(std::string_view bytes, bool last) {
+  const auto put = [&](std::string_view part) { file_.write(std::exchange(offset_, offset_ + part.size()), part); };
+  if (!encoder_) put(bytes);
+  for (bool ended = false; encoder_ && (last ? !ended : !bytes.empty());) {
+    std::span<char> room(packed_.reset(kPackedBytes), kPackedBytes);
+    ended = encoder_->step(bytes, room, last);
+    put({packed_.data(), room.data()});
+  }
+  if (last) file_.sync();
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/file.hpp"
+#include "faro/core/bytes.hpp"
+#include "faro/io/compression.hpp"
+
+// Files as streams of bytes, through gzip or zstd where their names say so.
+
+namespace faro::detail {
+
+Compression compressionOf(std::string_view path);
+std::string_view extensionFor(Compression compression);
+
+class Coder;
+
+class InputStream {
+ public:
+  /// Only a plain file can start past its beginning.
+  explicit InputStream(const std::string& path, std::uint64_t offset = 0);
+  ~InputStream();
+
+  /// Appends up to `count` bytes. Returns false at the end.
+  bool readInto(Bytes& bytes, std::size_t count);
+
+ private:
+  std::size_t decompress(char* to, std::size_t count);
+
+  std::string path_;
+  File file_;
+  std::uint64_t offset_;
+  std::unique_ptr<Coder> decoder_;
+  Bytes packed_;
+  std::string_view unread_;
+  bool whole_ = true;
+};
+
+class OutputStream {
+ public:
+  OutputStream(const std::string& path, Compression compression);
+  ~OutputStream();
+
+  void write(std::string_view bytes, bool last = false);
+
+ private:
+  File file_;
+  std::uint64_t offset_ = 0;
+  std::unique_ptr<Coder> encoder_;
+  Bytes packed_;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,152 @@
+#include "faro/io/text_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/file_source.hpp"
+#include "io/text_scanner.hpp"
+
+namespace faro::detail {
+namespace {
+
+class TextSource final : public FileSource {
+ public:
+  TextSource(Survey survey, TextOptions options) : FileSource(std::move(survey)), options_(std::move(options)) {}
+
+  // Each rank counts the lines of its own splits, except where no split follows that would need the count.
+  void numberRows(Node& reader) override {
+    Comm& comm = reader.runtime().comm();
+    std::vector<std::uint64_t> counts;
+    for (auto [partition, end] = reader.owned(); partition < end; ++partition) {
+      for (const Split& split : splitsOf(partition))
+        counts.push_back(split.end == fileOf(split).size ? 0 : countLines(split, comm));
+    }
+    counts = gatherAll(comm, counts);
+    std::uint64_t before = 0;
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (splits()[i].begin == 0) before = 0;
+      before += std::exchange(counts[i], before);
+    }
+    linesBefore_ = std::move(counts);
+  }
+
+  std::uint64_t firstRow(const Split& split) const override {
+    return (linesBefore_[&split - splits().data()] + options_.linesPerRecord - 1) / options_.linesPerRecord;
+  }
+
+ private:
+  std::uint64_t countLines(const Split& split, Comm& comm) const {
+    constexpr std::uint64_t kLinesPerPoll = 4096;
+    fileOf(split).checkUnchanged();
+    std::uint64_t count = 0;
+    for (TextScanner scanner(fileOf(split), split, options_.delimiter); scanner.inSplit() && scanner.next();) {
+      if (++count % kLinesPerPoll == 0) comm.poll(Clock::now());
+    }
+    return count;
+  }
+
+  void read(const Split& split, Runtime& runtime, Sink sink) const override {
+    const int lines = options_.linesPerRecord;
+    TextScanner scanner(fileOf(split), split, options_.delimiter);
+    if (lines > 1) {
+      const std::uint64_t borrowed = (firstRow(split) * lines) - linesBefore_[&split - splits().data()];
+      for (std::uint64_t i = 0; i < borrowed && scanner.inSplit(); ++i) scanner.next();
+    }
+    Emitter<std::string> emit(runtime.comm(), sink);
+    while (scanner.inSplit()) {
+      std::optional<std::string_view> line = scanner.next();
+      if (!line) break;
+      refill(emit.slot(), *line);
+      if (lines > 1 && !completeRecord(scanner, emit.slot(), fileOf(split))) break;
+      emit.commit();
+    }
+    emit.flush();
+  }
+
+  /// Returns false if there were only blank lines, which editors leave at the ends of files.
+  bool completeRecord(TextScanner& scanner, std::string& record, const InputFile& file) const {
+    for (int count = 1; count < options_.linesPerRecord; ++count) {
+      const std::optional<std::string_view> line = scanner.next();
+      if (!line && record.find_first_not_of('\n') == std::string::npos) return false;
+      if (!line)
+        fail("the last record of {} has {} of its {} lines: is the file truncated?", file.path, count,
+             options_.linesPerRecord);
+      record += '\n';
+      record += *line;
+    }
+    return true;
+  }
+
+  TextOptions options_;
+  std::vector<std::uint64_t> linesBefore_;
+};
+
+class WholeFileSource final : public FileSource {
+ public:
+  using FileSource::FileSource;
+
+ private:
+  void read(const Split& split, Runtime& runtime, Sink sink) const override {
+    constexpr std::size_t kReadBytes = 64 * kKiB;
+    std::pair<std::string, std::string> record(fileOf(split).path, "");
+    record.second.reserve(fileOf(split).size);
+    InputStream input(record.first);
+    for (Bytes bytes; input.readInto(bytes, kReadBytes); bytes.clear()) {
+      record.second += bytes.view().substr(record.second.empty() ? checkTextStart(bytes.view(), record.first) : 0);
+    }
+    passAll(runtime.comm(), Batch::of(std::span(&record, 1)), sink);
+  }
+};
+
+SplitPlan planText(const std::vector<InputFile>& files, const TextOptions& options, int parallelism) {
+  std::vector<Stretch> stretches;
+  for (int index = 0; const InputFile& file : files) {
+    stretches.push_back({.file = index++, .end = file.size, .alone = compressionOf(file.path) != Compression::none});
+  }
+  const std::uint64_t total = lengthOf(stretches);
+  if (options.blockSize == 0)
+    return cutEvenly(stretches, std::max<std::int64_t>(options.minPartitions, defaultBlockCount(total, parallelism)));
+  const std::uint64_t largest = options.minPartitions > 0 ? total / options.minPartitions : total;
+  return cutIntoBlocks(stretches, std::max<std::uint64_t>(1, std::min<std::uint64_t>(options.blockSize, largest)));
+}
+
+}  // namespace
+
+NodePtr readText(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+                 const TextOptions& options) {
+  if (options.blockSize < 0 || options.minPartitions < 0)
+    fail("{}: blockSize and minPartitions cannot be negative", step.text());
+  if (options.linesPerRecord < 1)
+    fail("{}: linesPerRecord must be at least 1, not {}", step.text(), options.linesPerRecord);
+  if (options.linesPerRecord > 1 && !options.delimiter.empty())
+    fail("{}: give linesPerRecord or a delimiter, not both", step.text());
+  const std::string arguments =
+      fmt::format("with blockSize {}, minPartitions {}, linesPerRecord {} and delimiter {:?}", options.blockSize,
+                  options.minPartitions, options.linesPerRecord, options.delimiter);
+  Survey survey = lookFromRoot(*runtime, step, paths, arguments, [&](const std::vector<InputFile>& files) {
+    return Survey{.files = files, .plan = planText(files, options, runtime->defaultParallelism())};
+  });
+  Recipe recipe =
+      readerOf(step, kRecordType<std::string>, std::make_shared<TextSource>(std::move(survey), options), false);
+  if (options.linesPerRecord > 1) recipe.prepare = [](Node& node) { node.files()->numberRows(node); };
+  return std::make_shared<Node>(runtime, std::move(recipe));
+}
+
+NodePtr readWholeFiles(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths, int partitions) {
+  Survey survey = lookFromRoot(
+      *runtime, step, paths, fmt::format("in {} partitions", partitions), [&](const std::vector<InputFile>& files) {
+        constexpr std::uint64_t kOpeningBytes = 4 * kKiB;  // opening a file costs about as much as reading this
+        std::vector<Stretch> stretches;
+        for (int index = 0; const InputFile& file : files) {
+          stretches.push_back({.file = index++, .end = file.size + kOpeningBytes, .grain = file.size + kOpeningBytes});
+        }
+        const std::int64_t count =
+            partitions > 0 ? partitions : defaultBlockCount(lengthOf(stretches), runtime->defaultParallelism());
+        return Survey{.files = files, .plan = cutEvenly(stretches, count)};
+      });
+  const auto source = std::make_shared<WholeFileSource>(std::move(survey));
+  return std::make_shared<Node>(runtime,
+                                readerOf(step, kRecordType<std::pair<std::string, std::string>>, source, false));
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,111 @@
+#include "io/text_scanner.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "faro/core/config.hpp"
+
+namespace faro::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kReadBytes = 128 * kKiB;
+constexpr std::size_t kLeastReadBytes = 512;
+
+/// A place, at least a delimiter before `begin`, that is inside no delimiter. From there a scan finds the same
+/// delimiters as one from the top would, even if they can overlap, as "\n\n" can.
+std::uint64_t safeStart(const std::string& path, std::uint64_t begin, const std::string& delimiter) {
+  const std::size_t reach = delimiter.size() - 1;
+  std::uint64_t place = begin - std::min<std::uint64_t>(begin, delimiter.size());
+  while (place > 0 && reach > 0) {
+    const std::uint64_t from = place - std::min<std::uint64_t>(place, kLeastReadBytes + reach);
+    std::string window(place - from + reach, '\0');
+    window.resize(File(path, O_RDONLY).read(from, window.data(), window.size()));
+    while (place > 0 && (from == 0 || place - from >= reach)) {
+      const std::size_t found = window.rfind(delimiter, place - from - 1);
+      if (found == std::string::npos || from + found + reach < place) return place;
+      place = from + found;
+    }
+  }
+  return place;
+}
+
+}  // namespace
+
+std::size_t checkTextStart(std::string_view start, const std::string& path) {
+  if (start.starts_with("\xff\xfe"sv) || start.starts_with("\xfe\xff"sv)) {
+    fail("{} is in UTF-16: convert it first, as with iconv -f UTF-16 -t UTF-8", path);
+  }
+  if (start.starts_with("\x1f\x8b\x08"sv))
+    fail("{} holds gzip data: end its name in .gz to have it decompressed", path);
+  if (start.starts_with("\x28\xb5\x2f\xfd"sv))
+    fail("{} holds zstd data: end its name in .zst to have it decompressed", path);
+  if (start.starts_with("\xfd\x37zXZ\0"sv) || start.starts_with("PK\x03\x04"sv) ||
+      (start.starts_with("BZh"sv) && start.substr(std::min<std::size_t>(4, start.size())).starts_with("1AY&SY"sv))) {
+    fail("{} is an xz, zip or bzip2 file, and Faro decompresses only gzip and zstd: unpack it first", path);
+  }
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return start.starts_with(kMark) ? kMark.size() : 0;
+}
+
+TextScanner::TextScanner(const InputFile& file, const Split& split, const std::string& delimiter)
+    : path_(file.path),
+      lines_(delimiter.empty()),
+      delimiter_(lines_ ? "\n" : delimiter),
+      start_(safeStart(file.path, split.begin, delimiter_)),
+      end_(compressionOf(file.path) == Compression::none ? split.end : std::numeric_limits<std::uint64_t>::max()),
+      input_(file.path, start_) {
+  if (split.begin > 0) {
+    skipTo(split.begin);
+    return;
+  }
+  readMore();
+  at_ = checkTextStart(bytes_.view(), path_);
+  end_ = std::max<std::uint64_t>(end_, at_ + 1);  // the first piece belongs where its byte-order mark does
+}
+
+// It gives up at the split's end, so that a long line is not scanned in full by every block that it covers.
+void TextScanner::skipTo(std::uint64_t begin) {
+  while (inSplit()) {
+    if (const std::size_t found = find(at_); found != std::string_view::npos) {
+      take(found);
+      if (start_ + at_ >= begin) return;
+      continue;
+    }
+    at_ = std::max(at_, bytes_.size() - std::min(bytes_.size(), delimiter_.size() - 1));
+    if (!readMore()) end_ = 0;
+  }
+}
+
+bool TextScanner::readMore() {
+  const std::size_t kept = bytes_.size() - at_;
+  if (at_ > 0) std::memmove(bytes_.data(), bytes_.data() + at_, kept);
+  bytes_.truncate(kept);
+  start_ += std::exchange(at_, 0);
+  const std::uint64_t ahead = end_ - std::min(end_, start_ + kept);
+  return input_.readInto(
+      bytes_,
+      std::min<std::uint64_t>(
+          kReadBytes, std::max<std::uint64_t>(std::min<std::uint64_t>(ahead, kReadBytes) + kLeastReadBytes, kept)));
+}
+
+std::optional<std::string_view> TextScanner::nextAfterReading() {
+  while (true) {
+    const std::size_t searched = bytes_.size() - at_;
+    if (searched > kMostLineBytes) {
+      fail("{} has a {} of more than {} MiB, which starts at byte {}", path_, lines_ ? "line" : "record",
+           kMostLineBytes / kMiB, start_ + at_);
+    }
+    if (!readMore()) {
+      at_ = bytes_.size();
+      return bytes_.empty() ? std::nullopt : std::optional(bytes_.view());
+    }
+    const std::size_t found = find(searched - std::min(searched, delimiter_.size() - 1));
+    if (found != std::string_view::npos) return take(found);
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/listing.hpp"
+#include "io/splits.hpp"
+#include "io/streams.hpp"
+
+namespace faro::detail {
+
+/// The longest line or record, which is far past any real one and stops a binary file from filling memory.
+inline constexpr std::size_t kMostLineBytes = std::size_t{256} << 20;
+
+/// Throws if a file starts as one that is not plain text does. Gives the length of its byte-order mark.
+std::size_t checkTextStart(std::string_view start, const std::string& path);
+
+/// Reads the pieces between delimiters, from the first that starts in a split.
+class TextScanner {
+ public:
+  /// With no delimiter, the pieces are lines, which end in LF or CRLF.
+  TextScanner(const InputFile& file, const Split& split, const std::string& delimiter);
+
+  /// Whether the next piece, if there is one, belongs to the split.
+  bool inSplit() const { return start_ + at_ < end_; }
+
+  /// Valid until the next call.
+  std::optional<std::string_view> next() {
+    const std::size_t found = find(at_);
+    return found == std::string_view::npos ? nextAfterReading() : take(found);
+  }
+
+ private:
+  std::size_t find(std::size_t from) const {
+    return delimiter_.size() == 1 ? bytes_.view().find(delimiter_[0], from) : bytes_.view().find(delimiter_, from);
+  }
+  std::string_view take(std::size_t found) {
+    std::string_view piece(bytes_.data() + at_, found - at_);
+    at_ = found + delimiter_.size();
+    if (lines_ && piece.ends_with('\r')) piece.remove_suffix(1);
+    return piece;
+  }
+  std::optional<std::string_view> nextAfterReading();
+  bool readMore();
+  void skipTo(std::uint64_t begin);
+
+  const std::string& path_;
+  bool lines_;
+  std::string delimiter_;
+  std::uint64_t start_;  // where bytes_ starts in the file
+  std::uint64_t end_;
+  InputStream input_;
+  Bytes bytes_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace faro::detail

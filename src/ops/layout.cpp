@@ -1,0 +1,180 @@
+#include "faro/ops/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "faro/core/error.hpp"
+#include "faro/exec/gather.hpp"
+#include "faro/partition/ownership.hpp"
+#include "faro/shuffle/shuffle.hpp"
+#include "faro/store/writers.hpp"
+#include "shuffle/exchange.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// The partition of a step that a partition of one of its inputs goes into, whole.
+using TargetOf = std::function<int(std::size_t input, int partition)>;
+
+bool changesOwners(const Recipe& recipe, const TargetOf& targetOf) {
+  const Runtime& runtime = recipe.inputs.front()->runtime();
+  for (std::size_t input = 0; input < recipe.inputs.size(); ++input) {
+    const int partitions = recipe.inputs[input]->partitions();
+    for (int partition = 0; partition < partitions; ++partition) {
+      if (runtime.ownerOf(partition, partitions) != runtime.ownerOf(targetOf(input, partition), recipe.partitions))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// A step that rearranges whole partitions. If none changes rank, the recipe's `compute` reads them where they are.
+NodePtr regrouped(Recipe recipe, const TargetOf& targetOf) {
+  if (changesOwners(recipe, targetOf)) {
+    recipe.fill = [targetOf](Node& node) {
+      return Exchange::run(node.runtime(), [&](Exchange& exchange) {
+        const RunSink toOwners = exchange.toOwners(node.partitions());
+        for (std::size_t input = 0; input < node.inputs().size(); ++input) {
+          writeRuns(node.input(input), node.step(), [&](std::uint64_t partition, Run run) {
+            toOwners(targetOf(input, static_cast<int>(partition)), run);
+          });
+        }
+      });
+    };
+  }
+  return derive(std::move(recipe));
+}
+
+/// Copies each partition to the ranks [first, last] that `ranksFor` gives.
+NodePtr copied(const Step& step, const NodePtr& input, std::function<std::pair<int, int>(int partition)> ranksFor) {
+  return derive(
+      {.step = step, .type = &input->type(), .inputs = {input}, .fill = [ranksFor = std::move(ranksFor)](Node& node) {
+         return Exchange::run(node.runtime(), [&](Exchange& exchange) {
+           writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
+             for (auto [rank, last] = ranksFor(static_cast<int>(partition)); rank <= last; ++rank)
+               exchange.send(rank, partition, run);
+           });
+         });
+       }});
+}
+
+}  // namespace
+
+NodePtr stored(const Step& step, const NodePtr& input) {
+  return derive(
+      {.step = step, .type = &input->type(), .inputs = {input}, .label = input->label(), .fill = [](Node& node) {
+         return storeOf(node.input(), node.step());
+       }});
+}
+
+NodePtr sized(const Step& step, const NodePtr& input) { return input->knowsSizes() ? input : stored(step, input); }
+
+Offsets offsetsOf(Node& node) {
+  Offsets sizes;
+  for (auto [partition, end] = node.owned(); partition < end; ++partition) sizes.push_back(node.size(partition));
+  Offsets offsets = gatherAll(node.runtime().comm(), sizes);
+  offsets.push_back(0);
+  std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), std::uint64_t{0});
+  return offsets;
+}
+
+StorePtr resliced(Node& source, const Step& step, const Offsets& sources, const Offsets& targets) {
+  return Exchange::run(source.runtime(), [&](Exchange& exchange) {
+    RunWriter runs(source.runtime().pool(), exchange.toOwners(static_cast<int>(targets.size()) - 1));
+    RowBuffer buffer;
+    std::uint64_t index = sources[source.owned().first];
+    source.scanOwned(step, [&](Batch batch) {
+      while (batch.count > 0) {
+        const auto end = std::ranges::upper_bound(targets, index);
+        const std::size_t count = std::min<std::uint64_t>(batch.count, *end - index);
+        runs.add(end - targets.begin() - 1, source.type().encode(batch.part(0, count), buffer));
+        batch = batch.part(count, batch.count - count);
+        index += count;
+      }
+    });
+    runs.flush();
+  });
+}
+
+NodePtr replicated(const Step& step, const NodePtr& input) {
+  return copied(step, input,
+                [last = input->runtime().comm().size() - 1](int /*partition*/) { return std::pair(0, last); });
+}
+
+Slice wholeOf(const Node& replica) {
+  return {.store = replica.store().get(), .first = 0, .end = static_cast<std::uint64_t>(replica.partitions())};
+}
+
+NodePtr spreadOver(const Step& step, const NodePtr& input, int copies) {
+  const int total = checkedPartitionCount(std::int64_t{input->partitions()} * copies, step.name);
+  return copied(step, input, [=, ranks = input->runtime().comm().size()](int partition) {
+    return std::pair(ownerOf(partition * copies, total, ranks), ownerOf(((partition + 1) * copies) - 1, total, ranks));
+  });
+}
+
+NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {
+  return derive({.step = step,
+                 .type = &input->type(),
+                 .inputs = {sized(step, input)},
+                 .partitions = partitions,
+                 .fill = [](Node& node) {
+                   const auto count = static_cast<std::uint32_t>(node.partitions());
+                   auto next = static_cast<std::uint32_t>(offsetsOf(node.input())[node.input().owned().first] % count);
+                   return dealToOwners(
+                       node, [&](Sink sink) { node.input().scanOwned(node.step(), sink); },
+                       [&](Batch batch, std::uint32_t* buckets) {
+                         std::uint32_t bucket = next;
+                         for (std::size_t i = 0; i < batch.count; ++i, bucket = bucket + 1 == count ? 0 : bucket + 1)
+                           buckets[i] = bucket;
+                         next = bucket;
+                       });
+                 }});
+}
+
+NodePtr coalesced(const Step& step, const NodePtr& input, int partitions) {
+  const std::int64_t before = input->partitions();
+  if (partitions >= before) return input;
+  const auto compute = [=](const Task& task) {
+    for (auto source = task.partition * before / partitions; source < (task.partition + 1) * before / partitions;
+         ++source) {
+      task.node.input().scan(static_cast<int>(source), task.node.step(), task.out);
+    }
+  };
+  return regrouped(
+      {.step = step, .type = &input->type(), .inputs = {input}, .partitions = partitions, .compute = compute},
+      [=](std::size_t /*input*/, int source) { return static_cast<int>((((source + 1L) * partitions) - 1) / before); });
+}
+
+NodePtr united(const Step& step, const NodePtr& first, const NodePtr& second) {
+  Recipe recipe{.step = step, .type = &first->type(), .inputs = {first, second}};
+  if (samePlacement(first->label(), second->label())) {
+    recipe.label = first->label();
+    recipe.compute = [](const Task& task) {
+      for (const NodePtr& input : task.node.inputs()) input->scan(task.partition, task.node.step(), task.out);
+    };
+    return derive(std::move(recipe));
+  }
+  const int split = first->partitions();
+  recipe.partitions = checkedPartitionCount(split + second->partitions(), step.name);
+  recipe.compute = [split](const Task& task) {
+    const bool inFirst = task.partition < split;
+    task.node.input(inFirst ? 0 : 1).scan(task.partition - (inFirst ? 0 : split), task.node.step(), task.out);
+  };
+  return regrouped(std::move(recipe),
+                   [split](std::size_t input, int partition) { return partition + (input == 0 ? 0 : split); });
+}
+
+NodePtr slicedLike(const Step& step, const NodePtr& first, const NodePtr& second) {
+  return derive({.step = step, .type = &second->type(), .inputs = {first, sized(step, second)}, .fill = [](Node& node) {
+                   const Offsets targets = offsetsOf(node.input(0));
+                   const Offsets sources = offsetsOf(node.input(1));
+                   if (sources.back() != targets.back()) {
+                     fail("the datasets must have the same length, but have {} and {} records", targets.back(),
+                          sources.back());
+                   }
+                   return sources == targets ? storeOf(node.input(1), node.step())
+                                             : resliced(node.input(1), node.step(), sources, targets);
+                 }});
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,46 @@
+#include "faro/ops/local.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+
+NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
+                  std::function<void(const Task&)> compute) {
+  Recipe recipe{.step = step, .type = &type, .inputs = {input}, .compute = std::move(compute)};
+  if (keeps.label) recipe.label = input->label();
+  if (keeps.count && input->knowsSizes())
+    recipe.size = [](Node& node, int partition) { return node.input().size(partition); };
+  return derive(std::move(recipe));
+}
+
+NodePtr checkedLocalStep(const Step& step, const NodePtr& input, const RecordType& type,
+                         std::function<void(const Task&)> compute) {
+  if (!input->label()) return localStep(step, input, type, {}, std::move(compute));
+  return localStep(step, input, type, {.label = true}, [compute = std::move(compute)](const Task& task) {
+    const auto check = [&](Batch batch) {
+      std::array<std::uint32_t, kMostBatchRecords> partitions;
+      task.node.label()->assign(batch.keys(), partitions.data());
+      for (const std::uint32_t partition : std::span(partitions).first(batch.count)) {
+        if (std::cmp_not_equal(partition, task.partition)) {
+          fail("preservesPartitioning is set, but the function gave a key that belongs in partition {}", partition);
+        }
+      }
+    };
+    const auto out = [&](Batch batch) {
+      task.node.runtime().guard(task.node.step(), task.partition, [&] { check(batch); });
+      task.out(batch);
+    };
+    compute({.node = task.node, .partition = task.partition, .out = out});
+  });
+}
+
+std::uint64_t sampleThreshold(const Step& step, double fraction) {
+  if (std::isnan(fraction) || fraction < 0 || fraction > 1)
+    fail("{}: the fraction must be from 0 to 1, not {}", step.text(), fraction);
+  return static_cast<std::uint64_t>(fraction * 0x1p53);
+}
+
+}  // namespace faro::detail

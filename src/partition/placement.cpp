@@ -1,0 +1,41 @@
+#include "faro/partition/placement.hpp"
+
+#include <algorithm>
+
+#include "faro/core/error.hpp"
+#include "faro/partition/ownership.hpp"
+
+namespace faro::detail {
+
+int checkedPartitionCount(std::int64_t count, const char* what) {
+  if (count < 1 || count > kMostPartitions) {
+    fail("{}: the number of partitions must be from 1 to {}, not {}", what, kMostPartitions, count);
+  }
+  return static_cast<int>(count);
+}
+
+bool samePlacement(const PlacementPtr& a, const PlacementPtr& b) {
+  return a && b && (a == b || (a->partitions() == b->partitions() && a->equals(*b)));
+}
+
+Partitioning defaultPartitioning(std::span<const Partitioning> inputs, int parallelism) {
+  // A label with far fewer partitions than the largest input has would make each too large.
+  constexpr std::int64_t kMostNarrowing = 10;
+  int largest = 1;
+  const Partitioning* labelled = nullptr;
+  for (const Partitioning& input : inputs) {
+    largest = std::max(largest, input.partitions);
+    if (input.label && (labelled == nullptr || input.partitions > labelled->partitions)) labelled = &input;
+  }
+  const int count = parallelism > 0 ? parallelism : largest;
+  if (labelled != nullptr && (largest <= kMostNarrowing * labelled->partitions || labelled->partitions >= count)) {
+    return *labelled;
+  }
+  return {.partitions = count, .label = nullptr};
+}
+
+void failPartitionOutOfRange(std::int64_t partition, int partitions) {
+  fail("the partitioner's getPartition gave {}, which is not from 0 to {}", partition, partitions - 1);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,34 @@
+#include "faro/partition/splitters.hpp"
+
+namespace faro::detail {
+
+WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bounds)) {
+  constexpr int kMostTableBits = 12;
+  const int tableBits = std::min(kMostTableBits, static_cast<int>(std::bit_width(bounds_.size())) + 2);
+  starts_.resize(std::size_t{1} << tableBits);
+  if (!bounds_.empty()) {
+    least_ = bounds_.front();
+    shift_ = std::max(0, static_cast<int>(std::bit_width(bounds_.back() - least_)) - tableBits);
+  }
+  for (const std::uint64_t bound : bounds_) ++starts_[(bound - least_) >> shift_];
+  firstStep_ = std::bit_floor(*std::ranges::max_element(starts_));
+  std::uint32_t before = 0;
+  for (std::uint32_t& start : starts_) before += std::exchange(start, before);
+  bounds_.resize(bounds_.size() + (2 * std::size_t{firstStep_}) + 1, std::numeric_limits<std::uint64_t>::max());
+}
+
+void WordSearch::countBelow(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const {
+  const std::uint64_t* bounds = bounds_.data();
+  const std::uint32_t* starts = starts_.data();
+  const std::uint64_t lastCell = starts_.size() - 1;
+  const std::uint64_t least = least_;
+  const int shift = shift_;
+  for (std::size_t i = 0; i < count; ++i)
+    out[i] = starts[std::min((std::max(words[i], least) - least) >> shift, lastCell)];
+  for (std::uint32_t step = firstStep_; step > 0; step /= 2) {
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] += step * static_cast<std::uint32_t>(bounds[out[i] + step - 1] < words[i]);
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,37 @@
+#include "faro/shuffle/aggregate.hpp"
+
+#include <algorithm>
+
+namespace faro::detail {
+namespace {
+
+constexpr std::size_t kTrialKeys = std::size_t{1} << 15;
+constexpr std::size_t kCachedKeys = std::size_t{1} << 18;
+constexpr std::size_t kManyKeys = std::size_t{1} << 20;
+constexpr std::uint64_t kBypassGrowth = 4;
+
+/// The further a table is out of the cache, the more hits it needs to beat a plain shuffle.
+double neededHitRate(std::size_t keys) {
+  if (keys < kCachedKeys) return 0.1;
+  return keys < kManyKeys ? 0.5 : 0.8;
+}
+
+}  // namespace
+
+std::size_t CombinePolicy::bypass(std::size_t rows) {
+  const std::size_t count = std::min<std::uint64_t>(rows, toBypass_);
+  toBypass_ -= count;
+  return count;
+}
+
+bool CombinePolicy::pays(std::size_t keys, bool atLimit) {
+  if (keys < kTrialKeys && !atLimit) return true;
+  const auto misses = static_cast<double>(keys - std::exchange(keys_, keys));
+  const auto rows = static_cast<double>(std::exchange(rows_, 0));
+  if (rows - misses >= neededHitRate(keys) * rows) return true;
+  // Keys may repeat more later on, so the table gets further trials, ever further apart.
+  toBypass_ = lastBypass_ = kBypassGrowth * std::max<std::uint64_t>(lastBypass_, kBypassGrowth * keys);
+  return false;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,99 @@
+#include "shuffle/exchange.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace faro::detail {
+namespace {
+
+/// A round stays in the cache, unless there are so many ranks that each one's share would be too short to pay.
+constexpr std::size_t kLeastRoundBytes = kMiB;
+constexpr std::size_t kRoundBytesPerRank = 32 * kKiB;
+
+}  // namespace
+
+StorePtr Exchange::run(Runtime& runtime, FunctionRef<void(Exchange&)> send) {
+  return Store::filledBy(runtime.storage(), [&](Store& store) {
+    Exchange exchange(runtime, store);
+    send(exchange);
+    for (bool more = runtime.comm().size() > 1; more;) more = exchange.round(false);
+  });
+}
+
+Exchange::Exchange(Runtime& runtime, Store& store)
+    : runtime_(runtime),
+      store_(store),
+      roundBytes_(std::min(std::max(kLeastRoundBytes, runtime.comm().size() * kRoundBytesPerRank),
+                           runtime.pool().workBytes() / 4)),
+      unfinished_(runtime.comm().size()) {
+  runtime.comm().onRoundWanted([this] { round(true); });
+}
+
+Exchange::~Exchange() { runtime_.comm().onRoundWanted(nullptr); }
+
+RunSink Exchange::toOwners(int partitions, int bucketBits) {
+  return [=, this](std::uint64_t bucket, Run run) {
+    send(runtime_.ownerOf(static_cast<int>(bucket >> bucketBits), partitions), bucket, run);
+  };
+}
+
+void Exchange::send(int rank, std::uint64_t bucket, Run run) {
+  if (rank == runtime_.comm().rank()) {
+    store_.put(bucket, run, rank);
+    return;
+  }
+  const std::size_t bytes = sizeof(Header) + run.bytes.size();
+  if (outbox_.size() + bytes > roundBytes_ && !outbox_.empty()) round(true);
+  char* to = outbox_.extend(bytes);
+  storeRaw(to, Header{.bucket = bucket, .rows = run.count, .bytes = run.bytes.size()});
+  std::ranges::copy(run.bytes, to + sizeof(Header));
+  parcels_.push_back({.rank = rank, .bytes = bytes});
+  runtime_.counters().bytesSent += static_cast<std::int64_t>(run.bytes.size());
+}
+
+bool Exchange::round(bool more) {
+  std::vector<std::uint64_t> counts(unfinished_.size());
+  for (const Parcel& parcel : parcels_) counts[parcel.rank] += parcel.bytes;
+  const bool inOrder = std::ranges::is_sorted(parcels_, {}, &Parcel::rank);
+  if (!inOrder) {
+    std::vector<std::uint64_t> starts(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), std::uint64_t{0});
+    char* to = byRank_.reset(outbox_.size());
+    for (const char* from = outbox_.data(); const auto [rank, bytes] : parcels_) {
+      std::memcpy(to + starts[rank], from, bytes);
+      starts[rank] += bytes;
+      from += bytes;
+    }
+  }
+  const bool anyMore = runtime_.comm().allToAll((inOrder ? outbox_ : byRank_).view(), counts, more, 2 * roundBytes_,
+                                                [&](int sender, std::string_view bytes) { receive(sender, bytes); });
+  outbox_.clear();
+  parcels_.clear();
+  return anyMore;
+}
+
+void Exchange::receive(int sender, std::string_view bytes) {
+  const auto parcelBytes = [](std::string_view start) {
+    return sizeof(Header) + (start.size() < sizeof(Header) ? 0 : loadRaw<Header>(start.data()).bytes);
+  };
+  const auto keep = [&](std::string_view parcel) {
+    const auto header = loadRaw<Header>(parcel.data());
+    store_.put(header.bucket, {.bytes = parcel.substr(sizeof header), .count = header.rows}, sender);
+  };
+  Bytes& unfinished = unfinished_[sender];
+  while (!bytes.empty()) {
+    const bool whole = unfinished.empty() && bytes.size() >= parcelBytes(bytes);
+    const std::string_view taken =
+        bytes.substr(0, whole ? parcelBytes(bytes) : parcelBytes(unfinished.view()) - unfinished.size());
+    bytes.remove_prefix(taken.size());
+    if (whole) {
+      keep(taken);
+      continue;
+    }
+    unfinished.append(taken);
+    if (unfinished.size() == parcelBytes(unfinished.view())) keep(std::exchange(unfinished, {}).view());
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,34 @@
+#include "faro/shuffle/key_sorter.hpp"
+
+#include <numeric>
+
+namespace faro::detail {
+
+std::span<const std::uint32_t> KeySorter::sort(std::size_t count, const Order& order) {
+  if (indices_.size() < count) {
+    indices_.resize(count);
+    words_.resize(count);
+  }
+  const std::span<std::uint32_t> indices(indices_.data(), count);
+  std::iota(indices.begin(), indices.end(), 0U);
+  sortFrom(0, indices, order);
+  return indices;
+}
+
+void KeySorter::sortFrom(std::size_t depth, std::span<std::uint32_t> indices, const Order& order) {
+  constexpr std::size_t kFewKeys = 4;
+  constexpr std::size_t kMostDepth = 32;
+  if (indices.size() <= kFewKeys || depth == kMostDepth || !order.findWords(indices, depth, words_.data())) {
+    sortIndices(indices, order.less);
+    return;
+  }
+  sorter_.sort(indices, words_.data());
+  if (order.oneWord) return;
+  for (std::size_t begin = 0, end = 0; begin < indices.size(); begin = end) {
+    const std::uint64_t word = words_[indices[begin]];
+    while (end < indices.size() && words_[indices[end]] == word) ++end;
+    if (end - begin > 1) sortFrom(depth + 1, indices.subspan(begin, end - begin), order);
+  }
+}
+
+}  // namespace faro::detail

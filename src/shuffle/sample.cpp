@@ -1,0 +1,52 @@
+#include "faro/shuffle/sample.hpp"
+
+#include "faro/partition/ownership.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// Gives each partition's size a standard deviation of 2%.
+constexpr std::uint64_t kPicksPerPartition = 2500;
+/// Enough to even out the buckets inside a few partitions.
+constexpr std::uint64_t kLeastPicks = 16384;
+constexpr std::uint64_t kMostSampleBytes = 40 * kMiB;
+
+}  // namespace
+
+Picker::Picker(std::uint64_t total, std::uint64_t picks, std::uint64_t start)
+    : total_(total), picks_(std::min(picks, total)), at_(start) {
+  if (picks_ == 0) return;
+  stretch_ = static_cast<std::uint64_t>(Wide{start} * picks_ / total);
+  while (indexOf(stretch_) < start) ++stretch_;
+}
+
+/// Past the last stretch, the total.
+std::uint64_t Picker::indexOf(std::uint64_t stretch) const {
+  if (stretch >= picks_) return total_;
+  const std::uint64_t first = sliceStart(total_, stretch, picks_);
+  return first + scaleTo(mix(total_ + stretch), sliceStart(total_, stretch + 1, picks_) - first);
+}
+
+void Picker::pass(std::size_t count, FunctionRef<void(std::size_t)> pick) {
+  for (std::uint64_t index = 0; (index = indexOf(stretch_)) < at_ + count; ++stretch_) pick(index - at_);
+  at_ += count;
+}
+
+Census::Census(Node& stored) {
+  Comm& comm = stored.runtime().comm();
+  const Slice all{.store = stored.store().get(), .first = 0, .end = stored.slice(stored.partitions()).first};
+  int rank = 0;
+  gatherEach(comm, all.extent(), [&](Extent theirs) {
+    if (rank++ == comm.rank()) start = total.rows;
+    total.rows += theirs.rows;
+    total.bytes += theirs.bytes;
+  });
+}
+
+std::uint64_t Census::picksFor(int partitions, std::uint64_t keyBytes) const {
+  const std::uint64_t affordable =
+      std::max<std::uint64_t>(1, kMostSampleBytes / ((2 * keyBytes) + KeySorter::kBytesPerKey));
+  return std::min({total.rows, affordable, std::max(kLeastPicks, kPicksPerPartition * partitions)});
+}
+
+}  // namespace faro::detail

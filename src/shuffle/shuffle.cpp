@@ -1,0 +1,121 @@
+#include "faro/shuffle/shuffle.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "faro/store/writers.hpp"
+#include "shuffle/exchange.hpp"
+
+namespace faro::detail {
+namespace {
+
+using Hashes = std::array<std::uint64_t, kMostBatchRecords>;
+
+/// Appends the hash's leading bits to each bucket number. Tables use the trailing ones.
+void appendHashBits(const Hashes& hashes, int bits, std::span<std::uint32_t> buckets) {
+  for (std::size_t i = 0; i < buckets.size(); ++i) {
+    buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(hashes[i] >> (64 - bits));
+  }
+}
+
+void feedUnchanged(Node& step, PartitionRange partitions, Sink sink) {
+  for (auto [partition, end] = partitions; partition < end; ++partition)
+    step.input().scan(partition, step.step(), sink);
+}
+
+StorePtr shuffleByKey(Node& node, HashKeys hashKeys, const Feed& feed) {
+  Hashes hashes;
+  const auto source = [&](Sink sink) { feed(node, node.input().owned(), sink); };
+  return dealToOwners(node, source, [&](Batch batch, std::uint32_t* buckets) {
+    Keys keys = batch.keys();
+    if (node.bucketBits() > 0) {
+      hashKeys(keys, hashes.data());
+      keys.hashes = hashes.data();
+    }
+    node.label()->assign(keys, buckets);
+    if (node.bucketBits() > 0) appendHashBits(hashes, node.bucketBits(), {buckets, batch.count});
+  });
+}
+
+StorePtr bucketInPlace(Node& node, HashKeys hashKeys, const Feed& feed) {
+  const int bits = node.bucketBits();
+  Hashes hashes;
+  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
+    for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+      const auto source = [&](Sink sink) { feed(node, {.first = partition, .end = partition + 1}, sink); };
+      const auto assign = [&](Batch batch, std::uint32_t* buckets) {
+        std::fill_n(buckets, batch.count, 0);
+        if (bits == 0) return;
+        hashKeys(batch.keys(), hashes.data());
+        appendHashBits(hashes, bits, {buckets, batch.count});
+      };
+      deal(node.runtime(), node.type(), std::size_t{1} << bits, source, assign, [&](std::uint64_t bucket, Run run) {
+        store.put((static_cast<std::uint64_t>(partition) << bits) + bucket, run);
+      });
+    }
+  });
+}
+
+Recipe placedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement, const RecordType& type) {
+  Recipe recipe{
+      .step = step, .type = &type, .inputs = {input}, .partitions = placement->partitions(), .label = placement};
+  if (NodePtr prerequisite = placement->prerequisite()) recipe.inputs.push_back(std::move(prerequisite));
+  return recipe;
+}
+
+}  // namespace
+
+void deal(Runtime& runtime, const RecordType& type, std::size_t buckets, Source source, Assign assign, RunSink sink) {
+  BucketWriter writer(runtime.pool(), buckets, std::move(sink));
+  RowBuffer buffer;
+  std::array<std::uint32_t, kMostBatchRecords> assigned;
+  source([&](Batch batch) {
+    assign(batch, assigned.data());
+    writer.add(type.encode(batch, buffer), assigned.data());
+  });
+  writer.flush();
+}
+
+StorePtr dealLocally(Runtime& runtime, const RecordType& type, std::size_t buckets, Source source, Assign assign) {
+  return Store::filledBy(runtime.storage(),
+                         [&](Store& store) { deal(runtime, type, buckets, source, assign, store.sink()); });
+}
+
+StorePtr dealToOwners(Node& target, Source source, Assign assign) {
+  StorePtr store = Exchange::run(target.runtime(), [&](Exchange& exchange) {
+    deal(target.runtime(), target.type(), static_cast<std::size_t>(target.partitions()) << target.bucketBits(), source,
+         assign, exchange.toOwners(target.partitions(), target.bucketBits()));
+  });
+  ++target.runtime().counters().shuffles;
+  return store;
+}
+
+int bucketBitsFor(Runtime& runtime, int partitions) {
+  return static_cast<int>(std::bit_width(BucketWriter::fanOut(runtime.pool()) / partitions / 2));
+}
+
+NodePtr partitionedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement) {
+  if (samePlacement(input->label(), placement)) return input;
+  Recipe recipe = placedBy(step, input, placement, input->type());
+  recipe.fill = [](Node& node) { return shuffleByKey(node, nullptr, feedUnchanged); };
+  return derive(std::move(recipe));
+}
+
+NodePtr bucketedByHash(const Step& step, const NodePtr& input, const PlacementPtr& placement, KeyedType type,
+                       Feed feed) {
+  Recipe recipe = placedBy(step, input, placement, *type.record);
+  recipe.bucketBits = bucketBitsFor(input->runtime(), placement->partitions());
+  recipe.fill = [type, inPlace = samePlacement(input->label(), placement), feed = std::move(feed)](Node& node) {
+    if (!inPlace) return shuffleByKey(node, type.hashKeys, feed ? feed : feedUnchanged);
+    Node& source = node.input();
+    if (feed || !source.store()) return bucketInPlace(node, type.hashKeys, feed ? feed : feedUnchanged);
+    if (node.bucketBits() == 0) return source.store();
+    if (!source.bucketedByKey()) source.bucketedByKey() = bucketInPlace(node, type.hashKeys, feedUnchanged);
+    return source.bucketedByKey();
+  };
+  return derive(std::move(recipe));
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,131 @@
+#include "store/staged_output.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <vector>
+
+#include "core/file.hpp"
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path hiddenBeside(const fs::path& target) {
+  constexpr std::size_t kMostNameBytes = 200;
+  std::random_device random;
+  return target.parent_path() /
+         fmt::format(".{}.faro-{:08x}{:08x}", target.filename().string().substr(0, kMostNameBytes), random(), random());
+}
+
+void syncPath(const fs::path& path) { File(path, O_RDONLY).sync(); }
+
+void move(const fs::path& from, const fs::path& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0) failWithErrno("write", to.string());
+}
+
+std::vector<fs::directory_entry> entriesOf(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
+
+}  // namespace
+
+StagedOutput::StagedOutput(const std::string& target, Kind kind) {
+  const bool folder = kind == Kind::folder;
+  if (target.empty()) fail("the output's path is empty");
+  if (target.find("://") != std::string::npos)
+    fail("{} is a URL, and Faro writes only to mounted file systems", target);
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(target), error);
+  if (!target_.has_filename()) target_ = target_.parent_path();
+  if (!error) fs::create_directories(target_.parent_path(), error);
+  if (error) fail("cannot create {}: {}", target, error.message());
+  before_ = currentVersion();
+  if (!before_) return;
+  if (!(folder ? fs::is_directory(target_) : fs::is_regular_file(target_)))
+    fail("{} exists, and is not a {}", target, folder ? "folder" : "file");
+  if (access(target_.c_str(), W_OK) != 0) failWithErrno("write", target);
+  if (target_ == fs::current_path())
+    fail("{} is the working directory, which cannot be replaced: name a folder inside it", target);
+}
+
+StagedOutput::StagedOutput(const std::string& file) : StagedOutput(file, Kind::file) {
+  staged_ = hiddenBeside(target_);
+  std::error_code error;
+  if (before_) {
+    fs::copy_file(target_, staged_, error);
+  } else if (const int descriptor = open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE);
+             descriptor < 0 || close(descriptor) != 0) {
+    failWithErrno("create", file);
+  }
+  if (error) fail("cannot make the copy of {} that is to be changed: {}", file, error.message());
+}
+
+StagedOutput::StagedOutput(const std::string& folder, IsOurs isOurs) : StagedOutput(folder, Kind::folder) {
+  isOurs_ = std::move(isOurs);
+  staged_ = hiddenBeside(target_);
+  if (mkdir(staged_.c_str(), ACCESSPERMS) != 0) failWithErrno("create", folder);
+  if (before_) fs::permissions(staged_, fs::status(target_).permissions());
+}
+
+StagedOutput::~StagedOutput() {
+  std::error_code ignored;
+  if (!staged_.empty()) fs::remove_all(staged_, ignored);
+}
+
+std::optional<StagedOutput::Version> StagedOutput::currentVersion() const {
+  struct stat status{};
+  if (stat(target_.c_str(), &status) != 0) return std::nullopt;
+  return Version{.inode = status.st_ino, .modified = S_ISDIR(status.st_mode) ? 0 : modifiedAt(status)};
+}
+
+void StagedOutput::commit() {
+  syncPath(staged_);
+  if (currentVersion() != before_)
+    fail("{} was changed by something else while this job was writing it, and is left as it is", target_.string());
+  if (before_ && isOurs_) {
+    replaceFolder();
+  } else {
+    move(staged_, target_);
+  }
+  syncPath(target_.parent_path());
+}
+
+void StagedOutput::replaceFolder() {
+  const auto isOurs = [&](const fs::directory_entry& entry) {
+    return !entry.is_directory() && isOurs_(entry.path().filename());
+  };
+  // Other people's files are linked in first, so that they are never absent. What cannot be linked moves afterwards.
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : entriesOf(target_)) {
+    if (!isOurs(entry)) fs::create_hard_link(entry, staged_ / entry.path().filename(), ignored);
+  }
+  syncPath(staged_);
+  fs::path old = staged_;
+  if (renameat2(AT_FDCWD, staged_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0) {
+    if (errno != EINVAL && errno != ENOSYS) failWithErrno("replace", target_.string());
+    // NFS and Lustre cannot swap two names, so the old folder steps aside for a moment.
+    old += "-old";
+    move(target_, old);
+    if (std::rename(staged_.c_str(), target_.c_str()) != 0) {
+      const int cause = errno;
+      move(old, target_);
+      errno = cause;
+      failWithErrno("replace", target_.string());
+    }
+  }
+  staged_.clear();
+  syncPath(target_.parent_path());
+  for (const fs::directory_entry& entry : entriesOf(old)) {
+    // Renaming a file onto another link to itself leaves both.
+    if (!isOurs(entry)) move(entry, target_ / entry.path().filename());
+    fs::remove(entry, ignored);
+  }
+  syncPath(target_);
+  fs::remove(old, ignored);
+}
+
+}  // namespace faro::detail
