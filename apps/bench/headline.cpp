@@ -1,18 +1,8 @@
-// Faro's side of the headline jobs. It prints one line of JSON for each, as peers.py does.
+// Faro's side of the headline jobs.
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <chrono>
-#include <faro/faro.hpp>
-#include <functional>
-#include <map>
+#include "timing.hpp"
 
 namespace {
-
-using Answer = std::vector<double>;
-/// Does the timed work. Its result fetches the answer.
-using Job = std::function<Answer()> (*)(faro::Context&, const std::string& data);
 
 template <class N>
 struct Summary {
@@ -22,15 +12,13 @@ struct Summary {
 };
 
 template <class N>
-std::function<Answer()> summarize(const faro::Dataset<N>& numbers) {
+Fetch summarize(const faro::Dataset<N>& numbers) {
   const auto merge = [](Summary<N> a, Summary<N> b) {
     return Summary<N>{a.count + b.count, a.total + b.total, std::max(a.most, b.most)};
   };
   const Summary<N> all =
       numbers.aggregate(Summary<N>(), [=](Summary<N> so, N n) { return merge(so, {1, n, n}); }, merge);
-  return [=] {
-    return Answer{static_cast<double>(all.count), static_cast<double>(all.total), static_cast<double>(all.most)};
-  };
+  return ready(all.count, all.total, all.most);
 }
 
 auto table(faro::Context& ctx, const std::string& file) { return ctx.readHdf5<long, long>(file, {"key", "value"}); }
@@ -57,7 +45,7 @@ auto join(faro::Context& ctx, const std::string& data) {
   return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second; }));
 }
 
-std::function<Answer()> sort(faro::Context& ctx, const std::string& data) {
+Fetch sort(faro::Context& ctx, const std::string& data) {
   const auto sorted = table(ctx, data + "/unsorted.h5").sortByKey();
   const Answer totals = summarize(sorted.values())();
   return [=] {
@@ -112,25 +100,16 @@ auto fullJoin(faro::Context& ctx, const std::string& data) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return faro::run(argc, argv, [&](faro::Context& ctx) {
-    const std::map<std::string, Job> jobs = {
-        {"wordcount", wordcount}, {"reduce_few", reduceFew}, {"reduce_many", reduceMany},  {"join", join},
-        {"sort", sort},           {"pagerank", pagerank},    {"repartition", repartition}, {"group_by_key", groupByKey},
-        {"distinct", distinct},   {"left_join", leftJoin},   {"full_join", fullJoin}};
-    if (argc < 4) throw faro::Error("usage: headline DATA RUNS JOB...");
-    for (const std::string name : std::span(argv + 3, argc - 3)) {
-      if (!jobs.contains(name)) throw faro::Error("there is no job called " + name);
-      std::vector<double> seconds;
-      std::function<Answer()> answer;
-      for (int run = 0; run <= std::stoi(argv[2]); ++run) {
-        answer = nullptr;
-        const auto start = std::chrono::steady_clock::now();
-        answer = jobs.at(name)(ctx, argv[1]);
-        if (run > 0) seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-      }
-      std::ranges::sort(seconds);
-      ctx.println(R"({{"job": "{}", "seconds": {:.4f}, "answer": [{}]}})", name, seconds.at(seconds.size() / 2),
-                  fmt::join(answer(), ", "));
-    }
-  });
+  return timeJobs(argc, argv,
+                  {{"wordcount", wordcount},
+                   {"reduce_few", reduceFew},
+                   {"reduce_many", reduceMany},
+                   {"join", join},
+                   {"sort", sort},
+                   {"pagerank", pagerank},
+                   {"repartition", repartition},
+                   {"group_by_key", groupByKey},
+                   {"distinct", distinct},
+                   {"left_join", leftJoin},
+                   {"full_join", fullJoin}});
 }

@@ -11,7 +11,7 @@ namespace faro::detail {
 namespace {
 
 constexpr std::size_t kHugePage = 2 * kMiB;
-constexpr std::align_val_t kCacheLine{64};
+constexpr std::align_val_t kAlignment{kCacheLine};
 
 bool wantsHugePages(std::size_t bytes) { return bytes >= kHugePage / 2; }
 std::size_t wholePages(std::size_t bytes) { return (bytes + kHugePage - 1) / kHugePage * kHugePage; }
@@ -19,7 +19,7 @@ std::size_t wholePages(std::size_t bytes) { return (bytes + kHugePage - 1) / kHu
 }  // namespace
 
 void* allocatePages(std::size_t bytes) {
-  if (!wantsHugePages(bytes)) return operator new(bytes, kCacheLine);
+  if (!wantsHugePages(bytes)) return operator new(bytes, kAlignment);
   // Only aligned ranges get huge pages, so map one more and trim both ends.
   const std::size_t size = wholePages(bytes);
   void* mapped = mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -37,7 +37,7 @@ void freePages(void* memory, std::size_t bytes) noexcept {
   if (wantsHugePages(bytes)) {
     munmap(memory, wholePages(bytes));
   } else {
-    operator delete(memory, kCacheLine);
+    operator delete(memory, kAlignment);
   }
 }
 

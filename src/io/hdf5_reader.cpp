@@ -49,6 +49,7 @@ class Hdf5Source final : public FileSource {
       const hdf5::Quiet quiet;
       file = hdf5::openToRead(fileOf(split).path);
       columns = request_.open(file, fileOf(split).path, runtime.pool().workBytes());
+      for (const ColumnReader& column : columns) column.checkReadable(fileOf(split).path, split.begin, split.end);
     }
     const std::size_t mostRows = std::max<std::size_t>(1, kReadBytes / rowBytesOf(columns));
     // Strings and lists may be of any size, so their reads start small and follow what has been seen.
@@ -81,7 +82,7 @@ class Hdf5Source final : public FileSource {
 Stretch stretchOf(const std::vector<ColumnReader>& columns, const Request& request, const std::string& path) {
   Stretch stretch{.end = columns[0].rows()};
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i].checkReadable(path);
+    columns[i].checkReadable(path, 0, columns[i].rows());
     if (columns[i].rows() != stretch.end) {
       fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", path, request.datasets[0],
            stretch.end, request.datasets[i], columns[i].rows());

@@ -12,6 +12,7 @@
 #include "faro/shuffle/sample.hpp"
 #include "io/hdf5/column_buffers.hpp"
 #include "io/hdf5/column_writer.hpp"
+#include "io/hdf5/edited_file.hpp"
 #include "io/hdf5/files.hpp"
 #include "io/save.hpp"
 
@@ -25,18 +26,6 @@ using namespace hdf5;
 using Way = ColumnWriter::Way;
 
 constexpr std::uint64_t kTileBytes = kMiB;
-
-/// Opens the staged file, and closes it with a check.
-void change(const std::string& path, FunctionRef<void(hid_t file)> body) {
-  const Quiet quiet;
-  const bool isNew = File(path, O_RDONLY).status().st_size == 0;
-  Handle file(isNew ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)
-                    : H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
-  body(file);
-  check(H5Fflush(file, H5F_SCOPE_LOCAL));
-  file.close();
-  File(path, O_RDONLY).sync();
-}
 
 void checkNames(const std::string& path, const Names& datasets, bool overwrite) {
   if (File(path, O_RDONLY).status().st_size == 0) return;
@@ -134,16 +123,13 @@ class Writer {
 
   std::vector<std::uint64_t> create() const {
     std::vector<std::uint64_t> starts;
-    change(path_, [&](hid_t file) {
-      for (const ColumnWriter& column : columns_) {
-        if (H5Lexists(file, column.name().c_str(), H5P_DEFAULT) > 0)
-          check(H5Ldelete(file, column.name().c_str(), H5P_DEFAULT));
-      }
-      for (const ColumnWriter& column : columns_) {
-        withContext(fmt::format("the dataset {:?}", column.name()),
-                    [&] { starts.push_back(column.create(file, grid_, tiling_)); });
-      }
-    });
+    EditedFile file(path_);
+    for (const ColumnWriter& column : columns_) column.removeFrom(file);
+    for (const ColumnWriter& column : columns_) {
+      withContext(fmt::format("the dataset {:?}", column.name()),
+                  [&] { starts.push_back(column.create(file, grid_, tiling_)); });
+    }
+    file.close();
     return starts;
   }
 
@@ -210,11 +196,14 @@ class Writer {
     for (int rank = 0; rank < comm_.size(); ++rank) {
       if (shares[rank] == shares[rank + 1]) continue;
       comm_.agree("a turn at an HDF5 file");
-      if (rank == comm_.rank()) change(path_, [&](hid_t opened) { takeTurn(opened, *records, *chunks); });
+      if (rank != comm_.rank()) continue;
+      EditedFile edited(path_);
+      takeTurn(edited, *records, *chunks);
+      edited.close();
     }
   }
 
-  void takeTurn(hid_t file, Store& records, Store& chunks) {
+  void takeTurn(const EditedFile& file, Store& records, Store& chunks) {
     std::vector<Handle> datasets;
     datasets.reserve(columns_.size());
     for (const ColumnWriter& column : columns_)
@@ -223,6 +212,7 @@ class Writer {
     while (const std::optional<Run> chunk = runs.next()) {
       const std::size_t index = runs.bucket() / tiling_.count();
       columns_[index].write(datasets[index], tiling_, runs.bucket() % tiling_.count(), chunk->bytes);
+      file.checkWrites();
     }
     if (!any(Way::throughHdf5)) return;
     forEachTile(records, [&](std::uint64_t tile) {
@@ -230,6 +220,7 @@ class Writer {
         if (columns_[index].way() == Way::throughHdf5)
           columns_[index].write(datasets[index], tiling_, tile, buffers_.column(index).view());
       }
+      file.checkWrites();
     });
   }
 

@@ -47,7 +47,7 @@ void Exchange::send(int rank, std::uint64_t bucket, Run run) {
   if (outbox_.size() + bytes > roundBytes_ && !outbox_.empty()) round(true);
   char* to = outbox_.extend(bytes);
   storeRaw(to, Header{.bucket = bucket, .rows = run.count, .bytes = run.bytes.size()});
-  std::ranges::copy(run.bytes, to + sizeof(Header));
+  std::memcpy(to + sizeof(Header), run.bytes.data(), run.bytes.size());
   parcels_.push_back({.rank = rank, .bytes = bytes});
   runtime_.counters().bytesSent += static_cast<std::int64_t>(run.bytes.size());
 }

@@ -26,7 +26,7 @@ Slots Slots::larger() const {
 void Slots::clear() { std::ranges::fill(slots_, 0); }
 
 void Slots::place(std::span<const std::uint64_t> hashes, std::size_t first) {
-  for (const std::uint64_t hash : hashes) __builtin_prefetch(&slots_[hash & mask()]);
+  for (const std::uint64_t hash : hashes) prefetch(&slots_[hash & mask()]);
   for (const std::uint64_t hash : hashes) {
     std::uint32_t at = hash & mask();
     while (slots_[at] != 0) at = (at + 1) & mask();

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "core/file.hpp"
@@ -27,6 +28,18 @@ void syncPath(const fs::path& path) { File(path, O_RDONLY).sync(); }
 
 void move(const fs::path& from, const fs::path& to) {
   if (std::rename(from.c_str(), to.c_str()) != 0) failWithErrno("write", to.string());
+}
+
+void copyContents(const File& from, const File& to) {
+  // Some file systems share the blocks, or copy them on the server. The rest, or a failure's cause, comes by hand.
+  constexpr std::size_t kStep = std::size_t{1} << 20;
+  off_t done = 0;
+  while (copy_file_range(from.descriptor(), &done, to.descriptor(), nullptr, kStep << 10, 0) > 0) {
+  }
+  std::string bytes(kStep, '\0');
+  while (const std::size_t count = from.read(done, bytes.data(), kStep)) {
+    to.write(std::exchange(done, done + static_cast<off_t>(count)), {bytes.data(), count});
+  }
 }
 
 std::vector<fs::directory_entry> entriesOf(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
@@ -54,14 +67,10 @@ StagedOutput::StagedOutput(const std::string& target, Kind kind) {
 
 StagedOutput::StagedOutput(const std::string& file) : StagedOutput(file, Kind::file) {
   staged_ = hiddenBeside(target_);
-  std::error_code error;
-  if (before_) {
-    fs::copy_file(target_, staged_, error);
-  } else if (const int descriptor = open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE);
-             descriptor < 0 || close(descriptor) != 0) {
-    failWithErrno("create", file);
-  }
-  if (error) fail("cannot make the copy of {} that is to be changed: {}", file, error.message());
+  const File copy(staged_, O_WRONLY | O_CREAT | O_EXCL);
+  if (!before_) return;
+  fs::permissions(staged_, fs::status(target_).permissions());
+  copyContents(File(target_, O_RDONLY), copy);
 }
 
 StagedOutput::StagedOutput(const std::string& folder, IsOurs isOurs) : StagedOutput(folder, Kind::folder) {

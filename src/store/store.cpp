@@ -7,6 +7,7 @@
 #include "faro/core/checksum.hpp"
 #include "faro/core/config.hpp"
 #include "faro/core/error.hpp"
+#include "faro/core/pages.hpp"
 #include "store/scratch.hpp"
 
 namespace faro::detail {
@@ -15,6 +16,7 @@ namespace {
 /// Spilled pieces are merged up to a size that is cheap to read and still fits the cache.
 constexpr std::size_t kSpilledPieceBytes = 256 * kKiB;
 constexpr std::size_t kWriteBytes = 512 * kKiB;
+constexpr std::size_t kPrefetchBytes = kKiB;
 
 }  // namespace
 
@@ -162,6 +164,11 @@ std::optional<Run> RunReader::next() {
   const Store::Piece& piece = pieces_.front();
   pieces_ = pieces_.subspan(1);
   bucket_ = piece.bucket;
+  // Pieces are too short and scattered for the processor to see the next one coming.
+  if (!pieces_.empty() && pieces_.front().memory != nullptr) {
+    const std::size_t ahead = std::min(pieces_.front().bytes, kPrefetchBytes);
+    for (std::size_t offset = 0; offset < ahead; offset += kCacheLine) prefetch(pieces_.front().memory, offset);
+  }
   if (piece.memory != nullptr) return Run{.bytes = {piece.memory, piece.bytes}, .count = piece.rows};
   store_.storage_.scratch().read(piece.offset, buffer_.reset(piece.bytes), piece.bytes);
   if (checksum(buffer_.view()) != piece.checksum) fail("spilled data was damaged on the scratch disk");

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "faro/core/config.hpp"
+#include "faro/core/pages.hpp"
 
 namespace faro::detail {
 namespace {
 
 constexpr std::size_t kRunBytes = 64 * kKiB;
-constexpr std::size_t kCacheLine = 64;
+
 /// The extra line keeps the pages' ends from falling into the same cache sets.
 constexpr std::size_t kPageBytes = (4 * kKiB) + kCacheLine;
 constexpr std::size_t kLeastFanOut = 16;
@@ -72,7 +73,7 @@ void BucketWriter::addFixed(const Rows& rows, const std::uint32_t* buckets) {
     Page& page = pages[bucket];
     if (std::cmp_greater_equal(page.end - page.at, width) || makeRoom(bucket, {row, width})) [[likely]] {
       char* to = std::exchange(page.at, page.at + width);
-      __builtin_prefetch(to + kCacheLine, 1);
+      prefetch(to, kCacheLine);
       std::memcpy(to, row, width);
     }
     row += width;

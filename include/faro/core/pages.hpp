@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace faro::detail {
@@ -9,6 +10,15 @@ namespace faro::detail {
 /// touches and random access cheap, and go straight back to the system when freed.
 void* allocatePages(std::size_t bytes);
 void freePages(void* memory, std::size_t bytes) noexcept;
+
+inline constexpr std::size_t kCacheLine = 64;
+
+/// Starts to load a cache line. The address need not be valid.
+inline void prefetch(const void* base, std::size_t offset = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  asm volatile("");  // GCC drops a function that does nothing but prefetch
+}
 
 template <class T>
 struct PageAllocator {

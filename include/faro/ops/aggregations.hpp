@@ -103,9 +103,10 @@ template <class T>
 NodePtr distinctOf(const Step& step, const NodePtr& input, const Partitioner<T>& partitioner) {
   // Equal records have equal keys, so under any label they are together already. The label still fits once
   // the record is itself a key, since a pair starts with its first member.
-  const bool inPlace = input->label() && (!partitioner || partitioner == Partitioner<T>(input->partitions()));
+  const Partitioner<T> asBefore(input->partitions());
+  const bool inPlace = input->label() && (!partitioner || partitioner == asBefore);
   const NodePtr keys = asKeys<T>(step, input, inPlace);
-  const PlacementPtr placement = inPlace ? input->label() : placementFor(partitioner, {keys});
+  const PlacementPtr placement = inPlace ? input->label() : (partitioner ? partitioner : asBefore).placement();
   return keysOf<std::pair<T, Nothing>>(step, uniqueKeys<T>(step, keys, placement), inPlace);
 }
 

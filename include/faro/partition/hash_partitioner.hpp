@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -20,7 +21,7 @@ concept IntegerKey = std::is_integral_v<K> || std::is_enum_v<K>;
 /// of keys spread exactly evenly, and multiples of a stride spread too.
 inline std::uint32_t integerPartition(std::uint64_t block, std::uint64_t offset, std::uint64_t partitions) {
   const std::uint64_t sum = offset + scaleTo(mix(block), partitions);
-  return static_cast<std::uint32_t>(sum < partitions ? sum : sum - partitions);
+  return static_cast<std::uint32_t>(std::min(sum, sum - partitions));
 }
 
 template <class K>

@@ -57,7 +57,7 @@ class KeyTable {
     for (std::size_t first = 0; first < rows.size(); first += kBlock) {
       const std::span<Row> block = rows.subspan(first, std::min(kBlock, rows.size() - first));
       for (std::size_t i = 0; i < block.size(); ++i) hashes[i] = hashOf(block[i].first);
-      if (slots_.missesCache()) prefetch({hashes.data(), block.size()});
+      if (slots_.missesCache()) prefetchAll({hashes.data(), block.size()});
       for (std::size_t i = 0; i < block.size(); ++i) {
         const std::uint32_t tag = static_cast<std::uint32_t>(hashes[i]) & ~mask;
         std::uint32_t at = hashes[i] & mask;
@@ -98,17 +98,15 @@ class KeyTable {
   static constexpr std::size_t kBlock = 256;
 
   // A whole block's cache misses overlap: first those for its slots, and then those for their entries.
-  void prefetch(std::span<const std::uint64_t> hashes) {
+  void prefetchAll(std::span<const std::uint64_t> hashes) {
     const std::uint32_t* slots = slots_.data();
     const std::uint32_t mask = slots_.mask();
-    const auto before = reinterpret_cast<std::uintptr_t>(entries_.data()) - sizeof(Entry);
+    const Entry* entries = entries_.data();
+    for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
     for (const std::uint64_t hash : hashes) {
-      const std::uintptr_t entry = before + ((slots[hash & mask] & mask) * sizeof(Entry));
-      __builtin_prefetch(reinterpret_cast<const void*>(entry));  // NOLINT(performance-no-int-to-ptr)
-      if constexpr (!std::has_single_bit(sizeof(Entry))) {
-        __builtin_prefetch(
-            reinterpret_cast<const void*>(entry + sizeof(Entry) - 1));  // NOLINT(performance-no-int-to-ptr)
-      }
+      const std::size_t end = (slots[hash & mask] & mask) * sizeof(Entry);
+      prefetch(entries, end - sizeof(Entry));
+      if constexpr (!std::has_single_bit(sizeof(Entry))) prefetch(entries, end - 1);
     }
   }
 

@@ -65,8 +65,8 @@ void ColumnReader::cacheChunks(hid_t file, const std::string& name, std::size_t 
   dataset_ = Handle(H5Dopen2(file, name.c_str(), access));
 }
 
-void ColumnReader::checkReadable(const std::string& path) const {
-  withContext(where_, [&] { hdf5::checkReadable(dataset_, path); });
+void ColumnReader::checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const {
+  withContext(where_, [&] { hdf5::checkReadable(dataset_, path, begin, end); });
 }
 
 Run ColumnReader::read(std::uint64_t first, std::size_t count) {

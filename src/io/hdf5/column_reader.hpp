@@ -16,8 +16,8 @@ class ColumnReader {
   ColumnReader(hid_t file, const std::string& path, const std::string& name, const Shape& shape,
                const Hdf5Options& options, std::size_t cacheLimit);
 
-  /// Throws if something that the data needs is missing.
-  void checkReadable(const std::string& path) const;
+  /// Throws if something that the rows [begin, end) need is missing.
+  void checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;
   std::uint64_t rows() const { return dimensions_.empty() ? 1 : dimensions_[0]; }
   std::uint64_t rowsPerChunk() const { return chunk_.empty() ? 1 : chunk_[0]; }
   std::size_t rowBytes() const { return row_.bytes; }

@@ -43,6 +43,10 @@ Dimensions ColumnWriter::withOwnAxes(Dimensions grid) const {
   return grid;
 }
 
+void ColumnWriter::removeFrom(hid_t file) const {
+  if (H5Lexists(file, name_.c_str(), H5P_DEFAULT) > 0) check(H5Ldelete(file, name_.c_str(), H5P_DEFAULT));
+}
+
 std::uint64_t ColumnWriter::create(hid_t file, const Dimensions& grid, const Tiling& tiling) const {
   const Handle links(H5Pcreate(H5P_LINK_CREATE));
   check(H5Pset_create_intermediate_group(links, 1));

@@ -60,7 +60,13 @@ std::string findPart(const fs::path& part, const fs::path& whole) {
   fail("it is a virtual dataset, and its part {} is missing", part.string());
 }
 
-void checkReadable(hid_t dataset, const std::string& path, int depth) {
+bool overlaps(hid_t selection, hsize_t begin, hsize_t end) {
+  std::array<hsize_t, H5S_MAX_RANK> first{};
+  std::array<hsize_t, H5S_MAX_RANK> last{};
+  return H5Sget_select_bounds(selection, first.data(), last.data()) < 0 || (first[0] < end && last[0] >= begin);
+}
+
+void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end, int depth) {
   const Handle properties(H5Dget_create_plist(dataset));
   checkFilters(properties);
   if (H5Pget_layout(properties) != H5D_VIRTUAL) return;
@@ -68,6 +74,7 @@ void checkReadable(hid_t dataset, const std::string& path, int depth) {
   std::size_t count = 0;
   check(H5Pget_virtual_count(properties, &count));
   for (std::size_t index = 0; index < count; ++index) {
+    if (!overlaps(Handle(H5Pget_virtual_vspace(properties, index)), begin, end)) continue;
     const std::string part =
         nameFrom([&](char* to, std::size_t size) { return H5Pget_virtual_filename(properties, index, to, size); });
     const std::string name =
@@ -77,7 +84,7 @@ void checkReadable(hid_t dataset, const std::string& path, int depth) {
     const Handle file = openToRead(found);
     if (kindOf(file, name) != H5I_DATASET)
       fail("it is a virtual dataset, and its part {} lacks the dataset {:?}", found, name);
-    checkReadable(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), found, depth + 1);
+    checkReadable(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), found, 0, H5S_UNLIMITED, depth + 1);
   }
 }
 
@@ -126,7 +133,9 @@ void failNoDataset(hid_t file, const std::string& path, const std::string& name)
   fail("{} has no dataset {:?}{}; it has: {}", path, name, isGroup ? " (that is a group)" : "", listNames(datasets));
 }
 
-void checkReadable(hid_t dataset, const std::string& path) { checkReadable(dataset, path, 0); }
+void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end) {
+  checkReadable(dataset, path, begin, end, 0);
+}
 
 std::string listNames(const std::vector<std::string>& names) {
   constexpr std::size_t kMostNames = 40;

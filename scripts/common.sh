@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it.
+
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Open MPI refuses to start as root without these.
+if [ "$(id -u)" = 0 ]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed for you. You need the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing the missing packages: ${missing[*]}" >&2
+  if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null || ! sudo true; then
+      echo "That needs root. Ask an administrator to run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
+}
+
+# Installs what the library needs, and any further packages.
+need_library_packages() {
+  need_packages g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
+    libboost1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
+    libfmt-dev libxxhash-dev zlib1g-dev libzstd-dev "$@"
+}
+
+# build NAME TARGET [CMAKE_OPTION...] builds a target in build/NAME.
+build() {
+  local folder=$root/build/$1 target=$2
+  shift 2
+  cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "$@" >&2
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
+}

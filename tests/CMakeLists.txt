@@ -1,0 +1,58 @@
+find_package(GTest CONFIG REQUIRED)
+set(FARO_SAMPLES "" CACHE PATH "A folder of other programs' files. The tests that read it are skipped without it")
+find_program(FARO_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has h5py")
+
+add_library(harness OBJECT support/harness.cpp)
+target_include_directories(harness PUBLIC . ../src)
+target_compile_definitions(harness PRIVATE FARO_PYTHON="${FARO_PYTHON}")
+target_link_libraries(harness PUBLIC Faro::faro GTest::gmock)
+
+file(GLOB library_test_sources CONFIGURE_DEPENDS library/*.cpp)
+add_executable(library_tests ${library_test_sources})
+target_link_libraries(library_tests PRIVATE harness)
+# It instantiates most of the API many times over, so it is built for a quick compile.
+target_compile_options(library_tests PRIVATE -Og)
+
+# These suit one shared machine, and would slow a cluster down, so the library never sets them.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio
+  ASAN_OPTIONS=detect_leaks=0)
+
+# faro_test(NAME [ENVIRONMENT NAME=VALUE...] COMMAND ...)
+function(faro_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
+endfunction()
+
+set(run_library_tests $<TARGET_FILE:library_tests> --gtest_brief=1 --gtest_color=no --samples=${FARO_SAMPLES})
+foreach(ranks IN ITEMS 1 2 3 7)
+  faro_test(library_${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${run_library_tests})
+endforeach()
+faro_test(library_tiny_budget ENVIRONMENT FARO_MEMORY=32K COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+if(FARO_SANITIZE)
+  return()  # sanitizers cannot start under a memory cap, and the other programs add no library code to check
+endif()
+
+add_executable(large_tests large/memory_test.cpp)
+target_link_libraries(large_tests PRIVATE harness)
+set(run_large_tests $<TARGET_FILE:large_tests> --gtest_brief=1 --gtest_color=no)
+faro_test(large_under_a_hard_cap
+  COMMAND ${MPIEXEC_EXECUTABLE} -n 2 prlimit --data=134217728 ${run_large_tests} --gtest_filter=Memory.*)
+faro_test(large_limits COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Limits.*)
+faro_test(slow_past_2_GiB COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Slow.*)
+
+add_executable(scenarios programs/scenarios.cpp)
+add_executable(spark_ports spark/main.cpp spark/operations.cpp spark/partitioning.cpp)
+target_include_directories(spark_ports PRIVATE .)
+foreach(program IN ITEMS scenarios spark_ports)
+  target_link_libraries(${program} PRIVATE Faro::faro)
+  target_compile_options(${program} PRIVATE -Og)
+endforeach()
+foreach(topic IN ITEMS jobs spark examples compiling)
+  faro_test(${topic}
+    ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
+    COMMAND ${FARO_PYTHON} -B -m unittest test_${topic})
+endforeach()

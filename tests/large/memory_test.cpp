@@ -1,0 +1,157 @@
+// Ten times the budget. CTest runs these on 2 ranks with 64 MiB each, under a hard cap of twice that.
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "support/harness.hpp"
+
+namespace {
+
+constexpr long kMiB = 1 << 20;
+constexpr long kBudget = 64 * kMiB;
+constexpr long kPrime = 1'000'000'007;
+
+using TextPair = std::pair<std::string, std::string>;
+
+class Memory : public FaroTest {
+ protected:
+  Memory() : FaroTest({.memory = kBudget}) {}
+  void TearDown() override { EXPECT_LE(ctx.metrics().peakMemory, kBudget + (64 * kMiB)); }
+
+  long rowsOf(long bytes) const { return 10 * kBudget * ctx.size() / bytes / 20 * 20; }
+  static long sumBelow(long count) { return count * (count - 1) / 2; }
+
+  /// Checks the order within each partition and between them, and that equal keys kept theirs.
+  template <class Row>
+  static void expectSorted(const faro::Dataset<Row>& rows, long count) {
+    const auto ends = rows.template mapPartitions<Row>([](auto& records, auto& emit) {
+      if (records.empty()) return;
+      Row last = *records.begin();
+      emit(last);
+      for (const Row& row : records) {
+        if (row < last) throw std::logic_error("out of order");
+        last = row;
+      }
+      emit(last);
+    });
+    EXPECT_TRUE(std::ranges::is_sorted(ends.collect()));
+    EXPECT_EQ(rows.count(), count);
+  }
+
+  /// Each key has two rows, whose values are `number(row)` and together count up from 0.
+  template <class Row, class Number>
+  void runEachOperation(const faro::Dataset<Row>& rows, long count, Number number) {
+    const auto sumOf = [number](const faro::Dataset<Row>& dataset) { return dataset.map(number).sum(); };
+    EXPECT_EQ(sumOf(rows.partitionBy(5)), sumBelow(count));
+    EXPECT_EQ(sumOf(rows.map(std::identity()).cache()), sumBelow(count));
+    expectSorted(rows.sortByKey(), count);
+    const auto lesser = rows.reduceByKey([](const auto& a, const auto& b) { return std::min(a, b); });
+    EXPECT_EQ(sumOf(lesser), sumBelow(count / 2));
+    EXPECT_EQ(sumOf(rows.join(lesser).mapValues([](auto sides) { return std::move(sides.second); })),
+              2 * sumBelow(count / 2));
+    EXPECT_GT(ctx.metrics().bytesSpilled, 40 * kBudget * ctx.size());
+  }
+};
+
+TEST_F(Memory, FixedSizeRecords) {
+  const long count = rowsOf(sizeof(LongPair));
+  runEachOperation(ctx.range(0, count).map([count](long i) { return LongPair(i % (count / 2) * 7919 % kPrime, i); }),
+                   count, &LongPair::second);
+}
+
+TEST_F(Memory, StringRecords) {
+  const long count = rowsOf(140);
+  const auto rows = ctx.range(0, count).map([count](long i) {
+    return TextPair(std::to_string(i % (count / 2) * 7919 % kPrime) + std::string(20, 'k'),
+                    std::to_string(kPrime + i) + std::string(100, 'v'));
+  });
+  runEachOperation(rows, count, [](const TextPair& row) { return std::stol(row.second) - kPrime; });
+}
+
+TEST_F(Memory, OnePartitionAndEqualKeys) {
+  const long count = rowsOf(sizeof(LongPair));
+  expectSorted(pairsOf(ctx, count, 1, 2).sortByKey(), count);
+  EXPECT_EQ(pairsOf(ctx, count, count, 2).reduceByKey(std::plus{}, 1).values().sum(), sumBelow(count));
+}
+
+TEST_F(Memory, OneKeyOnNineRowsInTen) {
+  const long count = rowsOf(sizeof(LongPair));
+  const auto rows = ctx.range(0, count).map([](long i) { return LongPair(i % 10 == 0 ? i : 0, i); });
+  expectSorted(rows.sortByKey(), count);
+  EXPECT_EQ(rows.reduceByKey(std::plus{}).values().sum(), sumBelow(count));
+  EXPECT_EQ(rows.join(ctx.range(0, count / 10).map([](long i) { return LongPair(10 * i, 0); })).count(), count);
+}
+
+TEST_F(Memory, OutputThatDwarfsItsInput) {
+  const auto side = pairsOf(ctx, 40'000, 4, 2);
+  EXPECT_EQ(side.join(side).count(), 400'000'000);
+  const auto flood = ctx.range(0, 1).flatMap<long>([](long, auto& emit) {
+    for (long i = 0; i < 1'000'000'000; ++i) emit(i);
+  });
+  EXPECT_EQ(flood.sum(), sumBelow(1'000'000'000));
+}
+
+TEST_F(Memory, AccumulatorsThatGrowAndRecordsOfUnevenSize) {
+  const auto texts = ctx.range(0, 300'000).map([](long i) {
+    return std::pair(i % 3000, std::string(i % 97 == 0 ? 100'000 : 500, 'x'));
+  });
+  const auto length = [](const auto& row) { return row.second.size(); };
+  EXPECT_EQ(texts.reduceByKey([](std::string& all, const std::string& more) { all += more; }).map(length).sum(),
+            texts.map(length).sum());
+  EXPECT_EQ(texts.groupByKey().map(length).sum(), 300'000);
+}
+
+TEST_F(Memory, FilesLargerThanTheBudget) {
+  const long count = 4 * kBudget / sizeof(long);
+  ctx.range(0, count).filter([](long) { return true; }).saveAsHdf5(path("large.h5"), "x");
+  EXPECT_EQ(ctx.readHdf5<long>(path("large.h5"), "x", {.partitions = 1}).sum(), sumBelow(count));
+  const auto lines = ctx.range(0, 4 * kBudget / 1000).map([](long) { return std::string(1000, 'x'); });
+  lines.saveAsTextFile(path("text"));
+  ctx.textFile(path("text")).saveAsHdf5(path("text.h5"), "lines");
+  EXPECT_EQ(ctx.readHdf5<std::string>(path("text.h5"), "lines").count(), lines.count());
+}
+
+TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
+  const auto links = pairsOf(ctx, 1000, 100, 2).partitionBy(2);
+  auto totals = pairsOf(ctx, 100, 100, 2);
+  const auto runRounds = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      totals = links.join(totals)
+                   .map([](const auto& row) { return LongPair(row.second.first / 10, row.second.second % 7); })
+                   .reduceByKey(std::plus{});
+      EXPECT_EQ(totals.count(), 100);
+    }
+    long pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * sysconf(_SC_PAGESIZE);
+  };
+  const long early = runRounds(100);
+  EXPECT_LT(runRounds(1000) - early, kMiB);
+}
+
+using Limits = FaroTest;
+
+TEST_F(Limits, AnEndlessLineIsRefused) {
+  const std::string file = write("zeros", "");
+  onRoot([&] { std::filesystem::resize_file(file, 4096 * kMiB); });
+  EXPECT_THAT(errorOf([&] { ctx.textFile(file).count(); }), HasSubstr("has a line of more than 256 MiB"));
+}
+
+using Slow = FaroTest;
+
+TEST_F(Slow, MoreThanTwoGibibytesArriveWholeInOnePartition) {
+  const auto numbers = ctx.range(0, 600'000'000, 2).repartition(1).zipWithIndex();
+  EXPECT_EQ(numbers.filter([](LongPair row) { return row.first == row.second; }).count(), 600'000'000);
+  EXPECT_GT(ctx.metrics().bytesSent, 2048 * kMiB);
+}
+
+TEST_F(Slow, OneRecordOfMoreThanTwoGibibytesArrivesWhole) {
+  constexpr long kLength = 2100 * kMiB;
+  const auto record = ctx.range(0, 1, 2).map([](long) { return std::string(kLength - 1, 'x').append("y"); });
+  EXPECT_EQ(record.repartition(1).map([](const std::string& text) { return text.find_first_not_of('x'); }).first(),
+            kLength - 1);
+}
+
+}  // namespace

@@ -1,0 +1,73 @@
+// Ways for a whole job to end, which test_jobs.py watches from outside.
+
+#include <unistd.h>
+
+#include <climits>
+#include <csignal>
+#include <faro/faro.hpp>
+#include <map>
+
+namespace {
+
+bool isLast(const faro::Context& ctx) { return ctx.rank() == ctx.size() - 1; }
+
+/// Numbers whose last rank is killed once it is well into them.
+faro::Dataset<long> fatal(const faro::Context& ctx) {
+  return ctx.range(0, 3'000'000, 3).map([dies = isLast(ctx)](long i) {
+    if (dies && i == 2'900'000) kill(getpid(), SIGKILL);
+    return i;
+  });
+}
+
+int finalizeWhileTheContextLives(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  const faro::Context ctx(MPI_COMM_WORLD);
+  ctx.println("{}", ctx.range(0, 10).repartition(3).sum());
+  MPI_Finalize();
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using faro::Context;
+  const std::map<std::string, void (*)(Context&)> scenarios = {
+      {"budget", [](Context& ctx) { ctx.println("{}", ctx.config().memory); }},
+      {"spill", [](Context& ctx) { ctx.println("{}", ctx.range(0, 1'000'000).repartition(3).sum()); }},
+      {"throw_in_map",
+       [](Context& ctx) {
+         ctx.range(0, 100).map([](long) -> long { throw std::runtime_error("bad record"); }).count();
+       }},
+      {"throw_between_actions",
+       [](Context& ctx) {
+         if (isLast(ctx)) throw std::runtime_error("bad setup");
+         ctx.range(0, 100).count();
+       }},
+      {"throw_while_others_wait",
+       [](Context& ctx) {
+         if (isLast(ctx)) throw std::runtime_error("bad setup");
+         MPI_Barrier(ctx.comm());
+       }},
+      {"action_on_root",
+       [](Context& ctx) {
+         if (ctx.isRoot()) ctx.range(0, 100).count();
+       }},
+      {"return_early",
+       [](Context& ctx) {
+         if (!isLast(ctx)) ctx.range(0, 100).count();
+       }},
+      {"save",
+       [](Context& ctx) {
+         ctx.range(0, 3).saveAsTextFile("out");
+         ctx.range(0, 3).saveAsHdf5("out.h5", "x");
+       }},
+      {"save_large",
+       [](Context& ctx) {
+         ctx.range(0, 1'000'000).map([](long i) { return std::to_string(i); }).saveAsHdf5("out.h5", "y");
+       }},
+      {"killed_spilling", [](Context& ctx) { fatal(ctx).repartition(5).count(); }},
+      {"killed_saving_text", [](Context& ctx) { fatal(ctx).saveAsTextFile("out", {.overwrite = true}); }},
+      {"killed_saving_hdf5", [](Context& ctx) { fatal(ctx).saveAsHdf5("out.h5", "x", {.overwrite = true}); }}};
+  if (argv[1] == std::string("finalize_early")) return finalizeWhileTheContextLives(argc, argv);
+  return faro::run(argc, argv, scenarios.at(argv[1]));
+}
