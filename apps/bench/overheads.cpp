@@ -16,6 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr long kBlock = 128 << 10;
 
+/// Aligned, since some processors copy far more slowly otherwise.
+struct alignas(4096) Block : std::array<char, kBlock> {};
+
 long totalOf(faro::Context& ctx, long mine) { return ctx.fromLocal(std::vector{mine}).sum(); }
 
 /// Passes this rank's share of a file to `use`, a block at a time.
@@ -23,7 +26,7 @@ template <class Use>
 void readShare(faro::Context& ctx, const std::string& path, Use use) {
   const int file = open(path.c_str(), O_RDONLY);
   const auto size = static_cast<long>(fs::file_size(path));
-  std::string block(kBlock, '\0');
+  static Block block;
   for (long at = size * ctx.rank() / ctx.size(), end = size * (ctx.rank() + 1) / ctx.size(); at < end; at += kBlock) {
     const long got = pread(file, block.data(), std::min(kBlock, end - at), at);
     if (got < 0) throw faro::Error("cannot read " + path);
@@ -33,9 +36,13 @@ void readShare(faro::Context& ctx, const std::string& path, Use use) {
 }
 
 Fetch readAndCopy(faro::Context& ctx, const std::string& path) {
-  std::string copy;
+  static Block copy;
   long bytes = 0;
-  readShare(ctx, path, [&](std::string_view block) { bytes += std::ssize(copy = block); });
+  readShare(ctx, path, [&](std::string_view block) {
+    std::memcpy(copy.data(), block.data(), block.size());
+    asm volatile("" : : "r"(copy.data()) : "memory");  // the copy must happen, though nothing reads it
+    bytes += std::ssize(block);
+  });
   return ready(totalOf(ctx, bytes));
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 using hdf5::ColumnReader;
 
-constexpr std::size_t kReadBytes = 256 * kKiB;
+constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
 
 /// What to read from each file.
 struct Request {
@@ -51,7 +51,7 @@ class Hdf5Source final : public FileSource {
       columns = request_.open(file, fileOf(split).path, runtime.pool().workBytes());
       for (const ColumnReader& column : columns) column.checkReadable(fileOf(split).path, split.begin, split.end);
     }
-    const std::size_t mostRows = std::max<std::size_t>(1, kReadBytes / rowBytesOf(columns));
+    const std::size_t mostRows = std::max<std::size_t>(1, kHdf5ReadBytes / rowBytesOf(columns));
     // Strings and lists may be of any size, so their reads start small and follow what has been seen.
     std::size_t rows = std::ranges::any_of(columns, &ColumnReader::hasPointers) ? 1 : mostRows;
     std::uint64_t row = split.begin;
@@ -64,7 +64,7 @@ class Hdf5Source final : public FileSource {
       std::size_t bytes = 0;
       for (ColumnReader& column : columns) bytes += runs.emplace_back(column.read(row, count)).bytes.size();
       row += count;
-      rows = std::clamp<std::size_t>(count * kReadBytes / bytes, 1, std::min(mostRows, 4 * count));
+      rows = std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count));
       return runs;
     };
     if (columns.size() > 1) {

@@ -39,28 +39,33 @@ class TextSource final : public FileSource {
     constexpr std::uint64_t kLinesPerPoll = 4096;
     fileOf(split).checkUnchanged();
     std::uint64_t count = 0;
-    for (TextScanner scanner(fileOf(split), split, options_.delimiter); scanner.inSplit() && scanner.next();) {
+    TextScanner(fileOf(split), split, options_.delimiter).forEach([&](std::string_view /*line*/) {
       if (++count % kLinesPerPoll == 0) comm.poll(Clock::now());
-    }
+    });
     return count;
   }
 
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
-    const int lines = options_.linesPerRecord;
     TextScanner scanner(fileOf(split), split, options_.delimiter);
-    if (lines > 1) {
-      const std::uint64_t borrowed = (firstRow(split) * lines) - linesBefore_[&split - splits().data()];
-      for (std::uint64_t i = 0; i < borrowed && scanner.inSplit(); ++i) scanner.next();
-    }
     Emitter<std::string> emit(runtime.comm(), sink);
-    while (scanner.inSplit()) {
-      std::optional<std::string_view> line = scanner.next();
-      if (!line) break;
-      refill(emit.slot(), *line);
-      if (lines > 1 && !completeRecord(scanner, emit.slot(), fileOf(split))) break;
-      emit.commit();
+    if (options_.linesPerRecord == 1) {
+      scanner.forEach([&](std::string_view line) { emit(line); });
+    } else {
+      readRecords(scanner, split, emit);
     }
     emit.flush();
+  }
+
+  void readRecords(TextScanner& scanner, const Split& split, Emitter<std::string>& emit) const {
+    const std::uint64_t borrowed = (firstRow(split) * options_.linesPerRecord) - linesBefore_[&split - splits().data()];
+    for (std::uint64_t i = 0; i < borrowed && scanner.inSplit(); ++i) scanner.next();
+    while (scanner.inSplit()) {
+      const std::optional<std::string_view> line = scanner.next();
+      if (!line) break;
+      refill(emit.slot(), *line);
+      if (!completeRecord(scanner, emit.slot(), fileOf(split))) break;
+      emit.commit();
+    }
   }
 
   /// Returns false if there were only blank lines, which editors leave at the ends of files.

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
+#include "core/byte_search.hpp"
 #include "faro/core/config.hpp"
 
 namespace faro::detail {
@@ -12,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t kReadBytes = 128 * kKiB;
+constexpr std::size_t kScanBytes = 128 * kKiB;
 constexpr std::size_t kLeastReadBytes = 512;
 
 /// A place, at least a delimiter before `begin`, that is inside no delimiter. From there a scan finds the same
@@ -80,6 +82,23 @@ void TextScanner::skipTo(std::uint64_t begin) {
   }
 }
 
+std::span<const std::uint32_t> TextScanner::findMany() {
+  const std::size_t end = std::min<std::uint64_t>(bytes_.size(), end_ - start_);
+  const char* bytes = bytes_.data();
+  const char delimiter = delimiter_[0];
+  std::size_t count = 0;
+  for (std::size_t at = at_; at + kSearchWindow <= end && count + kSearchWindow < found_.size(); at += kSearchWindow) {
+    // Most windows end at most one line, which is noted without a branch.
+    std::uint64_t bits = findBytes(bytes + at, delimiter);
+    do {
+      found_[count] = at + std::countr_zero(bits | std::uint64_t{1} << (kSearchWindow - 1));
+      count += bits != 0 ? 1 : 0;
+      bits &= bits - 1;
+    } while (bits != 0);
+  }
+  return {found_.data(), count};
+}
+
 bool TextScanner::readMore() {
   const std::size_t kept = bytes_.size() - at_;
   if (at_ > 0) std::memmove(bytes_.data(), bytes_.data() + at_, kept);
@@ -89,7 +108,7 @@ bool TextScanner::readMore() {
   return input_.readInto(
       bytes_,
       std::min<std::uint64_t>(
-          kReadBytes, std::max<std::uint64_t>(std::min<std::uint64_t>(ahead, kReadBytes) + kLeastReadBytes, kept)));
+          kScanBytes, std::max<std::uint64_t>(std::min<std::uint64_t>(ahead, kScanBytes) + kLeastReadBytes, kept)));
 }
 
 std::optional<std::string_view> TextScanner::nextAfterReading() {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -34,7 +36,23 @@ class TextScanner {
     return found == std::string_view::npos ? nextAfterReading() : take(found);
   }
 
+  /// Calls `visit` with each piece that is left in the split.
+  template <class Visit>
+  void forEach(const Visit& visit) {
+    while (inSplit()) {
+      if (delimiter_.size() == 1) {
+        for (const std::uint32_t found : findMany()) visit(take(found));
+        if (!inSplit()) return;
+      }
+      const std::optional<std::string_view> piece = next();
+      if (!piece) return;
+      visit(*piece);
+    }
+  }
+
  private:
+  /// The ends of some of the next pieces that are in the split, for a delimiter of one byte.
+  std::span<const std::uint32_t> findMany();
   std::size_t find(std::size_t from) const {
     return delimiter_.size() == 1 ? bytes_.view().find(delimiter_[0], from) : bytes_.view().find(delimiter_, from);
   }
@@ -56,6 +74,7 @@ class TextScanner {
   InputStream input_;
   Bytes bytes_;
   std::size_t at_ = 0;
+  std::array<std::uint32_t, 1024> found_;
 };
 
 }  // namespace faro::detail

@@ -20,7 +20,8 @@ std::uint64_t encodeOwned(Node& node, const Step& step, std::uint64_t most, Byte
     node.scanOwned(step, [&](Batch batch) {
       const Batch wanted = batch.part(0, std::min<std::uint64_t>(batch.count, most - count));
       bytes.append(node.type().encode(wanted, buffer).bytes);
-      if ((count += wanted.count) == most) throw Enough();
+      count += wanted.count;
+      if (count == most) throw Enough();
     });
   } catch (const Enough&) {  // NOLINT(bugprone-empty-catch)
   }

@@ -16,11 +16,32 @@ std::size_t capacityOf(std::size_t slots) {
 
 }  // namespace
 
-Slots::Slots(std::size_t count) : slots_(count), capacity_(capacityOf(count)) {}
+Slots::Slots(std::size_t count) : slots_(count + 1), mask_(count - 1), capacity_(capacityOf(count)) {}
+
+void Slots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
+                  std::size_t entryBytes) const {
+  const std::uint32_t* slots = slots_.data();
+  const std::uint32_t mask = mask_;
+  if (slots_.size() <= kSparseSlots + 1) {
+    for (const std::uint64_t hash : hashes) *numbers++ = slots[hash & mask] & mask;
+    return;
+  }
+  if (slots_.size() > kCachedSlots) {
+    for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
+  }
+  for (const std::uint64_t hash : hashes) {
+    // Most keys are in their own slot or the next. One spare slot at the end makes that safe to read.
+    const std::uint32_t* slot = &slots[hash & mask];
+    const std::uint32_t number = slot[(slot[0] ^ static_cast<std::uint32_t>(hash)) > mask ? 1 : 0] & mask;
+    *numbers++ = number;
+    prefetch(entries, (number * entryBytes) - entryBytes);
+    prefetch(entries, (number * entryBytes) - 1);
+  }
+}
 
 Slots Slots::larger() const {
-  if (slots_.size() == kMostSlots) fail("a table that must fit in memory has more than {} keys", capacity_);
-  return Slots(slots_.size() * 2);
+  if (slots_.size() > kMostSlots) fail("a table that must fit in memory has more than {} keys", capacity_);
+  return Slots(2 * (std::size_t{mask_} + 1));
 }
 
 void Slots::clear() { std::ranges::fill(slots_, 0); }
@@ -30,7 +51,7 @@ void Slots::place(std::span<const std::uint64_t> hashes, std::size_t first) {
   for (const std::uint64_t hash : hashes) {
     std::uint32_t at = hash & mask();
     while (slots_[at] != 0) at = (at + 1) & mask();
-    slots_[at] = (static_cast<std::uint32_t>(hash) & ~mask()) | static_cast<std::uint32_t>(++first);
+    slots_[at] = tagOf(hash) | static_cast<std::uint32_t>(++first);
   }
 }
 

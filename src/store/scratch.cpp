@@ -23,7 +23,7 @@ bool isInMemory(const std::string& folder) {
 }
 
 std::string chooseFolder() {
-  const std::string temporary = environment("TMPDIR");
+  std::string temporary = environment("TMPDIR");
   if (!temporary.empty() && !isInMemory(temporary)) return temporary;
   for (const char* folder : {"/tmp", "/var/tmp"}) {
     if (!isInMemory(folder) && access(folder, W_OK) == 0) return folder;
@@ -72,10 +72,11 @@ void Scratch::read(std::uint64_t offset, char* to, std::size_t count) const {
 
 void Scratch::release(std::uint64_t offset, std::uint64_t count) noexcept {
   if (const auto after = gaps_.find(offset + count); after != gaps_.end()) count += gaps_.extract(after).mapped();
-  if (auto before = gaps_.lower_bound(offset);
-      before != gaps_.begin() && (--before)->first + before->second == offset) {
-    offset = before->first;
-    count += gaps_.extract(before).mapped();
+  if (const auto next = gaps_.lower_bound(offset); next != gaps_.begin()) {
+    if (const auto before = std::prev(next); before->first + before->second == offset) {
+      offset = before->first;
+      count += gaps_.extract(before).mapped();
+    }
   }
   // Where the file system cannot give the space back, later spills still reuse it.
   fallocate(file_->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),

@@ -56,8 +56,10 @@ void BucketWriter::add(const Rows& rows, const std::uint32_t* buckets) {
     case 0: addVariable(rows, buckets); break;
     case 4: addFixed<4>(rows, buckets); break;
     case 8: addFixed<8>(rows, buckets); break;
+    case 9: addFixed<9>(rows, buckets); break;
     case 12: addFixed<12>(rows, buckets); break;
     case 16: addFixed<16>(rows, buckets); break;
+    case 17: addFixed<17>(rows, buckets); break;
     case 24: addFixed<24>(rows, buckets); break;
     case 32: addFixed<32>(rows, buckets); break;
     default: addFixed<0>(rows, buckets);

@@ -57,13 +57,13 @@ class Bytes {
 template <class T>
 T loadRaw(const char* from) {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(static_cast<void*>(&value), from, sizeof(T));
   return value;
 }
 
 template <class T>
 void storeRaw(char* to, const T& value) {
-  std::memcpy(to, &value, sizeof value);
+  std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
 }
 
 }  // namespace faro::detail

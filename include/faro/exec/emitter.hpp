@@ -74,7 +74,8 @@ class Emitter {
         const std::size_t taken = std::min<std::size_t>(count - done, end_ - slots);
         for (std::size_t i = 0; i < taken; ++i) fill(slots[i], done + i);
         done += taken;
-        if ((next_ += taken) == end_) flush();
+        next_ += taken;
+        if (next_ == end_) flush();
       } else {
         fill(slot(), done++);
         commit();
@@ -93,7 +94,8 @@ class Emitter {
 
   void weigh(std::size_t heap) {
     if (heap > kKiB) largeHeap_ += heap;
-    if ((heap_ += heap) > kBatchHeapBytes) end_ = next_ + 1;
+    heap_ += heap;
+    if (heap_ > kBatchHeapBytes) end_ = next_ + 1;
   }
 
   void restart() {

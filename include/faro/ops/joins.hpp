@@ -87,6 +87,7 @@ NodePtr broadcastJoined(const Step& step, const NodePtr& left, const NodePtr& re
     *table = {};
     node.input(1).type().replay(node.runtime().comm(), wholeOf(node.input(1)),
                                 [&](Batch batch) { table->build(batch.as<std::pair<K, W>>(), kNoLimit); });
+    table->finishBuilding();
   };
   const auto compute = [table](const Task& task) {
     Emitter<Out> emit(task.comm(), task.out);

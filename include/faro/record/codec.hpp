@@ -75,7 +75,7 @@ void decodeFixed(const char* from, T& value) {
 }
 
 /// Copies into the string's existing storage, by a shorter path than assign() takes.
-inline void refill(std::string& text, std::string_view bytes) {
+[[gnu::flatten, gnu::always_inline]] inline void refill(std::string& text, std::string_view bytes) {
   text.clear();
   text.append(bytes);
 }

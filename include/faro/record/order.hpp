@@ -48,7 +48,10 @@ int compareKeys(const T& a, const T& b) {
   } else if constexpr (kIs == Kind::array) {
     order = compareRanges(elements(a), elements(b));
   } else if constexpr (kIs == Kind::product || KeyValue<T>) {
-    allMembers(a, b, [&](const auto& x, const auto& y) { return (order = compareKeys(x, y)) == 0; });
+    allMembers(a, b, [&](const auto& x, const auto& y) {
+      order = compareKeys(x, y);
+      return order == 0;
+    });
   } else if constexpr (kIs == Kind::optional) {
     order = a && b ? compareKeys(*a, *b) : compareKeys(a.has_value(), b.has_value());
   } else if constexpr (kIs == Kind::variant) {

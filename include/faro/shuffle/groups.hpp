@@ -20,17 +20,24 @@ inline constexpr std::size_t kNoLimit = std::numeric_limits<std::size_t>::max();
 /// For each key, its values from each of one or two sides, in their order of arrival.
 template <class K, class... Values>
 class Groups {
-  static constexpr std::uint32_t kEnd = std::numeric_limits<std::uint32_t>::max();
-  struct Chain {
-    std::uint32_t first = kEnd;
-    std::uint32_t last = kEnd;
+  struct Stretch {
+    std::uint32_t begin = 0;
+    std::uint32_t count = 0;
   };
   template <class V>
-  struct Link {
+  struct Arrival {
     V value;
-    std::uint32_t next;
+    std::uint32_t group;
   };
-  using Table = KeyTable<K, std::array<Chain, sizeof...(Values)>>;
+  template <class V>
+  struct Side {
+    struct Held {
+      V value;  // wrapped, so that a bool has an address
+    };
+    PageVector<Arrival<V>> arrivals;
+    PageVector<Held> grouped;
+  };
+  using Table = KeyTable<K, std::array<Stretch, sizeof...(Values)>>;
 
  public:
   using Entry = typename Table::Entry;
@@ -38,10 +45,12 @@ class Groups {
   Table& table() { return table_; }
 
   /// Takes rows from the front, until there are none or it holds more than `limit` bytes. Returns how many.
-  template <std::size_t Side = 0, class V>
+  template <std::size_t Index = 0, class V>
   std::size_t add(std::span<std::pair<K, V>> rows, std::size_t limit) {
-    PageVector<Link<V>>& links = std::get<Side>(links_);
-    if (links.size() + rows.size() >= kEnd) fail("a group or a broadcast side has more than {} values", kEnd);
+    constexpr std::size_t kMostValues = std::numeric_limits<std::uint32_t>::max();
+    PageVector<Arrival<V>>& arrivals = std::get<Index>(sides_).arrivals;
+    if (arrivals.size() + rows.size() > kMostValues)
+      fail("a group or a broadcast side has more than {} values", kMostValues);
     std::size_t bytes = bytes_;
     const auto visit = [&](std::pair<K, V>& row, Entry* entry, const auto& insert) {
       if (bytes > limit || (entry == nullptr && table_.full())) return false;
@@ -49,12 +58,9 @@ class Groups {
         entry = &insert({});
         bytes += Table::kEntryBytes + heapBytes(row.first);
       }
-      bytes += (2 * sizeof(Link<V>)) + heapBytes(row.second);
-      const auto index = static_cast<std::uint32_t>(links.size());
-      links.push_back({std::move(row.second), kEnd});
-      Chain& chain = entry->second[Side];
-      (chain.last == kEnd ? chain.first : links[chain.last].next) = index;
-      chain.last = index;
+      bytes += (3 * sizeof(Arrival<V>)) + heapBytes(row.second);
+      arrivals.push_back({std::move(row.second), static_cast<std::uint32_t>(entry - table_.entries().data())});
+      ++entry->second[Index].count;
       return true;
     };
     std::size_t done = 0;
@@ -63,27 +69,44 @@ class Groups {
     return done;
   }
 
-  template <std::size_t Side = 0, class Visit>
-  void forEachValue(const Entry& entry, const Visit& visit) {
-    auto* const links = std::get<Side>(links_).data();
-    for (std::uint32_t at = entry.second[Side].first; at != kEnd; at = links[at].next) visit(links[at].value);
+  /// Puts each key's values side by side. It comes after the last `add`, and before they are read.
+  template <std::size_t Index = 0>
+  void arrange() {
+    auto& [arrivals, grouped] = std::get<Index>(sides_);
+    places_.resize(table_.entries().size());
+    std::uint32_t* const places = places_.data();
+    for (std::uint32_t begin = 0, group = 0; Entry & entry : table_.entries()) {
+      places[group++] = entry.second[Index].begin = std::exchange(begin, begin + entry.second[Index].count);
+    }
+    // In two passes, since stores to addresses that wait on loads hold back the loads after them.
+    for (auto& arrival : arrivals) arrival.group = places[arrival.group]++;
+    grouped.resize(arrivals.size());
+    for (auto* const to = grouped.data(); auto& arrival : arrivals) to[arrival.group].value = std::move(arrival.value);
+    arrivals.clear();
   }
 
-  template <std::size_t Side = 0, class V>
+  template <std::size_t Index = 0>
+  auto valuesOf(const Entry& entry) {
+    return std::span(std::get<Index>(sides_).grouped.data() + entry.second[Index].begin, entry.second[Index].count);
+  }
+
+  template <std::size_t Index = 0, class V>
   void moveValues(const Entry& entry, std::vector<V>& to) {
     to.clear();
-    forEachValue<Side>(entry, [&](V& value) { to.push_back(std::move(value)); });
+    if (entry.second[Index].count > to.capacity()) to.reserve(entry.second[Index].count + 4);
+    for (auto& held : valuesOf<Index>(entry)) to.push_back(std::move(held.value));
   }
 
   void clear() {
     table_.clear();
-    std::apply([](auto&... links) { (links.clear(), ...); }, links_);
+    std::apply([](auto&... side) { ((side.arrivals.clear(), side.grouped.clear()), ...); }, sides_);
     bytes_ = 0;
   }
 
  private:
   Table table_;
-  std::tuple<PageVector<Link<Values>>...> links_;
+  std::tuple<Side<Values>...> sides_;
+  PageVector<std::uint32_t> places_;
   std::size_t bytes_ = 0;
 };
 
@@ -112,6 +135,8 @@ void groupBuckets(const Task& task) {
     load.template operator()<0>();
     if constexpr (sizeof...(Values) == 2) load.template operator()<1>();
     if (refused) return false;
+    groups.arrange();
+    if constexpr (sizeof...(Values) == 2) groups.template arrange<1>();
     for (auto& entry : groups.table().entries()) {
       auto& [key, values] = emit.slot();
       key = std::move(entry.first);

@@ -30,6 +30,8 @@ class HashJoin {
  public:
   std::size_t build(std::span<RightRow> rows, std::size_t limit) { return groups_.add(rows, limit); }
 
+  void finishBuilding() { groups_.arrange(); }
+
   /// `isLone(matched)` says whether to give a left row by itself.
   template <class IsLone, class Out>
   void probe(std::span<LeftRow> rows, const IsLone& isLone, const Out& out) {
@@ -37,8 +39,9 @@ class HashJoin {
     groups_.table().probe(rows, [&](const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
       if (entry != nullptr) {
         if constexpr (Kind.loneRight) matchedRight_[entry - entries] = 1;
-        if constexpr (Kind.matches)
-          groups_.forEachValue(*entry, [&](const Right& right) { out(row.first, &row.second, &right); });
+        if constexpr (Kind.matches) {
+          for (const auto& right : groups_.valuesOf(*entry)) out(row.first, &row.second, &right.value);
+        }
       }
       if constexpr (Kind.loneLeft) {
         if (isLone(entry != nullptr)) out(row.first, &row.second, nullptr);
@@ -74,6 +77,7 @@ class HashJoin {
  private:
   template <class Out>
   void joinChunk(const Task& task, const Slice& left, bool last, const Out& out) {
+    finishBuilding();
     const std::span<Entry> entries = groups_.table().entries();
     if (Kind.loneRight) matchedRight_.assign(entries.size(), 0);
     std::size_t row = 0;
@@ -88,7 +92,7 @@ class HashJoin {
     if constexpr (Kind.loneRight) {
       for (std::size_t i = 0; i < entries.size(); ++i) {
         if (matchedRight_[i] != 0) continue;
-        groups_.forEachValue(entries[i], [&](const Right& right) { out(entries[i].first, nullptr, &right); });
+        for (const auto& right : groups_.valuesOf(entries[i])) out(entries[i].first, nullptr, &right.value);
       }
     }
   }

@@ -18,19 +18,22 @@ class Slots {
   explicit Slots(std::size_t count = 64);
 
   std::uint32_t* data() { return slots_.data(); }
-  std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+  std::uint32_t mask() const { return mask_; }
+  std::uint32_t tagOf(std::uint64_t hash) const { return static_cast<std::uint32_t>(hash) & ~mask_; }
   /// Small tables are kept sparse, since a collision costs them more than a cache miss does.
   std::size_t capacity() const { return capacity_; }
-  bool missesCache() const { return capacity_ > kCachedEntries; }
+  /// For each hash, the number of the entry that is most likely its own, or 0. It starts to load those entries, so
+  /// that a whole block's cache misses overlap.
+  void guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
+             std::size_t entryBytes) const;
   Slots larger() const;
   void clear();
   /// Adds entries whose keys are known to differ, numbered from `first`.
   void place(std::span<const std::uint64_t> hashes, std::size_t first);
 
  private:
-  static constexpr std::size_t kCachedEntries = 4096;
-
   PageVector<std::uint32_t> slots_;
+  std::uint32_t mask_;
   std::size_t capacity_;
 };
 
@@ -49,31 +52,27 @@ class KeyTable {
   /// for which it returned true. `entry` is null for a new key, which `insert(value)` adds unless the table is full.
   template <class Row, class Visit>
   std::size_t probe(std::span<Row> rows, const Visit& visit) {
-    std::array<std::uint64_t, kBlock> hashes;
-    std::uint32_t* const slots = slots_.data();
-    const std::uint32_t mask = slots_.mask();
+    Block block;
     entries_.reserve(slots_.capacity());
     Entry* const entries = entries_.data();
     for (std::size_t first = 0; first < rows.size(); first += kBlock) {
-      const std::span<Row> block = rows.subspan(first, std::min(kBlock, rows.size() - first));
-      for (std::size_t i = 0; i < block.size(); ++i) hashes[i] = hashOf(block[i].first);
-      if (slots_.missesCache()) prefetchAll({hashes.data(), block.size()});
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        const std::uint32_t tag = static_cast<std::uint32_t>(hashes[i]) & ~mask;
-        std::uint32_t at = hashes[i] & mask;
-        Entry* entry = nullptr;
-        for (std::uint32_t slot = 0; (slot = slots[at]) != 0; at = (at + 1) & mask) {
-          if ((slot ^ tag) > mask || !equalKeys(entries[(slot ^ tag) - 1].first, block[i].first)) [[unlikely]]
-            continue;
-          entry = &entries[(slot ^ tag) - 1];
-          break;
+      const std::span<Row> part = rows.subspan(first, std::min(kBlock, rows.size() - first));
+      for (std::size_t i = 0; i < part.size(); ++i) block.hashes[i] = hashOf(part[i].first);
+      slots_.guess({block.hashes.data(), part.size()}, block.guesses.data(), entries, sizeof(Entry));
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        const K& key = part[i].first;
+        std::uint32_t number = block.guesses[i];
+        std::uint32_t* slot = nullptr;
+        if (number == 0 || !equalKeys(entries[number - 1].first, key)) [[unlikely]] {
+          slot = find(key, block.hashes[i]);
+          number = *slot & slots_.mask();
         }
         const auto insert = [&](V value) -> Entry& {
-          Entry& added = entries_.emplace_back(block[i].first, std::move(value));
-          slots[at] = tag | static_cast<std::uint32_t>(entries_.size());
+          Entry& added = entries_.emplace_back(key, std::move(value));
+          *slot = slots_.tagOf(block.hashes[i]) | static_cast<std::uint32_t>(entries_.size());
           return added;
         };
-        if (!visit(block[i], entry, insert)) return first + i;
+        if (!visit(part[i], number == 0 ? nullptr : &entries[number - 1], insert)) return first + i;
       }
     }
     return rows.size();
@@ -97,16 +96,18 @@ class KeyTable {
  private:
   static constexpr std::size_t kBlock = 256;
 
-  // A whole block's cache misses overlap: first those for its slots, and then those for their entries.
-  void prefetchAll(std::span<const std::uint64_t> hashes) {
-    const std::uint32_t* slots = slots_.data();
+  struct Block {
+    std::array<std::uint64_t, kBlock> hashes;
+    std::array<std::uint32_t, kBlock> guesses;
+  };
+
+  /// The key's slot, or the empty one where it belongs.
+  std::uint32_t* find(const K& key, std::uint64_t hash) {
     const std::uint32_t mask = slots_.mask();
-    const Entry* entries = entries_.data();
-    for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
-    for (const std::uint64_t hash : hashes) {
-      const std::size_t end = (slots[hash & mask] & mask) * sizeof(Entry);
-      prefetch(entries, end - sizeof(Entry));
-      if constexpr (!std::has_single_bit(sizeof(Entry))) prefetch(entries, end - 1);
+    for (std::uint32_t at = hash & mask;; at = (at + 1) & mask) {
+      std::uint32_t* slot = slots_.data() + at;
+      const std::uint32_t number = *slot ^ slots_.tagOf(hash);
+      if (*slot == 0 || (number <= mask && equalKeys(entries_[number - 1].first, key))) return slot;
     }
   }
 

@@ -8,8 +8,6 @@
 namespace faro::detail::hdf5 {
 namespace {
 
-using Form = Shape::Form;
-
 template <std::size_t Width>
 void gather(const char* from, std::size_t step, std::size_t count, std::size_t width, char* to) {
   if (Width > 0) width = Width;
@@ -26,12 +24,12 @@ void appendRaw(Bytes& out, const T& value) {
 void skipValue(const Shape& shape, Reader& in) {
   if (shape.bytes > 0) {
     in.take(shape.bytes);
-  } else if (shape.form == Form::text) {
+  } else if (shape.form == Shape::Form::text) {
     in.text();
-  } else if (shape.form == Form::members) {
+  } else if (shape.form == Shape::Form::members) {
     for (const Shape& part : shape.parts) skipValue(part, in);
   } else {
-    for (std::size_t left = shape.form == Form::list ? in.length() : shape.length; left > 0; --left)
+    for (std::size_t left = shape.form == Shape::Form::list ? in.length() : shape.length; left > 0; --left)
       skipValue(shape.parts[0], in);
   }
 }
@@ -66,15 +64,15 @@ void ColumnBuffers::add(Reader& in, std::size_t count) {
 void ColumnBuffers::addValue(const Shape& shape, Reader& in, Bytes& out) {
   if (shape.bytes > 0) {
     out.append({in.take(shape.bytes), shape.bytes});
-  } else if (shape.form == Form::text) {
+  } else if (shape.form == Shape::Form::text) {
     const std::string& text = texts_.emplace_back(in.text());
     if (text.find('\0') != std::string::npos)
       fail("a string holds a NUL byte, which HDF5's strings cannot: save it as a vector of bytes");
     appendRaw(out, text.c_str());
-  } else if (shape.form == Form::members) {
+  } else if (shape.form == Shape::Form::members) {
     for (const Shape& part : shape.parts) addValue(part, in, out);
   } else {
-    const std::size_t length = shape.form == Form::list ? in.length() : shape.length;
+    const std::size_t length = shape.form == Shape::Form::list ? in.length() : shape.length;
     const Shape& element = shape.parts[0];
     Bytes& elements = shape.length > 0 ? out : lists_.emplace_back();
     elements.append({in.take(length * element.bytes), length * element.bytes});
