@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(Faro VERSION 0.1.0 LANGUAGES C CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" faro_is_top_level)
-option(FARO_BUILD_APPS "Build the examples and the benchmark" ${faro_is_top_level})
+option(FARO_BUILD_APPS "Build the faro command, the examples and the benchmarks" ${faro_is_top_level})
 option(FARO_BUILD_TESTS "Build the tests" ${faro_is_top_level})
 option(FARO_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(FARO_SANITIZE "Build with AddressSanitizer and UBSan" OFF)

@@ -20,11 +20,7 @@ Context::~Context() {
 }
 
 void Context::printLine(fmt::string_view format, fmt::format_args args) const {
-  if (!isRoot() && !runtime_->inAction()) return;
-  const std::string line = fmt::vformat(format, args) + "\n";
-  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() || std::fflush(stdout) != 0) {
-    detail::failWithErrno("write to", "standard output");
-  }
+  if (isRoot() || runtime_->inAction()) detail::writeToStandardOutput(fmt::vformat(format, args) + "\n");
 }
 
 int Context::countFor(PartitionCount partitions, const char* method) const {

@@ -32,7 +32,36 @@ foreach(ranks IN ITEMS 1 2 3 7)
   faro_test(library_${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${run_library_tests})
 endforeach()
 faro_test(library_tiny_budget ENVIRONMENT FARO_MEMORY=32K COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+
+function(faro_program_tests)
+  foreach(topic IN LISTS ARGN)
+    faro_test(${topic}
+      ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
+      COMMAND ${FARO_PYTHON} -B -m unittest test_${topic})
+  endforeach()
+endfunction()
+
+function(faro_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE Faro::faro)
+  target_compile_options(${name} PRIVATE -Og)
+endfunction()
+
+faro_test_program(frame_machine programs/frame_machine.cpp)
+faro_program_tests(frames)
+
+# Any compiler checks the fuzz target, but only Clang has libFuzzer to link it to.
+add_library(csv_fuzz_target OBJECT fuzz/csv_fuzzer.cpp)
+target_include_directories(csv_fuzz_target PRIVATE .)
+target_link_libraries(csv_fuzz_target PUBLIC Faro::faro)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_executable(csv_fuzzer EXCLUDE_FROM_ALL)
+  target_link_libraries(csv_fuzzer PRIVATE csv_fuzz_target -fsanitize=fuzzer)
+endif()
+
 if(FARO_SANITIZE)
+  add_custom_target(sanitized_tests DEPENDS library_tests frame_machine)
   return()  # sanitizers cannot start under a memory cap, and the other programs add no library code to check
 endif()
 
@@ -44,15 +73,6 @@ faro_test(large_under_a_hard_cap
 faro_test(large_limits COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Limits.*)
 faro_test(slow_past_2_GiB COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Slow.*)
 
-add_executable(scenarios programs/scenarios.cpp)
-add_executable(spark_ports spark/main.cpp spark/operations.cpp spark/partitioning.cpp)
-target_include_directories(spark_ports PRIVATE .)
-foreach(program IN ITEMS scenarios spark_ports)
-  target_link_libraries(${program} PRIVATE Faro::faro)
-  target_compile_options(${program} PRIVATE -Og)
-endforeach()
-foreach(topic IN ITEMS jobs spark examples compiling)
-  faro_test(${topic}
-    ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
-    COMMAND ${FARO_PYTHON} -B -m unittest test_${topic})
-endforeach()
+faro_test_program(scenarios programs/scenarios.cpp)
+faro_test_program(spark_ports spark/main.cpp spark/operations.cpp spark/partitioning.cpp)
+faro_program_tests(jobs spark spark_frames examples command compiling)

@@ -2,23 +2,28 @@
 """Run Faro and its peers in turn on the same cores, check that their answers agree, and print the ratios."""
 
 import argparse
+import functools
+import itertools
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
+import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-HEADLINE = ["wordcount", "reduce_few", "reduce_many", "join", "sort", "pagerank"]
+HEADLINE = ["wordcount", "reduce_few", "reduce_many", "join", "sort", "pagerank", "csv_groupby"]
 RELATIVES = {
     "repartition": "reduce_many",
     "group_by_key": "reduce_many",
     "distinct": "reduce_many",
     "left_join": "join",
     "full_join": "join",
+    **{f"frame_{job}": job for job in ("reduce_few", "reduce_many", "join", "sort")},
 }
 PLAIN_LOOPS = [
     ("read_hdf5", "plain_read_hdf5"),
@@ -69,7 +74,7 @@ def check_answers(job: str, ours: Result, *others: Result) -> None:
 
 
 def row(name: str, *cells: float | str) -> None:
-    print(f"{name:<16}", *(f"{cell:>16}" if isinstance(cell, str) else f"{cell:16.3f}" for cell in cells), flush=True)
+    print(f"{name:<18}", *(f"{cell:>16}" if isinstance(cell, str) else f"{cell:16.3f}" for cell in cells), flush=True)
 
 
 def ratio(slower: float, faster: float) -> str:
@@ -89,8 +94,10 @@ def headline(bench: Bench) -> None:
 def relatives(bench: Bench) -> None:
     row("seconds", "faro", "nearest job", "its time", "ratio")
     for job in bench.chosen(RELATIVES):
-        ours, nearest = bench.faro(job).seconds, bench.faro(RELATIVES[job]).seconds
-        row(job, ours, RELATIVES[job], nearest, ratio(ours, nearest))
+        ours, nearest = bench.faro(job), bench.faro(RELATIVES[job])
+        if job.endswith(RELATIVES[job]):
+            check_answers(job, ours, nearest)
+        row(job, ours.seconds, RELATIVES[job], nearest.seconds, ratio(ours.seconds, nearest.seconds))
 
 
 def spilling(bench: Bench) -> None:
@@ -126,8 +133,31 @@ def scheduling(bench: Bench) -> None:
     row("sweep", sweep.seconds, sweep.answer[0], ratio(sweep.seconds, sweep.answer[0]))
 
 
+def command(bench: Bench) -> None:
+    """Whole processes, with their start."""
+    large, small = bench.data / "residents.csv", bench.data / "few_residents.csv"
+    with large.open() as lines:
+        small.write_text("".join(itertools.islice(lines, 1001)))
+    query = "SELECT city, count(*), avg(age), max(income) FROM read_csv(?) GROUP BY city ORDER BY city"
+    script = f"import duckdb, sys; duckdb.connect(config={{'threads': {bench.cores}}}).execute({query!r}, sys.argv[1:]).fetchall()"
+
+    def seconds(*words: object) -> float:
+        run = functools.partial(subprocess.run, list(map(str, words)), check=True, stdout=subprocess.DEVNULL)
+        return statistics.median(timeit.repeat(run, number=1, repeat=bench.runs + 1)[1:])
+
+    row("seconds", "faro alone", "under mpirun", "duckdb in python")
+    for file in small, large:
+        faro = [bench.programs.parent / "bin/faro", "groupby", file, "--by=city", "--agg=count,mean:age,max:income"]
+        row(
+            file.stem,
+            seconds(*faro),
+            seconds("mpirun", "-n", bench.cores, *faro),
+            seconds(sys.executable, "-c", script, file),
+        )
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    section.__name__: section for section in (headline, relatives, spilling, storage, scheduling)
+    section.__name__: section for section in (headline, relatives, spilling, storage, scheduling, command)
 }
 
 

@@ -45,14 +45,17 @@ auto join(faro::Context& ctx, const std::string& data) {
   return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second; }));
 }
 
-Fetch sort(faro::Context& ctx, const std::string& data) {
-  const auto sorted = table(ctx, data + "/unsorted.h5").sortByKey();
+Fetch answerOfSort(const faro::Dataset<std::pair<long, long>>& sorted) {
   const Answer totals = summarize(sorted.values())();
   return [=] {
     const auto isMiddle = [middle = static_cast<long>(totals[0]) / 2](const auto& row) { return row.second == middle; };
     const long key = sorted.keys().zipWithIndex().filter(isMiddle).first().first;
     return Answer{totals[0], totals[1], static_cast<double>(std::abs(key) % 1000003)};
   };
+}
+
+Fetch sort(faro::Context& ctx, const std::string& data) {
+  return answerOfSort(table(ctx, data + "/unsorted.h5").sortByKey());
 }
 
 auto pagerank(faro::Context& ctx, const std::string& data) {
@@ -71,7 +74,40 @@ auto pagerank(faro::Context& ctx, const std::string& data) {
   return summarize(ranks.values());
 }
 
-// Relatives of the jobs above, which have no peer and are compared with those.
+// The same jobs, and one more, through DataFrames.
+
+Fetch summarize(const faro::DataFrame& frame, const faro::Expr& n) {
+  const auto [count, total, most] =
+      frame.agg({faro::count(), faro::sum(n), faro::max(n)}).rdd<double, double, double>().first();
+  return ready(count, total, most);
+}
+
+Fetch reduceFrame(faro::Context& ctx, const std::string& file) {
+  return summarize(ctx.readHdf5Table(file).groupBy("key").agg({faro::sum("value")}), faro::col("sum_value"));
+}
+
+Fetch frameReduceFew(faro::Context& ctx, const std::string& data) { return reduceFrame(ctx, data + "/few.h5"); }
+
+Fetch frameReduceMany(faro::Context& ctx, const std::string& data) { return reduceFrame(ctx, data + "/many.h5"); }
+
+Fetch frameJoin(faro::Context& ctx, const std::string& data) {
+  const auto joined = ctx.readHdf5Table(data + "/many.h5").join(ctx.readHdf5Table(data + "/lookup.h5"), "key");
+  return summarize(joined.withColumn("n", faro::col("value") * faro::col("value_right")), faro::col("n"));
+}
+
+Fetch frameSort(faro::Context& ctx, const std::string& data) {
+  return answerOfSort(ctx.readHdf5Table(data + "/unsorted.h5").orderBy("key").rdd<long, long>({"key", "value"}));
+}
+
+Fetch csvGroupBy(faro::Context& ctx, const std::string& data) {
+  const auto cities =
+      ctx.readCsv(data + "/residents.csv").groupBy("city").agg({faro::mean("age"), faro::max("income")});
+  const auto [count, ages, incomes] =
+      cities.agg({faro::count(), faro::sum("mean_age"), faro::sum("max_income")}).rdd<double, double, double>().first();
+  return ready(count, ages, incomes);
+}
+
+// Relatives of the Dataset jobs, which have no peer and are compared with those.
 
 auto repartition(faro::Context& ctx, const std::string& data) {
   return summarize(table(ctx, data + "/many.h5").repartition(8).values());
@@ -107,6 +143,11 @@ int main(int argc, char** argv) {
                    {"join", join},
                    {"sort", sort},
                    {"pagerank", pagerank},
+                   {"csv_groupby", csvGroupBy},
+                   {"frame_reduce_few", frameReduceFew},
+                   {"frame_reduce_many", frameReduceMany},
+                   {"frame_join", frameJoin},
+                   {"frame_sort", frameSort},
                    {"repartition", repartition},
                    {"group_by_key", groupByKey},
                    {"distinct", distinct},

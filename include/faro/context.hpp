@@ -14,6 +14,7 @@
 
 #include "faro/accumulator.hpp"
 #include "faro/dataset.hpp"
+#include "faro/frame/csv_options.hpp"
 #include "faro/io/binary_reader.hpp"
 #include "faro/io/hdf5_info.hpp"
 #include "faro/io/hdf5_reader.hpp"
@@ -113,6 +114,11 @@ class Context {
                                          detail::hdf5Target<T>(sizeof...(Columns))));
     }
   }
+
+  /// A table with its header, delimiter and types found from the files.
+  DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;
+  /// A compound dataset, or a group's datasets side by side.
+  DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", Site site = {}) const;
 
   /// The shapes and attributes of everything in each file.
   std::vector<Hdf5File> hdf5Info(const Paths& paths, Site site = {}) const {

@@ -12,6 +12,8 @@
 
 namespace faro {
 
+class DataFrame;
+
 struct MapPartitionsOptions {
   /// Keeps the partitioner. Each key that the function emits is checked against it.
   bool preservesPartitioning = false;
@@ -122,6 +124,9 @@ class Dataset : public DatasetByKey<T> {
   Dataset<std::pair<Origin, T>> withOrigin(Site site = {}) const {
     return Dataset<std::pair<Origin, T>>(detail::withOrigins<T>({"withOrigin", site}, node()));
   }
+
+  /// A column for each member, with the same partitions. A std::optional that is empty becomes a null.
+  DataFrame toDataFrame(const Names& names, Site site = {}) const;
 
   /// Keeps the records once an action has computed them, for as long as any handle or later step needs them.
   Dataset cache() const {

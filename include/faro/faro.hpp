@@ -3,4 +3,5 @@
 #include "faro/context.hpp"
 #include "faro/core/words.hpp"
 #include "faro/dataset.hpp"
+#include "faro/frame/data_frame.hpp"
 #include "faro/range_partitioner.hpp"

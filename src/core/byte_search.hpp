@@ -4,28 +4,51 @@
 #include <cstdint>
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace faro::detail {
 
 inline constexpr std::size_t kSearchWindow = 64;
 
-/// Bit i is set if `window[i]` is one of the wanted bytes. All kSearchWindow bytes must be readable.
-template <class... Wanted>
-std::uint64_t findBytes(const char* window, Wanted... wanted) {
+/// Bit i is set if `window[i]` is the wanted byte. All kSearchWindow bytes must be readable.
+inline std::uint64_t findBytes(const char* window, char wanted) {
   std::uint64_t bits = 0;
 #ifdef __SSE2__
 #pragma GCC unroll 4
   for (std::size_t lane = 0; lane < kSearchWindow; lane += sizeof(__m128i)) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(window + lane));
-    bits |= static_cast<std::uint64_t>(_mm_movemask_epi8((_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)) | ...))) << lane;
+    bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << lane;
   }
 #else
-  for (std::size_t i = 0; i < kSearchWindow; ++i)
-    bits |= static_cast<std::uint64_t>(((window[i] == wanted) || ...)) << i;
+  for (std::size_t i = 0; i < kSearchWindow; ++i) bits |= static_cast<std::uint64_t>(window[i] == wanted) << i;
 #endif
   return bits;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] inline std::uint64_t findBytesWithAvx2(const char* window, char wanted) {
+  const auto* halves = reinterpret_cast<const __m256i*>(window);
+  const std::uint32_t low =
+      _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), _mm256_set1_epi8(wanted)));
+  const std::uint32_t high =
+      _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), _mm256_set1_epi8(wanted)));
+  return low | std::uint64_t{high} << 32;
+}
+
+template <class Loop>
+[[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto runWithAvx2(const Loop& loop) {
+  return loop([](const char* window, char wanted) { return findBytesWithAvx2(window, wanted); });
+}
+#endif
+
+/// Calls `loop(findBytes)`, compiled for the best instructions that this processor has.
+template <class Loop>
+auto withFastestSearch(const Loop& loop) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return runWithAvx2(loop);
+#endif
+  return loop([](const char* window, char wanted) { return findBytes(window, wanted); });
 }
 
 }  // namespace faro::detail

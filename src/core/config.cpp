@@ -16,7 +16,17 @@ namespace {
 constexpr std::size_t kSmallestBudget = 16 * kKiB;
 constexpr double kLargestBudget = 0x1p60;
 
-std::size_t parseMemory(const std::string& text) {
+int parseParallelism(const std::string& text) {
+  const std::uint64_t count = parseNumber(text).value_or(0);
+  if (count == 0 || count > std::numeric_limits<int>::max()) {
+    fail("FARO_PARALLELISM is {:?}, which is not a positive whole number", text);
+  }
+  return static_cast<int>(count);
+}
+
+}  // namespace
+
+std::size_t parseSize(const char* what, const std::string& text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   std::string unit;
@@ -31,25 +41,15 @@ std::size_t parseMemory(const std::string& text) {
   }
   const double bytes = number * scale;
   if (error != std::errc() || std::isnan(bytes) || bytes < 1 || bytes > kLargestBudget) {
-    fail("FARO_MEMORY is {:?}, which is not a size such as 512M or 4G", text);
+    fail("{} is {:?}, which is not a size such as 512M or 4G", what, text);
   }
   return static_cast<std::size_t>(bytes);
 }
 
-int parseParallelism(const std::string& text) {
-  const std::uint64_t count = parseNumber(text).value_or(0);
-  if (count == 0 || count > std::numeric_limits<int>::max()) {
-    fail("FARO_PARALLELISM is {:?}, which is not a positive whole number", text);
-  }
-  return static_cast<int>(count);
-}
-
-}  // namespace
-
 Config resolveConfig(Config config, int ranksOnNode) {
   if (config.memory == 0) {
     const std::string text = environment("FARO_MEMORY");
-    config.memory = text.empty() ? defaultMemoryBudget(ranksOnNode) : parseMemory(text);
+    config.memory = text.empty() ? defaultMemoryBudget(ranksOnNode) : parseSize("FARO_MEMORY", text);
   }
   if (config.memory < kSmallestBudget) {
     fail("a memory budget of {} bytes is below the minimum of 16K; give FARO_MEMORY a unit, as in 512M", config.memory);

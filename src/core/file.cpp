@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include "faro/core/error.hpp"
@@ -12,6 +13,11 @@ namespace faro::detail {
 
 void failWithErrno(std::string_view verb, std::string_view path) {
   fail("cannot {} {}: {}", verb, path, std::generic_category().message(errno));
+}
+
+void writeToStandardOutput(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    failWithErrno("write to", "standard output");
 }
 
 File::File(const std::string& path, int flags) : name_(path) {

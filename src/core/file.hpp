@@ -12,6 +12,8 @@ namespace faro::detail {
 /// Throws an Error that reads "cannot <verb> <path>: <errno's text>".
 [[noreturn]] void failWithErrno(std::string_view verb, std::string_view path);
 
+void writeToStandardOutput(std::string_view text);
+
 /// In nanoseconds.
 inline std::int64_t modifiedAt(const struct stat& status) {
   return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;

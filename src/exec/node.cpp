@@ -143,6 +143,16 @@ void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::s
   });
 }
 
+std::string describePlan(const NodePtr& node) {
+  std::string text;
+  std::string last;
+  for (const NodePtr& planned : planOf(node)) {
+    // One call may make several steps that look alike.
+    if (const std::string line = planned->describe(); std::exchange(last, line) != line) text += line + "\n";
+  }
+  return text;
+}
+
 void writeRuns(Node& source, const Step& writer, const RunSink& sink) {
   RunWriter runs(source.runtime().pool(), sink);
   RowBuffer buffer;

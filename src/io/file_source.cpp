@@ -21,6 +21,19 @@ void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) co
   fileOf(split).checkUnchanged();
 }
 
+std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size_t split, Runtime&, Sink)> read) {
+  struct Source final : FileSource {
+    using FileSource::FileSource;
+    void read(const Split& split, Runtime& runtime, Sink sink) const override {
+      readSplit(&split - splits().data(), runtime, sink);
+    }
+    std::function<void(std::size_t, Runtime&, Sink)> readSplit;
+  };
+  const auto source = std::make_shared<Source>(std::move(survey));
+  source->readSplit = std::move(read);
+  return source;
+}
+
 Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source,
                 bool positionsAreRows) {
   Recipe recipe{.step = step, .type = &type, .partitions = source->partitions(), .files = source};

@@ -56,6 +56,9 @@ class FileSource {
   Survey survey_;
 };
 
+/// A source that calls `read` with each split's index.
+std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size_t split, Runtime&, Sink)> read);
+
 /// The step that reads a source. If its positions are rows, it knows its sizes.
 Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source,
                 bool positionsAreRows);

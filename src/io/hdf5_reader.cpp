@@ -14,21 +14,13 @@ using hdf5::ColumnReader;
 
 constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
 
-/// What to read from each file.
-struct Request {
-  Names datasets;
-  Hdf5Options options;
-  Hdf5Target target;
-
-  std::vector<ColumnReader> open(hid_t file, const std::string& path, std::size_t cacheLimit) const {
-    std::vector<ColumnReader> columns;
-    for (const std::string& name : datasets) {
-      const Shape& shape = datasets.size() == 1 ? target.shape : target.shape.parts[columns.size()];
-      columns.emplace_back(file, path, name, shape, options, cacheLimit / datasets.size());
-    }
-    return columns;
-  }
-};
+std::vector<ColumnReader> openColumns(hid_t file, const std::string& path, const std::vector<Hdf5Column>& columns,
+                                      bool raw, std::size_t cacheLimit) {
+  std::vector<ColumnReader> readers;
+  readers.reserve(columns.size());
+  for (const Hdf5Column& column : columns) readers.emplace_back(file, path, column, raw, cacheLimit / columns.size());
+  return readers;
+}
 
 std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
   std::size_t bytes = 0;
@@ -38,7 +30,8 @@ std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
 
 class Hdf5Source final : public FileSource {
  public:
-  Hdf5Source(Survey survey, Request request) : FileSource(std::move(survey)), request_(std::move(request)) {}
+  Hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode)
+      : FileSource(std::move(survey)), columns_(std::move(columns)), raw_(raw), decode_(std::move(decode)) {}
 
  private:
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
@@ -48,7 +41,7 @@ class Hdf5Source final : public FileSource {
     {
       const hdf5::Quiet quiet;
       file = hdf5::openToRead(fileOf(split).path);
-      columns = request_.open(file, fileOf(split).path, runtime.pool().workBytes());
+      columns = openColumns(file, fileOf(split).path, columns_, raw_, runtime.pool().workBytes());
       for (const ColumnReader& column : columns) column.checkReadable(fileOf(split).path, split.begin, split.end);
     }
     const std::size_t mostRows = std::max<std::size_t>(1, kHdf5ReadBytes / rowBytesOf(columns));
@@ -67,25 +60,23 @@ class Hdf5Source final : public FileSource {
       rows = std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count));
       return runs;
     };
-    if (columns.size() > 1) {
-      request_.target.decodeColumns(runtime.comm(), next, sink);
-    } else {
-      request_.target.type->decode(
-          runtime.comm(), [&] { return next().empty() ? std::nullopt : std::optional(runs[0]); }, sink);
-    }
+    decode_(runtime.comm(), next, sink);
   }
 
-  Request request_;
+  std::vector<Hdf5Column> columns_;
+  bool raw_;
+  DecodeColumns decode_;
 };
 
 /// All of a file's rows, to be cut only between chunks.
-Stretch stretchOf(const std::vector<ColumnReader>& columns, const Request& request, const std::string& path) {
+Stretch stretchOf(const std::vector<ColumnReader>& columns, const std::vector<Hdf5Column>& names,
+                  const std::string& path) {
   Stretch stretch{.end = columns[0].rows()};
   for (std::size_t i = 0; i < columns.size(); ++i) {
     columns[i].checkReadable(path, 0, columns[i].rows());
     if (columns[i].rows() != stretch.end) {
-      fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", path, request.datasets[0],
-           stretch.end, request.datasets[i], columns[i].rows());
+      fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", path, names[0].dataset,
+           stretch.end, names[i].dataset, columns[i].rows());
     }
     // Columns with unlike chunks may share no boundary, and then the largest chunks decide.
     constexpr std::uint64_t kMostWidening = 16;
@@ -96,9 +87,11 @@ Stretch stretchOf(const std::vector<ColumnReader>& columns, const Request& reque
   return stretch;
 }
 
-Survey surveyOf(const std::vector<InputFile>& files, const Request& request, int parallelism) {
+}  // namespace
+
+Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Column>& wanted,
+                  const Hdf5Options& options, int parallelism) {
   const hdf5::Quiet quiet;
-  const Hdf5Options& options = request.options;
   std::vector<Stretch> stretches;
   std::uint64_t before = 0;
   std::uint64_t bytes = 0;
@@ -109,9 +102,9 @@ Survey surveyOf(const std::vector<InputFile>& files, const Request& request, int
       return hdf5::kindOf(file, name) == H5I_BADID && H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0;
     };
     const bool lastChance = stretches.empty() && std::cmp_equal(index + 1, files.size());
-    if (options.skipMissing && !lastChance && std::ranges::all_of(request.datasets, absent)) continue;
-    const std::vector<ColumnReader> columns = request.open(file, path, 0);
-    Stretch& stretch = stretches.emplace_back(stretchOf(columns, request, path));
+    if (options.skipMissing && !lastChance && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) continue;
+    const std::vector<ColumnReader> columns = openColumns(file, path, wanted, options.raw, 0);
+    Stretch& stretch = stretches.emplace_back(stretchOf(columns, wanted, path));
     const std::uint64_t after = before + stretch.end;
     stretch.file = index;
     stretch.begin = std::clamp<std::uint64_t>(options.rows.begin, before, after) - before;
@@ -126,7 +119,9 @@ Survey surveyOf(const std::vector<InputFile>& files, const Request& request, int
                             options.partitions != 0 ? options.partitions : defaultBlockCount(bytes, parallelism))};
 }
 
-}  // namespace
+std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode) {
+  return std::make_shared<Hdf5Source>(std::move(survey), std::move(columns), raw, std::move(decode));
+}
 
 NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths, const Names& datasets,
                  const Hdf5Options& options, Hdf5Target target) {
@@ -143,13 +138,25 @@ NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
       fmt::format("with datasets {}, fields {}, rows [{}, {}), {} partitions, skipMissing {} and raw {}",
                   hdf5::listNames(datasets), hdf5::listNames(options.fields), options.rows.begin, options.rows.end,
                   options.partitions, options.skipMissing, options.raw);
-  const RecordType& type = *target.type;
-  Request request{.datasets = datasets, .options = options, .target = std::move(target)};
+  std::vector<Hdf5Column> columns;
+  for (const std::string& name : datasets) {
+    columns.push_back({.dataset = name,
+                       .fields = options.fields,
+                       .shape = datasets.size() == 1 ? target.shape : target.shape.parts[columns.size()]});
+  }
+  const DecodeColumns decodeWhole = [type = target.type](Comm& comm, NextColumns next, Sink sink) {
+    const auto nextRun = [&] {
+      const std::span<const Run> runs = next();
+      return runs.empty() ? std::nullopt : std::optional(runs[0]);
+    };
+    type->decode(comm, nextRun, sink);
+  };
   Survey survey = lookFromRoot(*runtime, step, paths, arguments, [&](const std::vector<InputFile>& files) {
-    return surveyOf(files, request, runtime->defaultParallelism());
+    return surveyHdf5(files, columns, options, runtime->defaultParallelism());
   });
-  return std::make_shared<Node>(
-      runtime, readerOf(step, type, std::make_shared<Hdf5Source>(std::move(survey), std::move(request)), true));
+  const auto source =
+      hdf5Source(std::move(survey), columns, options.raw, datasets.size() == 1 ? decodeWhole : target.decodeColumns);
+  return std::make_shared<Node>(runtime, readerOf(step, *target.type, source, true));
 }
 
 }  // namespace faro::detail

@@ -14,6 +14,7 @@
 #include "io/hdf5/column_writer.hpp"
 #include "io/hdf5/edited_file.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/hdf5_columns.hpp"
 #include "io/save.hpp"
 
 // The root creates the datasets, and then all ranks write their own bytes into the file side by side. No HDF5 call
@@ -27,10 +28,11 @@ using Way = ColumnWriter::Way;
 
 constexpr std::uint64_t kTileBytes = kMiB;
 
-void checkNames(const std::string& path, const Names& datasets, bool overwrite) {
+void checkNames(const std::string& path, const Names& datasets, bool overwrite, const FramedRows* framed) {
   if (File(path, O_RDONLY).status().st_size == 0) return;
   const Quiet quiet;
   const Handle file = openToRead(path);
+  if (framed != nullptr) framed->check(file);
   for (const std::string& name : datasets) {
     const H5I_type_t kind = kindOf(file, name);
     if (kind != H5I_BADID && kind != H5I_DATASET)
@@ -86,13 +88,14 @@ class Writer {
  public:
   /// Collective.
   Writer(Node& source, const Step& step, std::string path, const Names& datasets, const std::vector<Shape>& shapes,
-         const Hdf5SaveOptions& options)
+         const Hdf5SaveOptions& options, const FramedRows* framed)
       : source_(source),
+        framed_(framed),
         step_(step),
         comm_(source.runtime().comm()),
         path_(std::move(path)),
         columns_(columnsFor(datasets, shapes, options)),
-        buffers_(shapes),
+        buffers_(shapes, framed != nullptr),
         offsets_(offsetsOf(source)),
         grid_(gridFor(options.shape, offsets_.back())),
         tiling_(grid_, recordsPerTile()) {}
@@ -124,6 +127,7 @@ class Writer {
   std::vector<std::uint64_t> create() const {
     std::vector<std::uint64_t> starts;
     EditedFile file(path_);
+    if (framed_ != nullptr) framed_->prepare(file);
     for (const ColumnWriter& column : columns_) column.removeFrom(file);
     for (const ColumnWriter& column : columns_) {
       withContext(fmt::format("the dataset {:?}", column.name()),
@@ -225,6 +229,7 @@ class Writer {
   }
 
   Node& source_;
+  const FramedRows* framed_;
   const Step& step_;
   Comm& comm_;
   std::string path_;
@@ -236,7 +241,30 @@ class Writer {
   std::vector<std::uint64_t> starts_;
 };
 
+/// The source must know its sizes, and be stored unless its records have a fixed size.
+void saveColumns(const NodePtr& source, const Step& step, const std::string& file, const Names& datasets,
+                 const Hdf5SaveOptions& options, std::vector<Shape> shapes, const FramedRows* framed) {
+  if (options.compression == Compression::zstd)
+    fail("{}: not every HDF5 library can read zstd: use Compression::gzip", step.text());
+  const std::string arguments =
+      fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
+                  hashOf(std::tuple(options.compression, options.shape, options.attributes)));
+  const auto stage = [&] {
+    if (std::filesystem::is_regular_file(file)) checkNames(file, datasets, options.overwrite, framed);
+    return std::make_unique<StagedOutput>(file, StagedOutput::Start::asCopy);
+  };
+  save(source, step, arguments, stage, [&](const std::string& path) {
+    fixEvenLengths(*source, shapes);
+    withContext("writing " + file, [&] { Writer(*source, step, path, datasets, shapes, options, framed).write(); });
+  });
+}
+
 }  // namespace
+
+void saveFramedRows(const NodePtr& node, const Step& step, const std::string& file, const Names& datasets,
+                    const Hdf5SaveOptions& options, const FramedRows& rows) {
+  saveColumns(stored(step, node), step, file, datasets, options, rows.shapes, &rows);
+}
 
 void saveHdf5(const NodePtr& node, const Step& step, const std::string& file, const Names& datasets,
               const Hdf5SaveOptions& options, const Shape& shape) {
@@ -247,22 +275,11 @@ void saveHdf5(const NodePtr& node, const Step& step, const std::string& file, co
       fail("{} dataset name(s) were given for records with {} member(s)", datasets.size(),
            shape.form == Shape::Form::members ? shape.parts.size() : 1);
     if (std::set(datasets.begin(), datasets.end()).size() != datasets.size()) fail("a dataset name is given twice");
-    if (options.compression == Compression::zstd) fail("not every HDF5 library can read zstd: use Compression::gzip");
+
     if (datasets.size() > 1 && !options.fields.empty()) fail("fields can be given for only one dataset at a time");
     if (shape.form != Shape::Form::list) columnsFor(datasets, shapes, options);
   });
-  const NodePtr source = shape.bytes > 0 ? sized(step, node) : stored(step, node);
-  const std::string arguments =
-      fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
-                  hashOf(std::tuple(options.compression, options.shape, options.attributes)));
-  const auto stage = [&] {
-    if (std::filesystem::is_regular_file(file)) checkNames(file, datasets, options.overwrite);
-    return std::make_unique<StagedOutput>(file);
-  };
-  save(source, step, arguments, stage, [&](const std::string& path) {
-    fixEvenLengths(*source, shapes);
-    withContext("writing " + file, [&] { Writer(*source, step, path, datasets, shapes, options).write(); });
-  });
+  saveColumns(shape.bytes > 0 ? sized(step, node) : stored(step, node), step, file, datasets, options, shapes, nullptr);
 }
 
 }  // namespace faro::detail

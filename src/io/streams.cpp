@@ -144,19 +144,25 @@ std::size_t InputStream::decompress(char* to, std::size_t count) {
 }
 
 OutputStream::OutputStream(const std::string& path, Compression compression)
-    : file_(path, O_WRONLY | O_CREAT | O_EXCL), encoder_(coderFor(compression, true)) {}
+    : file_(std::make_unique<File>(path, O_WRONLY | O_CREAT | O_EXCL)),
+      put_([this, offset = std::uint64_t{0}](std::string_view bytes) mutable {
+        file_->write(std::exchange(offset, offset + bytes.size()), bytes);
+      }),
+      encoder_(coderFor(compression, true)) {}
+
+OutputStream::OutputStream(std::function<void(std::string_view)> put, Compression compression)
+    : put_(std::move(put)), encoder_(coderFor(compression, true)) {}
 
 OutputStream::~OutputStream() = default;
 
 void OutputStream::write(std::string_view bytes, bool last) {
-  const auto put = [&](std::string_view part) { file_.write(std::exchange(offset_, offset_ + part.size()), part); };
-  if (!encoder_) put(bytes);
+  if (!encoder_) put_(bytes);
   for (bool ended = false; encoder_ && (last ? !ended : !bytes.empty());) {
     std::span<char> room(packed_.reset(kPackedBytes), kPackedBytes);
     ended = encoder_->step(bytes, room, last);
-    put({packed_.data(), room.data()});
+    put_({packed_.data(), room.data()});
   }
-  if (last) file_.sync();
+  if (last && file_) file_->sync();
 }
 
 }  // namespace faro::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -42,14 +43,16 @@ class InputStream {
 
 class OutputStream {
  public:
+  /// To a new file, which is synced after the last write.
   OutputStream(const std::string& path, Compression compression);
+  OutputStream(std::function<void(std::string_view)> put, Compression compression);
   ~OutputStream();
 
   void write(std::string_view bytes, bool last = false);
 
  private:
-  File file_;
-  std::uint64_t offset_ = 0;
+  std::unique_ptr<File> file_;
+  std::function<void(std::string_view)> put_;
   std::unique_ptr<Coder> encoder_;
   Bytes packed_;
 };

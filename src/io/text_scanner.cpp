@@ -86,23 +86,25 @@ std::span<const std::uint32_t> TextScanner::findMany() {
   const std::size_t end = std::min<std::uint64_t>(bytes_.size(), end_ - start_);
   const char* bytes = bytes_.data();
   const char delimiter = delimiter_[0];
-  std::size_t count = 0;
-  for (std::size_t at = at_; at + kSearchWindow <= end && count + kSearchWindow < found_.size(); at += kSearchWindow) {
-    // Most windows end at most one line, which is noted without a branch.
-    std::uint64_t bits = findBytes(bytes + at, delimiter);
-    do {
-      found_[count] = at + std::countr_zero(bits | std::uint64_t{1} << (kSearchWindow - 1));
-      count += bits != 0 ? 1 : 0;
-      bits &= bits - 1;
-    } while (bits != 0);
-  }
-  return {found_.data(), count};
+  return withFastestSearch([=, this](auto find) {
+    std::size_t count = 0;
+    for (std::size_t at = at_; at + kSearchWindow <= end && count + kSearchWindow < found_.size();
+         at += kSearchWindow) {
+      // Most windows end at most one line, which is noted without a branch.
+      std::uint64_t bits = find(bytes + at, delimiter);
+      do {
+        found_[count] = at + std::countr_zero(bits);
+        count += bits != 0 ? 1 : 0;
+        bits &= bits - 1;
+      } while (bits != 0);
+    }
+    return std::span<const std::uint32_t>(found_.data(), count);
+  });
 }
 
 bool TextScanner::readMore() {
   const std::size_t kept = bytes_.size() - at_;
-  if (at_ > 0) std::memmove(bytes_.data(), bytes_.data() + at_, kept);
-  bytes_.truncate(kept);
+  bytes_.erase(0, at_);
   start_ += std::exchange(at_, 0);
   const std::uint64_t ahead = end_ - std::min(end_, start_ + kept);
   return input_.readInto(

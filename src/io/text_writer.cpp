@@ -5,25 +5,10 @@
 #include <sstream>
 
 #include "faro/core/error.hpp"
+#include "io/parts.hpp"
 #include "io/save.hpp"
-#include "io/streams.hpp"
 
 namespace faro::detail {
-namespace {
-
-constexpr std::string_view kPartPrefix = "part-";
-constexpr std::string_view kSuccess = "_SUCCESS";
-
-bool isOurs(std::string_view name) {
-  if (name == kSuccess) return true;
-  if (!name.starts_with(kPartPrefix)) return false;
-  name.remove_prefix(kPartPrefix.size());
-  if (const std::string_view extension = extensionFor(compressionOf(name)); name.ends_with(extension))
-    name.remove_suffix(extension.size());
-  return name.size() >= 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-}  // namespace
 
 template <class Number>
 void printNumber(Bytes& out, Number value) {
@@ -47,18 +32,12 @@ void printStreamed(Bytes& out, FunctionRef<void(std::ostream&)> write) {
 void saveText(const NodePtr& node, const Step& step, const std::string& folder, const TextSaveOptions& options,
               void (*printLines)(Batch, Bytes&)) {
   constexpr std::size_t kWriteBytes = 256 * kKiB;
-  const auto stage = [&] {
-    auto output = std::make_unique<StagedOutput>(folder, isOurs);
-    if (output->targetExists() && !options.overwrite)
-      fail("{} already exists: pass {{.overwrite = true}} to replace it", folder);
-    OutputStream(fmt::format("{}/{}", output->path(), kSuccess), Compression::none).write("", true);
-    return output;
-  };
+  const auto stage = [&] { return stageParts(folder, options.overwrite); };
   const std::string_view extension = extensionFor(options.compression);
   save(node, step, fmt::format("the folder {:?} of part-*{}", folder, extension), stage, [&](const std::string& path) {
     Bytes text;
     for (auto [partition, end] = node->owned(); partition < end; ++partition) {
-      OutputStream part(fmt::format("{}/{}{:05}{}", path, kPartPrefix, partition, extension), options.compression);
+      OutputStream part(path + "/" + partName(partition, "", options.compression), options.compression);
       text.clear();
       node->scan(partition, step, [&](Batch batch) {
         printLines(batch, text);

@@ -47,15 +47,18 @@ NodePtr regrouped(Recipe recipe, const TargetOf& targetOf) {
 
 /// Copies each partition to the ranks [first, last] that `ranksFor` gives.
 NodePtr copied(const Step& step, const NodePtr& input, std::function<std::pair<int, int>(int partition)> ranksFor) {
-  return derive(
-      {.step = step, .type = &input->type(), .inputs = {input}, .fill = [ranksFor = std::move(ranksFor)](Node& node) {
-         return Exchange::run(node.runtime(), [&](Exchange& exchange) {
-           writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
-             for (auto [rank, last] = ranksFor(static_cast<int>(partition)); rank <= last; ++rank)
-               exchange.send(rank, partition, run);
-           });
-         });
-       }});
+  return derive({.step = step,
+                 .type = &input->type(),
+                 .inputs = {input},
+                 .arguments = "copied to other ranks",
+                 .fill = [ranksFor = std::move(ranksFor)](Node& node) {
+                   return Exchange::run(node.runtime(), [&](Exchange& exchange) {
+                     writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
+                       for (auto [rank, last] = ranksFor(static_cast<int>(partition)); rank <= last; ++rank)
+                         exchange.send(rank, partition, run);
+                     });
+                   });
+                 }});
 }
 
 }  // namespace
@@ -117,6 +120,7 @@ NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {
                  .type = &input->type(),
                  .inputs = {sized(step, input)},
                  .partitions = partitions,
+                 .arguments = "shuffle",
                  .fill = [](Node& node) {
                    const auto count = static_cast<std::uint32_t>(node.partitions());
                    auto next = static_cast<std::uint32_t>(offsetsOf(node.input())[node.input().owned().first] % count);

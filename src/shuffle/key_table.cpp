@@ -16,10 +16,10 @@ std::size_t capacityOf(std::size_t slots) {
 
 }  // namespace
 
-Slots::Slots(std::size_t count) : slots_(count + 1), mask_(count - 1), capacity_(capacityOf(count)) {}
+HashSlots::HashSlots(std::size_t count) : slots_(count + 1), mask_(count - 1), capacity_(capacityOf(count)) {}
 
-void Slots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
-                  std::size_t entryBytes) const {
+void HashSlots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
+                      std::size_t entryBytes) const {
   const std::uint32_t* slots = slots_.data();
   const std::uint32_t mask = mask_;
   if (slots_.size() <= kSparseSlots + 1) {
@@ -39,14 +39,14 @@ void Slots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers,
   }
 }
 
-Slots Slots::larger() const {
+HashSlots HashSlots::larger() const {
   if (slots_.size() > kMostSlots) fail("a table that must fit in memory has more than {} keys", capacity_);
-  return Slots(2 * (std::size_t{mask_} + 1));
+  return HashSlots(2 * (std::size_t{mask_} + 1));
 }
 
-void Slots::clear() { std::ranges::fill(slots_, 0); }
+void HashSlots::clear() { std::ranges::fill(slots_, 0); }
 
-void Slots::place(std::span<const std::uint64_t> hashes, std::size_t first) {
+void HashSlots::place(std::span<const std::uint64_t> hashes, std::size_t first) {
   for (const std::uint64_t hash : hashes) prefetch(&slots_[hash & mask()]);
   for (const std::uint64_t hash : hashes) {
     std::uint32_t at = hash & mask();

@@ -61,6 +61,7 @@ StorePtr bucketInPlace(Node& node, HashKeys hashKeys, const Feed& feed) {
 Recipe placedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement, const RecordType& type) {
   Recipe recipe{
       .step = step, .type = &type, .inputs = {input}, .partitions = placement->partitions(), .label = placement};
+  recipe.arguments = samePlacement(input->label(), placement) ? "already in place" : "shuffle";
   if (NodePtr prerequisite = placement->prerequisite()) recipe.inputs.push_back(std::move(prerequisite));
   return recipe;
 }

@@ -65,16 +65,16 @@ StagedOutput::StagedOutput(const std::string& target, Kind kind) {
     fail("{} is the working directory, which cannot be replaced: name a folder inside it", target);
 }
 
-StagedOutput::StagedOutput(const std::string& file) : StagedOutput(file, Kind::file) {
+StagedOutput::StagedOutput(const std::string& file, Start start) : StagedOutput(file, Kind::file) {
   staged_ = hiddenBeside(target_);
   const File copy(staged_, O_WRONLY | O_CREAT | O_EXCL);
   if (!before_) return;
   fs::permissions(staged_, fs::status(target_).permissions());
-  copyContents(File(target_, O_RDONLY), copy);
+  if (start == Start::asCopy) copyContents(File(target_, O_RDONLY), copy);
 }
 
 StagedOutput::StagedOutput(const std::string& folder, IsOurs isOurs) : StagedOutput(folder, Kind::folder) {
-  isOurs_ = std::move(isOurs);
+  isOurs_ = isOurs;
   staged_ = hiddenBeside(target_);
   if (mkdir(staged_.c_str(), ACCESSPERMS) != 0) failWithErrno("create", folder);
   if (before_) fs::permissions(staged_, fs::status(target_).permissions());
@@ -95,7 +95,7 @@ void StagedOutput::commit() {
   syncPath(staged_);
   if (currentVersion() != before_)
     fail("{} was changed by something else while this job was writing it, and is left as it is", target_.string());
-  if (before_ && isOurs_) {
+  if (before_ && isOurs_ != nullptr) {
     replaceFolder();
   } else {
     move(staged_, target_);
@@ -103,16 +103,26 @@ void StagedOutput::commit() {
   syncPath(target_.parent_path());
 }
 
-void StagedOutput::replaceFolder() {
-  const auto isOurs = [&](const fs::directory_entry& entry) {
-    return !entry.is_directory() && isOurs_(entry.path().filename());
-  };
-  // Other people's files are linked in first, so that they are never absent. What cannot be linked moves afterwards.
+/// Links other people's files into the new folder or, if it `moves`, moves them there and removes all else.
+void StagedOutput::carryOver(const fs::path& from, const fs::path& to, bool moves) const {
   std::error_code ignored;
-  for (const fs::directory_entry& entry : entriesOf(target_)) {
-    if (!isOurs(entry)) fs::create_hard_link(entry, staged_ / entry.path().filename(), ignored);
+  for (const fs::directory_entry& entry : entriesOf(from)) {
+    const fs::path target = to / entry.path().filename();
+    const bool isFolder = fs::is_directory(entry.symlink_status());
+    if (!isOurs_(entry.path().filename().native(), isFolder)) {
+      fs::create_directories(to);
+      moves ? move(entry, target) : fs::create_hard_link(entry, target, ignored);
+      syncPath(to);
+    } else if (isFolder) {
+      carryOver(entry, target, moves);
+    }
+    if (moves) fs::remove(entry, ignored);  // renaming a file onto another link to itself leaves both
   }
-  syncPath(staged_);
+}
+
+void StagedOutput::replaceFolder() {
+  // Other people's files are linked in first, so that they are never absent. What cannot be linked moves afterwards.
+  carryOver(target_, staged_, false);
   fs::path old = staged_;
   if (renameat2(AT_FDCWD, staged_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0) {
     if (errno != EINVAL && errno != ENOSYS) failWithErrno("replace", target_.string());
@@ -128,12 +138,8 @@ void StagedOutput::replaceFolder() {
   }
   staged_.clear();
   syncPath(target_.parent_path());
-  for (const fs::directory_entry& entry : entriesOf(old)) {
-    // Renaming a file onto another link to itself leaves both.
-    if (!isOurs(entry)) move(entry, target_ / entry.path().filename());
-    fs::remove(entry, ignored);
-  }
-  syncPath(target_);
+  carryOver(old, target_, true);
+  std::error_code ignored;
   fs::remove(old, ignored);
 }
 

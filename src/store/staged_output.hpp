@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace faro::detail {
 
@@ -12,11 +12,12 @@ namespace faro::detail {
 /// one step. Unless that happens, it is removed and the target stays as it was.
 class StagedOutput {
  public:
-  /// Tells the files that an earlier write left in a folder from those of others, which are kept.
-  using IsOurs = std::function<bool(const std::string& name)>;
+  /// Tells what an earlier write left in a folder from other people's files, which are kept.
+  using IsOurs = bool (*)(std::string_view name, bool isFolder);
+  enum class Start : std::uint8_t { empty, asCopy };
 
-  /// Stages a copy of the file, or an empty one if there is none.
-  explicit StagedOutput(const std::string& file);
+  /// Stages a file.
+  StagedOutput(const std::string& file, Start start);
   /// Stages an empty folder.
   StagedOutput(const std::string& folder, IsOurs isOurs);
   StagedOutput(const StagedOutput&) = delete;
@@ -40,11 +41,12 @@ class StagedOutput {
   StagedOutput(const std::string& target, Kind kind);
   std::optional<Version> currentVersion() const;
   void replaceFolder();
+  void carryOver(const std::filesystem::path& from, const std::filesystem::path& to, bool moves) const;
 
   std::filesystem::path target_;
   std::filesystem::path staged_;
   std::optional<Version> before_;
-  IsOurs isOurs_;
+  IsOurs isOurs_ = nullptr;
 };
 
 }  // namespace faro::detail

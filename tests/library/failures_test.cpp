@@ -208,7 +208,7 @@ TEST_F(Disagreement, DifferentActionsNameBothLines) {
 
 TEST_F(Disagreement, DifferentPartitionCountsAreFound) {
   EXPECT_THAT(errorOf([&] { ctx.range(0, 10).repartition(odd() ? 3 : 4).count(); }),
-              AllOf(HasSubstr("has repartition at"), HasSubstr("(4 partitions)"), HasSubstr("(3 partitions)")));
+              AllOf(HasSubstr("has repartition at"), HasSubstr("(4 partitions,"), HasSubstr("(3 partitions,")));
 }
 
 TEST_F(Disagreement, DifferentDataForParallelizeIsFound) {

@@ -16,7 +16,8 @@ class ExampleTest(ProgramTest):
     def test_the_tour_prints_what_the_tutorial_shows(self):
         shown = "".join(re.findall(r"```text\n(.*?)```", (SOURCE / "docs/tutorial.md").read_text(), re.DOTALL))
         for ranks in 1, 2, 3, 7:
-            self.assertEqual(self.output("tour", ranks=ranks), shown)
+            frames = self.output("frame_tour", SOURCE / "apps/examples/residents.csv", ranks=ranks)
+            self.assertEqual(self.output("tour", ranks=ranks) + frames.replace("\n\n", "\n"), shown)
 
     def test_the_demo_counts_a_real_text_as_coreutils_does(self):
         self.call("bash", "-c", "zcat /usr/share/dictd/gcide.dict.dz > text")

@@ -38,6 +38,11 @@ class Bytes {
     clear();
     return extend(count);
   }
+  void erase(std::size_t at, std::size_t count) {
+    if (count == 0) return;
+    std::memmove(begin_ + at, begin_ + at + count, size() - at - count);
+    end_ -= count;
+  }
   void truncate(std::size_t count) { end_ = begin_ + count; }
   void clear() { end_ = begin_; }
 

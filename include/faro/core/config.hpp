@@ -20,6 +20,9 @@ namespace detail {
 inline constexpr std::size_t kKiB = 1024;
 inline constexpr std::size_t kMiB = 1024 * kKiB;
 
+/// A number of bytes, as in 512M. An error names `what`.
+std::size_t parseSize(const char* what, const std::string& text);
+
 /// Fills the memory budget, and whatever else the environment gives, into the empty fields.
 Config resolveConfig(Config config, int ranksOnNode);
 

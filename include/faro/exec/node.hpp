@@ -108,6 +108,9 @@ NodePtr derive(Recipe recipe);
 /// Collective. Gets a plan ready, and then runs `body` as an action.
 void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::string_view arguments = {});
 
+/// A line for each step that `node` needs, in the order in which they run.
+std::string describePlan(const NodePtr& node);
+
 /// Encodes this rank's partitions of `source`, each into the bucket of its own number.
 void writeRuns(Node& source, const Step& writer, const RunSink& sink);
 /// Stores this rank's partitions of `source`.

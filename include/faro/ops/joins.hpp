@@ -58,14 +58,14 @@ auto joinOutput(Emitter<Out>& emit) {
 /// A step that reads two inputs under one partitioner, each in buckets by hash.
 template <class Out, class K, class V, class W>
 NodePtr coPartitioned(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner,
-                      void (*compute)(const Task&)) {
+                      std::function<void(const Task&)> compute) {
   const PlacementPtr placement = placementFor(partitioner, {left, right});
   return derive({.step = step,
                  .type = &kRecordType<Out>,
                  .inputs = {bucketedByHash(step, left, placement, kKeyedType<std::pair<K, V>>),
                             bucketedByHash(step, right, placement, kKeyedType<std::pair<K, W>>)},
                  .label = placement,
-                 .compute = compute});
+                 .compute = std::move(compute)});
 }
 
 template <JoinKind Kind, class K, class V, class W>
@@ -78,10 +78,10 @@ NodePtr joined(const Step& step, const NodePtr& left, const NodePtr& right, cons
   });
 }
 
-/// Every rank makes a table of the whole right side, once, and the left side streams past it.
-template <JoinKind Kind, class K, class V, class W>
-NodePtr broadcastJoined(const Step& step, const NodePtr& left, const NodePtr& replica) {
-  using Out = Joined<Kind, K, V, W>;
+/// Every rank makes a table of the whole right side, once, and `probe(task, table)` streams the left side past it.
+template <JoinKind Kind, class K, class V, class W, class Probe>
+NodePtr withBroadcastTable(const Step& step, const RecordType& type, const NodePtr& left, const NodePtr& replica,
+                           Probe probe) {
   const auto table = std::make_shared<HashJoin<Kind, K, V, W>>();
   const auto prepare = [table](Node& node) {
     *table = {};
@@ -89,19 +89,25 @@ NodePtr broadcastJoined(const Step& step, const NodePtr& left, const NodePtr& re
                                 [&](Batch batch) { table->build(batch.as<std::pair<K, W>>(), kNoLimit); });
     table->finishBuilding();
   };
-  const auto compute = [table](const Task& task) {
-    Emitter<Out> emit(task.comm(), task.out);
-    task.read([&](Batch batch) {
-      table->probe(batch.as<std::pair<K, V>>(), std::logical_not<bool>(), joinOutput<Kind>(emit));
-    });
-    emit.flush();
-  };
   return derive({.step = step,
-                 .type = &kRecordType<Out>,
+                 .type = &type,
                  .inputs = {left, replica},
                  .label = left->label(),
-                 .compute = compute,
+                 .compute = [table, probe](const Task& task) { probe(task, *table); },
                  .prepare = prepare});
+}
+
+template <JoinKind Kind, class K, class V, class W>
+NodePtr broadcastJoined(const Step& step, const NodePtr& left, const NodePtr& replica) {
+  using Out = Joined<Kind, K, V, W>;
+  return withBroadcastTable<Kind, K, V, W>(
+      step, kRecordType<Out>, left, replica, [](const Task& task, HashJoin<Kind, K, V, W>& table) {
+        Emitter<Out> emit(task.comm(), task.out);
+        task.read([&](Batch batch) {
+          table.probe(batch.as<std::pair<K, V>>(), std::logical_not<bool>(), joinOutput<Kind>(emit));
+        });
+        emit.flush();
+      });
 }
 
 template <class K, class V, class W>

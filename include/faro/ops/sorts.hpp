@@ -59,6 +59,7 @@ NodePtr sortedByKey(const Step& step, const NodePtr& input, bool ascending, int 
               .inputs = {spool, sampler},
               .partitions = partitions,
               .label = std::make_shared<RangePlacement<K>>(partitions, partitionBounds, ascending, sampler),
+              .arguments = "shuffle",
               .fill = shuffle,
               .bucketBits = bits});
   return sortedWithin<Row>(step, shuffled, ascending);

@@ -108,8 +108,7 @@ void encode(Bytes& out, const T& value) {
   } else if constexpr (FixedSize<T> && (!Canonical || std::is_empty_v<T>)) {
     encodeFixed(out.extend(kFixedSize<T>), value);
   } else if constexpr (kIs == Kind::string) {
-    writeLength(out, value.size());
-    out.append(value);
+    writeText(out, value);
   } else if constexpr (kIs == Kind::array) {
     for (const auto& element : elements(value)) encode<Canonical>(out, element);
   } else if constexpr (kIs == Kind::product) {

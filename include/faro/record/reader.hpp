@@ -23,6 +23,11 @@ inline void writeLength(Bytes& out, std::size_t length) {
   }
 }
 
+inline void writeText(Bytes& out, std::string_view text) {
+  writeLength(out, text.size());
+  out.append(text);
+}
+
 [[noreturn]] void failDamaged();
 
 /// Reads encoded bytes, and throws before it would pass their end.

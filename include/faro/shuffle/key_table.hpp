@@ -13,9 +13,9 @@
 namespace faro::detail {
 
 /// The open-addressed slots of a KeyTable. A slot holds an entry's number, counted from 1, under more bits of its hash.
-class Slots {
+class HashSlots {
  public:
-  explicit Slots(std::size_t count = 64);
+  explicit HashSlots(std::size_t count = 64);
 
   std::uint32_t* data() { return slots_.data(); }
   std::uint32_t mask() const { return mask_; }
@@ -26,7 +26,7 @@ class Slots {
   /// that a whole block's cache misses overlap.
   void guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
              std::size_t entryBytes) const;
-  Slots larger() const;
+  HashSlots larger() const;
   void clear();
   /// Adds entries whose keys are known to differ, numbered from `first`.
   void place(std::span<const std::uint64_t> hashes, std::size_t first);
@@ -111,7 +111,7 @@ class KeyTable {
     }
   }
 
-  Slots slots_;
+  HashSlots slots_;
   PageVector<Entry> entries_;
 };
 

@@ -34,8 +34,9 @@ void skipValue(const Shape& shape, Reader& in) {
   }
 }
 
-ColumnBuffers::ColumnBuffers(std::vector<Shape> shapes) : shapes_(std::move(shapes)), columns_(shapes_.size()) {
-  if (std::ranges::count(shapes_, 0, &Shape::bytes) > 0) return;
+ColumnBuffers::ColumnBuffers(std::vector<Shape> shapes, bool framed)
+    : shapes_(std::move(shapes)), framed_(framed), columns_(shapes_.size()) {
+  if (framed || std::ranges::count(shapes_, 0, &Shape::bytes) > 0) return;
   for (const Shape& shape : shapes_) recordBytes_ += shape.bytes;
 }
 
@@ -43,6 +44,7 @@ void ColumnBuffers::add(Reader& in, std::size_t count) {
   count_ += count;
   if (recordBytes_ == 0) {
     for (; count > 0; --count) {
+      if (framed_) in.length();
       for (std::size_t index = 0; index < shapes_.size(); ++index) addValue(shapes_[index], in, columns_[index]);
     }
     return;

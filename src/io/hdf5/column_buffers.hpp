@@ -17,8 +17,8 @@ void skipValue(const Shape& shape, Reader& in);
 /// Splits encoded records into columns, each in the Layout of its shape.
 class ColumnBuffers {
  public:
-  /// A record is a value of each shape in turn.
-  explicit ColumnBuffers(std::vector<Shape> shapes);
+  /// A record is a value of each shape in turn, after its length if it is `framed`.
+  ColumnBuffers(std::vector<Shape> shapes, bool framed);
 
   void add(Reader& in, std::size_t count);
   std::size_t count() const { return count_; }
@@ -29,6 +29,7 @@ class ColumnBuffers {
   void addValue(const Shape& shape, Reader& in, Bytes& out);
 
   std::vector<Shape> shapes_;
+  bool framed_;
   std::size_t recordBytes_ = 0;  // or 0 if that varies
   std::vector<Bytes> columns_;
   std::deque<std::string> texts_;

@@ -28,21 +28,22 @@ Layout pickFields(const Layout& layout, const Names& fields) {
 
 }  // namespace
 
-ColumnReader::ColumnReader(hid_t file, const std::string& path, const std::string& name, const Shape& shape,
-                           const Hdf5Options& options, std::size_t cacheLimit)
-    : where_(fmt::format("the dataset {:?} in {}", name, path)) {
+ColumnReader::ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw,
+                           std::size_t cacheLimit)
+    : where_(fmt::format("the dataset {:?} in {}", column.dataset, path)) {
+  const std::string& name = column.dataset;
   if (kindOf(file, name) != H5I_DATASET) failNoDataset(file, path, name);
   withContext(where_, [&] {
     dataset_ = Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
     dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
     chunk_ = chunkOf(dataset_);
-    const Layout element = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), options.fields);
+    const Layout element = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
     const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
     auto bytes = static_cast<double>(element.bytes);
     for (const hsize_t length : across) bytes *= static_cast<double>(length);
     if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
     row_ = arrayOf(element, across);
-    conversion_ = Conversion::between(row_, shape, options.raw ? std::nullopt : packingOf(dataset_));
+    conversion_ = Conversion::between(row_, column.shape, raw ? std::nullopt : packingOf(dataset_));
     type_ = typeOf(element);
     if (!chunk_.empty()) cacheChunks(file, name, cacheLimit);
   });

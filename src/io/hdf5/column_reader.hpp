@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <string>
 
-#include "faro/io/hdf5_reader.hpp"
 #include "io/hdf5/conversion.hpp"
+#include "io/hdf5_columns.hpp"
 
 namespace faro::detail::hdf5 {
 
 /// Reads the rows of one dataset as encoded records. A row is one step along the first axis.
 class ColumnReader {
  public:
-  /// Throws if the dataset's rows cannot be read as `shape`.
-  ColumnReader(hid_t file, const std::string& path, const std::string& name, const Shape& shape,
-               const Hdf5Options& options, std::size_t cacheLimit);
+  /// Throws if the dataset's rows cannot be read as the column's shape.
+  ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw, std::size_t cacheLimit);
 
   /// Throws if something that the rows [begin, end) need is missing.
   void checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;

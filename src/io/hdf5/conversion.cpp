@@ -20,16 +20,11 @@ std::size_t productOf(Axes axes) { return std::reduce(axes.begin(), axes.end(), 
 
 bool isNumber(const Shape& shape) { return shape.parts.empty() && shape.form != To::text; }
 
-void appendText(std::string_view text, Bytes& out) {
-  writeLength(out, text.size());
-  out.append(text);
-}
-
 /// To a string or an array of char, from whatever `textAt` reads.
 template <class TextAt>
 Match textTo(const Shape& to, TextAt textAt) {
   if (to.form == To::text)
-    return Conversion{.varying = [textAt](const char* from, Bytes& out) { appendText(textAt(from), out); }};
+    return Conversion{.varying = [textAt](const char* from, Bytes& out) { writeText(out, textAt(from)); }};
   if (to.form != To::character && (to.form != To::array || to.parts[0].form != To::character)) return std::nullopt;
   return Conversion{.bytes = to.bytes, .fixed = [textAt, room = to.bytes](const Strided& values) {
                       for (std::size_t i = 0; i < values.count; ++i) {

@@ -111,11 +111,11 @@ std::vector<std::string> objectsIn(hid_t file) {
     return 0;
   };
   check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, collect, &names));
-  for (std::string& name : names) name.insert(0, 1, '/');
   std::erase_if(names, [&](const std::string& name) {
-    const H5I_type_t kind = kindOf(file, name);
+    const H5I_type_t kind = kindOf(file, "./" + name);
     return kind != H5I_DATASET && kind != H5I_GROUP;
   });
+  for (std::string& name : names) name.insert(0, 1, '/');
   return names;
 }
 

@@ -11,7 +11,7 @@ namespace faro::detail::hdf5 {
 
 Handle openToRead(const std::string& path);
 
-/// The full names of all groups and datasets, the root's first.
+/// All the groups and datasets in a file or group, as "/", "/a", "/a/b" and so on.
 std::vector<std::string> objectsIn(hid_t file);
 /// H5I_DATASET, H5I_GROUP and so on, or H5I_BADID if nothing has that name.
 H5I_type_t kindOf(hid_t file, const std::string& name);

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "faro/core/bytes.hpp"
+#include "faro/frame/value.hpp"
+
+namespace faro::detail {
+
+/// Calls `visit` with a value of the C++ type in which a column of `type` holds its cells.
+template <class Visit>
+decltype(auto) withCell(Type type, const Visit& visit) {
+  switch (type) {
+    case Type::boolean: return visit(bool{});
+    case Type::float64: return visit(double{});
+    case Type::string: return visit(std::string_view{});
+    case Type::date: return visit(std::int32_t{});
+    default: return visit(std::int64_t{});
+  }
+}
+
+/// Cells in Apache Arrow's layout: a validity bitmap if there are nulls, bits for booleans, and 64-bit offsets
+/// into one buffer for strings.
+class Column {
+ public:
+  explicit Column(Type type, std::size_t expected = 0);
+
+  Type type() const { return type_; }
+  std::size_t size() const { return size_; }
+  bool hasNulls() const { return !validity_.empty(); }
+  bool isNull(std::size_t row) const { return hasNulls() && !bitAt(validity_, row); }
+
+  /// A null's cell is zero or empty.
+  template <class Cell>
+  Cell get(std::size_t row) const {
+    if constexpr (std::is_same_v<Cell, bool>) {
+      return bitAt(values_, row);
+    } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+      const auto* offsets = reinterpret_cast<const std::int64_t*>(offsets_.data());
+      return {values_.data() + offsets[row], values_.data() + offsets[row + 1]};
+    } else {
+      return cells<Cell>()[row];
+    }
+  }
+  Value value(std::size_t row) const;
+
+  template <class Cell>
+  void push(Cell cell) {
+    if (size_ % 8 == 0 && hasNulls()) *validity_.extend(1) = -1;
+    if constexpr (std::is_same_v<Cell, bool>) {
+      if (size_ % 8 == 0) *values_.extend(1) = 0;
+      values_.data()[size_ / 8] |= static_cast<char>(int{cell} << (size_ % 8));
+    } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+      values_.append(cell);
+      storeRaw<std::int64_t>(offsets_.extend(sizeof(std::int64_t)), static_cast<std::int64_t>(values_.size()));
+    } else {
+      storeRaw(values_.extend(sizeof cell), cell);
+    }
+    ++size_;
+  }
+  void pushNull();
+  void pushValue(const Value& value);
+
+  /// For numbers, dates and timestamps.
+  template <class Cell>
+  Cell* cells() const {
+    return reinterpret_cast<Cell*>(values_.data());
+  }
+  /// Gives an empty column of numbers, dates or timestamps `count` cells for the caller to fill.
+  template <class Cell>
+  Cell* allocate(std::size_t count) {
+    size_ = count;
+    return reinterpret_cast<Cell*>(values_.reset(count * sizeof(Cell)));
+  }
+  /// Gives an empty column the cells `cellAt(row)`.
+  template <class Cell, class CellAt>
+  [[gnu::always_inline]] void fill(std::size_t count, const CellAt cellAt) {
+    if constexpr (std::is_same_v<Cell, bool>) {
+      for (std::size_t row = 0; row < count; ++row) push<bool>(cellAt(row));
+    } else {
+      Cell* to = allocate<Cell>(count);
+      for (std::size_t row = 0; row < count; ++row) to[row] = cellAt(row);
+    }
+  }
+  /// Gives an empty column of strings the cells that `write(row, to)` writes and returns the sizes of.
+  template <class Write>
+  void fillText(std::size_t count, std::size_t mostBytes, const Write write) {
+    size_ = count;
+    auto* ends = reinterpret_cast<std::int64_t*>(offsets_.extend(count * sizeof(std::int64_t)));
+    char* const text = values_.reset(mostBytes);
+    std::size_t used = 0;
+    for (std::size_t row = 0; row < count; ++row)
+      ends[row] = static_cast<std::int64_t>(used += write(row, text + used));
+    values_.truncate(used);
+  }
+  /// All the strings, end to end.
+  std::string_view text() const { return type_ == Type::string ? values_.view() : std::string_view(); }
+  /// The cell must be zero or empty.
+  void setNull(std::size_t row);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & type_ & size_;
+    for (Bytes* buffer : {&validity_, &values_, &offsets_}) {
+      std::size_t bytes = buffer->size();
+      archive & bytes;
+      if constexpr (Archive::is_saving::value) {
+        archive.save_binary(buffer->data(), bytes);
+      } else {
+        archive.load_binary(buffer->reset(bytes), bytes);
+      }
+    }
+  }
+
+ private:
+  static bool bitAt(const Bytes& bits, std::size_t row) { return ((bits.data()[row / 8] >> (row % 8)) & 1) != 0; }
+
+  Type type_;
+  std::size_t size_ = 0;
+  Bytes validity_;
+  Bytes values_;
+  Bytes offsets_;
+};
+
+using ColumnPtr = std::shared_ptr<const Column>;
+
+inline ColumnPtr share(Column column) { return std::make_shared<const Column>(std::move(column)); }
+
+std::vector<ColumnPtr> shareAll(std::vector<Column> columns);
+
+ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows);
+ColumnPtr repeated(Type type, const Value& value, std::size_t count);
+
+/// Some rows of a frame: the record that its steps pass on. A column that the query does not use is null.
+class Chunk {
+ public:
+  Chunk() = default;
+  Chunk(std::size_t count, std::vector<ColumnPtr> cells) : rows(count), columns(std::move(cells)) {}
+
+  Chunk take(std::span<const std::uint32_t> chosen) const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    std::size_t width = columns.size();
+    archive & rows & width;
+    columns.resize(width);
+    for (ColumnPtr& column : columns) {
+      bool present = column != nullptr;
+      archive & present;
+      if (!present) continue;
+      if (!Archive::is_saving::value) column = std::make_shared<Column>(Type::int64);
+      const_cast<Column&>(*column).serialize(archive, 0);
+    }
+  }
+
+  std::size_t rows = 0;
+  std::vector<ColumnPtr> columns;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "faro/frame/value.hpp"
+#include "faro/io/compression.hpp"
+#include "faro/io/names.hpp"
+
+namespace faro {
+
+enum class DateOrder : std::uint8_t { detect, dayFirst, monthFirst };
+
+/// What is left out is found from the files.
+struct CsvOptions {
+  char delimiter = 0;
+  std::optional<bool> header{};
+  /// The lines above the header, or above the data if there is none.
+  std::optional<int> skipRows{};
+  /// The rows between the header and the data, such as one of units.
+  std::optional<int> skipAfterHeader{};
+  /// Without it, every column is a string unless `types` says otherwise.
+  bool inferSchema = true;
+  std::map<std::string, Type> types{};
+  /// Cells that mean null in any column.
+  Names nullValues{};
+  /// '.' or ','.
+  char decimal = 0;
+  DateOrder dateOrder = DateOrder::detect;
+  /// A name that iconv knows, for text that is not UTF-8. Each file is then one partition.
+  std::string encoding{};
+  /// As for textFile.
+  std::int64_t blockSize = 0;
+};
+
+struct CsvSaveOptions {
+  bool overwrite = false;
+  bool header = true;
+  /// Without it, a comma, or a tab for a .tsv file.
+  char delimiter = 0;
+  /// Writes a folder `column=value` for each value of these columns.
+  Names partitionBy{};
+  /// For a folder's parts. One file goes by its name.
+  Compression compression = Compression::none;
+};
+
+}  // namespace faro

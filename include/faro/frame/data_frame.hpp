@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "faro/context.hpp"
+#include "faro/frame/csv_options.hpp"
+#include "faro/frame/functions.hpp"
+#include "faro/frame/records.hpp"
+
+namespace faro {
+namespace detail {
+class Plan;
+}
+
+/// What a join matches on: names that both frames have, or equalities joined by &&, each with an expression over the
+/// left frame on its left.
+struct JoinOn {
+  JoinOn(const char* name) : names(name) {}
+  JoinOn(const std::string& name) : names(name) {}
+  JoinOn(std::initializer_list<std::string> list) : names(list) {}
+  JoinOn(const std::vector<std::string>& list) : names(list) {}
+  JoinOn(const Expr& equalities) : condition(equalities) {}
+
+  Names names;
+  std::optional<Expr> condition;
+};
+
+/// How many characters of a cell `show` prints: a number, or false for all.
+struct Truncate {
+  Truncate(bool truncates) : width(truncates ? 20 : 0) {}
+  Truncate(int characters) : width(characters) {}
+
+  int width;
+};
+
+class GroupedFrame;
+
+/// A table with named, typed and nullable columns. Like a Dataset, it is a cheap handle to a lazy plan.
+///
+/// A wrong name is an error at once. Types come from the files when an action needs them, so every method under
+/// "Actions" is collective, even if it reads no rows.
+class DataFrame {
+ public:
+  DataFrame() = default;
+  explicit DataFrame(std::shared_ptr<detail::Plan> plan) : plan_(std::move(plan)) {}
+
+  const std::vector<std::string>& columns() const;
+
+  // Local steps.
+
+  /// "*" stands for every column.
+  DataFrame select(const Columns& columns, Site site = {}) const;
+  /// Adds a column, or replaces the one of that name.
+  DataFrame withColumn(const std::string& name, const Expr& value, Site site = {}) const;
+  DataFrame withColumnRenamed(const std::string& from, const std::string& to, Site site = {}) const;
+  DataFrame drop(const Names& columns, Site site = {}) const;
+  /// Keeps the rows where the condition is true, and not those where it is null. A string is parsed as SQL.
+  DataFrame filter(const Expr& condition, Site site = {}) const;
+  DataFrame where(const Expr& condition, Site site = {}) const { return filter(condition, site); }
+  /// Drops the rows that have a null in any of these columns, or in any at all.
+  DataFrame dropna(const Names& columns = {}, Site site = {}) const;
+  /// Fills the nulls of each column whose type suits the constant.
+  DataFrame fillna(const Expr& value, Site site = {}) const;
+  /// Keeps every column, once an action has computed them.
+  DataFrame cache(Site site = {}) const;
+
+  // Steps that move rows.
+
+  GroupedFrame groupBy(const Columns& keys, Site site = {}) const;
+  /// One row of aggregates over the whole frame.
+  DataFrame agg(const std::vector<Expr>& aggregates, Site site = {}) const;
+  DataFrame distinct(Site site = {}) const;
+  /// `how` is inner, left, right, full, semi or anti. Null keys match nothing. A name of the right frame's that is
+  /// taken gains "_right". A side that comes from at most 10 MiB of files is broadcast.
+  DataFrame join(const DataFrame& other, const JoinOn& on, const std::string& how = "inner", Site site = {}) const;
+  DataFrame crossJoin(const DataFrame& other, Site site = {}) const;
+  /// A stable sort.
+  DataFrame orderBy(const Columns& keys, Site site = {}) const;
+  /// The first rows, in one partition.
+  DataFrame limit(std::int64_t rows, Site site = {}) const;
+  /// Matches columns by name.
+  DataFrame unionWith(const DataFrame& other, Site site = {}) const;
+  /// One of each row that is in both frames, or that is not in the other. Here nulls are equal.
+  DataFrame intersect(const DataFrame& other, Site site = {}) const;
+  DataFrame subtract(const DataFrame& other, Site site = {}) const;
+
+  /// Deals the rows out in turn or, given keys, by their hash.
+  DataFrame repartition(std::int64_t partitions, const Columns& keys = {}, Site site = {}) const;
+  DataFrame repartitionByRange(std::int64_t partitions, const Columns& keys, Site site = {}) const;
+  DataFrame coalesce(std::int64_t partitions, Site site = {}) const;
+
+  // Actions.
+
+  std::vector<Field> schema(Site site = {}) const;
+  std::int64_t count(Site site = {}) const;
+  std::vector<Row> collect(Site site = {}) const;
+  int getNumPartitions(Site site = {}) const;
+  std::vector<std::int64_t> partitionSizes(Site site = {}) const;
+
+  /// These print once for the job, as Spark does.
+  void show(std::int64_t rows = 20, Truncate truncate = true, Site site = {}) const;
+  void printSchema(Site site = {}) const;
+  std::string showString(std::int64_t rows = 20, Truncate truncate = true, Site site = {}) const;
+  std::string schemaString(Site site = {}) const;
+  /// The steps that would run, without running them.
+  std::string explain(Site site = {}) const;
+
+  /// A path that ends in .csv or .tsv, and perhaps .gz or .zst, is one file. Any other is a folder of parts.
+  void writeCsv(const std::string& path, const CsvSaveOptions& options = {}, Site site = {}) const;
+  /// To the root's standard output.
+  void printCsv(const CsvSaveOptions& options = {}, Site site = {}) const;
+  /// A dataset for each column. The file's other contents are kept.
+  void writeHdf5(const std::string& file, const std::string& group = "/", const Hdf5SaveOptions& options = {},
+                 Site site = {}) const;
+
+  /// These columns, or all, as a Dataset with the same partitions: of one type, a pair, a tuple or a struct's members.
+  /// A null is an error unless its type is a std::optional.
+  template <class... Cells>
+  auto rdd(const Columns& columns = {}, Site site = {}) const {
+    using T = detail::RowOf<Cells...>;
+    FARO_EXPECT(detail::isRowLike<T>(), "rdd<A, B, ...>: " FARO_CELL_RULE) {
+      return Dataset<T>(
+          detail::recordsFromChunks<T>({"rdd", site}, chunksAs(detail::cellTypesOf<T>(), columns, {"rdd", site})));
+    }
+  }
+
+ private:
+  friend class GroupedFrame;
+
+  const std::shared_ptr<detail::Plan>& plan() const;
+  detail::NodePtr chunksAs(const std::vector<detail::CellType>& types, const Columns& columns,
+                           const detail::Step& step) const;
+
+  std::shared_ptr<detail::Plan> plan_;
+};
+
+class GroupedFrame {
+ public:
+  GroupedFrame(DataFrame frame, Columns keys) : frame_(std::move(frame)), keys_(std::move(keys)) {}
+
+  /// The keys, and then a column for each aggregate or formula over aggregates.
+  DataFrame agg(const std::vector<Expr>& aggregates, Site site = {}) const;
+  DataFrame count(Site site = {}) const { return agg({faro::count()}, site); }
+
+ private:
+  DataFrame frame_;
+  Columns keys_;
+};
+
+namespace detail {
+DataFrame frameOfRecords(const Step& step, const NodePtr& records, const Names& names,
+                         const std::vector<CellType>& types, void (*append)(Batch, Column*));
+}
+
+template <class T>
+DataFrame Dataset<T>::toDataFrame(const Names& names, Site site) const {
+  FARO_EXPECT(detail::isRowLike<T>(),
+              "toDataFrame: a record must be one cell, or a pair, tuple or struct of cells, and " FARO_CELL_RULE) {
+    return detail::frameOfRecords({"toDataFrame", site}, node(), names, detail::cellTypesOf<T>(),
+                                  detail::appendRecords<T>);
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,90 @@
+#include "faro/frame/column.hpp"
+
+#include <cstring>
+
+namespace faro::detail {
+
+Column::Column(Type type, std::size_t expected) : type_(type) {
+  if (expected > 0) values_.reset(expected * (type == Type::boolean ? 1 : sizeof(std::int64_t)));
+  values_.clear();
+  if (type != Type::string) return;
+  storeRaw<std::int64_t>(offsets_.reset((expected + 1) * sizeof(std::int64_t)), 0);
+  offsets_.truncate(sizeof(std::int64_t));
+}
+
+Value Column::value(std::size_t row) const {
+  if (isNull(row)) return {};
+  switch (type_) {
+    case Type::boolean: return get<bool>(row);
+    case Type::int64: return get<std::int64_t>(row);
+    case Type::float64: return get<double>(row);
+    case Type::string: return std::string(get<std::string_view>(row));
+    case Type::date: return Date{get<std::int32_t>(row)};
+    case Type::timestamp: return Timestamp{get<std::int64_t>(row)};
+  }
+  return {};
+}
+
+void Column::pushNull() {
+  withCell(type_, [&](auto zero) { push(zero); });
+  setNull(size_ - 1);
+}
+
+void Column::pushValue(const Value& value) {
+  const auto pushHeld = [&]<class T>(const T& held) {
+    if constexpr (std::is_same_v<T, std::monostate>) {
+      pushNull();
+    } else if constexpr (std::is_same_v<T, Date>) {
+      push(held.days);
+    } else if constexpr (std::is_same_v<T, Timestamp>) {
+      push(held.microseconds);
+    } else {
+      push<std::conditional_t<std::is_same_v<T, std::string>, std::string_view, T>>(held);
+    }
+  };
+  std::visit(pushHeld, value);
+}
+
+void Column::setNull(std::size_t row) {
+  if (!hasNulls()) std::memset(validity_.reset((size_ + 7) / 8), -1, (size_ + 7) / 8);
+  validity_.data()[row / 8] &= static_cast<char>(~(1 << (row % 8)));
+}
+
+std::vector<ColumnPtr> shareAll(std::vector<Column> columns) {
+  std::vector<ColumnPtr> shared;
+  shared.reserve(columns.size());
+  for (Column& column : columns) shared.push_back(share(std::move(column)));
+  return shared;
+}
+
+ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows) {
+  Column taken(column.type(), rows.size());
+  withCell(column.type(), [&]<class Cell>(Cell) {
+    if constexpr (std::is_same_v<Cell, bool> || std::is_same_v<Cell, std::string_view>) {
+      for (const std::uint32_t row : rows) taken.push(column.get<Cell>(row));
+    } else {
+      const Cell* from = column.cells<Cell>();
+      for (Cell* to = taken.allocate<Cell>(rows.size()); const std::uint32_t row : rows) *to++ = from[row];
+    }
+  });
+  for (std::size_t i = 0; column.hasNulls() && i < rows.size(); ++i) {
+    if (column.isNull(rows[i])) taken.setNull(i);
+  }
+  return share(std::move(taken));
+}
+
+ColumnPtr repeated(Type type, const Value& value, std::size_t count) {
+  Column one(type);
+  one.pushValue(value);
+  return takeRows(one, std::vector<std::uint32_t>(count));
+}
+
+Chunk Chunk::take(std::span<const std::uint32_t> chosen) const {
+  Chunk taken(chosen.size(), columns);
+  for (ColumnPtr& column : taken.columns) {
+    if (column) column = takeRows(*column, chosen);
+  }
+  return taken;
+}
+
+}  // namespace faro::detail

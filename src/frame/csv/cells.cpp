@@ -1,0 +1,113 @@
+#include "frame/csv/cells.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "frame/text/dates.hpp"
+#include "frame/text/numbers.hpp"
+#include "frame/text/strings.hpp"
+
+namespace faro::detail {
+namespace {
+
+template <class Cell>
+std::optional<Cell> parseCell(std::string_view text, const Reading& reading) {
+  if constexpr (std::is_same_v<Cell, bool>) {
+    return readBoolean(text);
+  } else if (reading.type == Type::date || reading.type == Type::timestamp) {
+    const std::optional<Moment> moment = readMoment(text, reading.dayFirst);
+    if (!moment || (reading.type == Type::date && moment->micros.value_or(0) != 0)) return std::nullopt;
+    return static_cast<Cell>(reading.type == Type::date ? moment->days : moment->timestamp());
+  } else {
+    const std::optional<Number> number = readNumber(text, reading.point);
+    if (!number) return std::nullopt;
+    if constexpr (std::is_same_v<Cell, double>) {
+      return number->real;
+    } else {
+      const bool whole =
+          !number->integer && std::abs(number->real) < 0x1p53 && number->real == std::trunc(number->real);
+      return whole ? std::optional(static_cast<Cell>(number->real)) : std::optional<Cell>(number->integer);
+    }
+  }
+}
+
+/// Nothing for a null.
+template <class Cell>
+std::optional<Cell> valueOf(CsvCell cell, const Reading& reading, const CsvOptions& options) {
+  if (cell.isNull(options)) return std::nullopt;
+  if constexpr (std::is_same_v<Cell, std::string_view>) {
+    return cell.text;
+  } else {
+    const std::optional<Cell> value = parseCell<Cell>(trimmed(cell.text), reading);
+    if (!value && !cell.isMissing()) fail("{:?} is not a {}", cell.text.substr(0, 80), nameOf(reading.type));
+    return value;
+  }
+}
+
+/// Sets `row` to the row that it is at, for the sake of an error.
+template <class Cell>
+void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, const Reading& reading,
+                const CsvOptions& options, std::size_t& row) {
+  std::string spare;
+  std::vector<std::size_t> nulls;
+  const Tokenizer::CellsOfRows cells = scanner.column(cell);
+  const auto slowly = [&] [[gnu::noinline]] (std::size_t at) {
+    row = at;
+    const std::optional<Cell> value =
+        valueOf<Cell>(CsvCell::of(scanner.column(cell)[at], scanner.dialect(), spare), reading, options);
+    if (!value) nulls.push_back(at);
+    return value.value_or(Cell());
+  };
+  const bool plainIsEnough = options.nullValues.empty();
+  if constexpr (std::is_same_v<Cell, std::string_view>) {
+    constexpr std::size_t kShortBytes = 32;
+    column.fillText(
+        scanner.rows(), scanner.bytes() + kShortBytes, [&slowly, cells, plainIsEnough](std::size_t at, char* to) {
+          const std::string_view raw = cells[at];
+          if (!plainIsEnough || raw.empty() || raw.size() > kShortBytes || raw[0] == '"' || raw[0] == '\\')
+            return slowly(at).copy(to, raw.size());
+          std::memcpy(to, raw.data(), kShortBytes);  // a fixed length needs no branch, and both sides have room
+          return raw.size();
+        });
+  } else {
+    const bool isNumber = plainIsEnough && (reading.type == Type::int64 || reading.type == Type::float64);
+    column.fill<Cell>(scanner.rows(), [&slowly, cells, isNumber, point = reading.point](std::size_t at) -> Cell {
+      if (!isNumber) return slowly(at);
+      const PlainNumber number(cells[at], point);
+      if (!number.valid() || (!std::is_same_v<Cell, double> && !number.isWhole())) [[unlikely]]
+        return slowly(at);
+      return std::is_same_v<Cell, double> ? static_cast<Cell>(number.real()) : static_cast<Cell>(number.integer());
+    });
+  }
+  for (const std::size_t null : nulls) column.setNull(null);
+  if (!nulls.empty() && !reading.nullable) fail("the file changed while the job was using it");
+}
+
+}  // namespace
+
+void pushCell(Column& column, CsvCell cell, const Reading& reading, const CsvOptions& options) {
+  withCell(reading.type, [&]<class Cell>(Cell) {
+    const std::optional<Cell> value = valueOf<Cell>(cell, reading, options);
+    value ? column.push(*value) : column.pushNull();
+  });
+}
+
+ColumnPtr readColumn(const CsvScanner& scanner, std::size_t cell, const Reading& reading, const CsvOptions& options,
+                     const std::string& name) {
+  Column column(reading.type);
+  std::size_t row = 0;
+  try {
+    withCell(reading.type, [&]<class Cell>(Cell) { fillColumn<Cell>(column, scanner, cell, reading, options, row); });
+    if (!isAscii(column.text())) {
+      for (row = 0; row < column.size(); ++row) {
+        if (!isUtf8(column.get<std::string_view>(row)))
+          fail("the text is not UTF-8: name its encoding, such as windows-1252, with {{.encoding}}");
+      }
+    }
+  } catch (const Error& error) {
+    fail("{}, column {:?}: {}", scanner.where(row), name, error.what());
+  }
+  return share(std::move(column));
+}
+
+}  // namespace faro::detail

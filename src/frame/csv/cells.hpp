@@ -1,0 +1,15 @@
+#pragma once
+
+#include "frame/csv/inference.hpp"
+#include "frame/csv/scanner.hpp"
+
+namespace faro::detail {
+
+/// Throws if the cell is not of the reading's type.
+void pushCell(Column& column, CsvCell cell, const Reading& reading, const CsvOptions& options);
+
+/// One cell of each of the scanner's rows. An error names the line, and the column as `name`.
+ColumnPtr readColumn(const CsvScanner& scanner, std::size_t cell, const Reading& reading, const CsvOptions& options,
+                     const std::string& name);
+
+}  // namespace faro::detail

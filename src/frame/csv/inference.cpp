@@ -1,0 +1,216 @@
+#include "frame/csv/inference.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "frame/csv/scanner.hpp"
+#include "frame/text/dates.hpp"
+#include "frame/text/numbers.hpp"
+#include "frame/text/strings.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// Each is true of a column if it is true of any cell.
+enum Fact : std::uint32_t {
+  notWithPoint = 1U << 0,  // it is no number if the decimal mark is a point
+  notWithComma = 1U << 1,
+  notBoolean = 1U << 2,
+  notDayFirst = 1U << 3,
+  notMonthFirst = 1U << 4,
+  isValue = 1U << 5,
+  isNullCell = 1U << 6,
+  isMissingCell = 1U << 7,
+  isBare = 1U << 8,  // it is not quoted
+  holdsDelimiter = 1U << 9,
+  realWithPoint = 1U << 10,
+  realWithComma = 1U << 11,
+  pointIsAmbiguous = 1U << 12,  // 1.234
+  commaIsAmbiguous = 1U << 13,  // 1,234
+  hasDigits = 1U << 14,
+  isPlainlyReal = 1U << 15,
+  mayBeCode = 1U << 16,
+  isTooWideForReal = 1U << 17,
+  hasPlus = 1U << 18,
+  hasMinus = 1U << 19,
+  orderMatters = 1U << 20,
+  hasTime = 1U << 21,
+  losesDigits = 1U << 22,  // as a number, such as 007 or one of 20 digits
+};
+
+constexpr std::uint32_t kNotNumber = notWithPoint | notWithComma;
+constexpr std::uint32_t kNotDate = notDayFirst | notMonthFirst;
+constexpr std::uint32_t kText = kNotNumber | notBoolean | kNotDate;
+
+bool hasAll(std::uint32_t facts, std::uint32_t wanted) { return (facts & wanted) == wanted; }
+
+std::uint32_t when(bool holds, std::uint32_t facts) { return holds ? facts : 0; }
+
+std::uint32_t numberFacts(std::string_view text) {
+  constexpr std::int64_t kWidestExact = std::int64_t{1} << 53;
+  const std::optional<Number> withPoint = readNumber(text, '.');
+  const std::optional<Number> withComma =
+      text.find_first_of(".,") == std::string_view::npos ? withPoint : readNumber(text, ',');
+  if (!withPoint && !withComma) return kNotNumber;
+  const Number& number = withPoint ? *withPoint : *withComma;
+  const bool spelledOut = text.ends_with("NaN") || text.ends_with("Inf") || text.ends_with("Infinity");
+  return when(!withPoint, notWithPoint) | when(!withComma, notWithComma) |
+         when(withPoint && !withPoint->isWhole, realWithPoint) | when(withComma && !withComma->isWhole, realWithComma) |
+         when(withPoint && withComma && withPoint->isWhole != withComma->isWhole,
+              number.isWhole ? commaIsAmbiguous : pointIsAmbiguous) |
+         when(!number.isWord, hasDigits) |
+         when(number.isWord ? spelledOut : !number.isWhole && !number.mayBeCode, isPlainlyReal) |
+         when(number.mayBeCode, mayBeCode) |
+         when(number.integer && (*number.integer > kWidestExact || *number.integer < -kWidestExact), isTooWideForReal) |
+         when(number.isPadded || (number.isWhole && !number.integer), losesDigits) | when(number.hasPlus, hasPlus) |
+         when(number.real < 0, hasMinus);
+}
+
+std::uint32_t dateFacts(std::string_view text) {
+  const std::optional<Moment> dayFirst = readMoment(text, true);
+  const std::optional<Moment> monthFirst = dayFirst && !dayFirst->dependsOnOrder ? dayFirst : readMoment(text, false);
+  if (!dayFirst && !monthFirst) return kNotDate;
+  const Moment& moment = dayFirst ? *dayFirst : *monthFirst;
+  return when(!dayFirst, notDayFirst) | when(!monthFirst, notMonthFirst) | when(moment.dependsOnOrder, orderMatters) |
+         when(moment.micros.has_value(), hasTime);
+}
+
+char decidePoint(std::uint32_t facts, const Dialect& dialect) {
+  if (hasAll(facts, notWithPoint)) return ',';
+  if (hasAll(facts, notWithComma) || (facts & (pointIsAmbiguous | commaIsAmbiguous)) == 0) return '.';
+  if (dialect.point != 0) return dialect.point;
+  if (!hasAll(facts, commaIsAmbiguous) && dialect.delimiter != ';') return '.';
+  fail("its numbers, written like 1{}234, may have decimals or thousands: name the decimal mark with {{.decimal}}",
+       hasAll(facts, commaIsAmbiguous) ? ',' : '.');
+}
+
+/// Text, for cells such as 12E3, +15551234567 or nan that are numbers only in the company of plainer ones.
+Type decideNumber(std::uint32_t facts, char point, const Dialect& dialect) {
+  // Only where commas are decimal marks do points part thousands. Elsewhere, 192.168.100.200 is an address.
+  const bool strayPoints =
+      point == ',' && !hasAll(facts, realWithComma) && dialect.point != ',' && dialect.delimiter != ';';
+  if (strayPoints) return Type::string;
+  if (!hasAll(facts, point == '.' ? realWithPoint : realWithComma))
+    return hasAll(facts, hasPlus) && !hasAll(facts, hasMinus) ? Type::string : Type::int64;
+  const bool plain = hasAll(facts, isPlainlyReal) || (hasAll(facts, hasDigits) && !hasAll(facts, mayBeCode));
+  return plain && !hasAll(facts, isTooWideForReal) ? Type::float64 : Type::string;
+}
+
+}  // namespace
+
+CsvCell CsvCell::of(std::string_view raw, const Dialect& dialect, std::string& spare) {
+  if (!isQuoted(raw)) return {.text = raw};
+  return {.text = unquoted(raw, spare), .quoted = !dialect.quotesAll};
+}
+
+bool CsvCell::isNull(const CsvOptions& options) const {
+  return (!quoted && (text.empty() || text == "\\N")) ||
+         std::ranges::find(options.nullValues, text) != options.nullValues.end();
+}
+
+bool CsvCell::isMissing() const {
+  constexpr std::array<std::string_view, 9> kWords = {"", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "<NA>"};
+  return std::ranges::find(kWords, trimmed(text)) != kWords.end();
+}
+
+void Evidence::observe(CsvCell cell, const Dialect& dialect, const CsvOptions& options) {
+  if (cell.isNull(options)) {
+    facts |= isNullCell;
+    return;
+  }
+  if (provesText()) return;
+  if (cell.isMissing()) {
+    facts |= isMissingCell;
+    return;
+  }
+  const std::string_view text = trimmed(cell.text);
+  facts |= isValue | when(!cell.quoted, isBare) |
+           when(text.find(dialect.delimiter) != std::string_view::npos, holdsDelimiter);
+  if (!hasAll(facts, kNotNumber)) facts |= numberFacts(text);
+  if (!hasAll(facts, notBoolean)) facts |= when(!readBoolean(text), notBoolean);
+  if (!hasAll(facts, kNotDate)) facts |= dateFacts(text);
+}
+
+void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOptions& options) {
+  constexpr std::uint32_t kPlain = isValue | isBare | hasDigits | notBoolean | kNotDate;
+  const char point = scanner.dialect().point == ',' ? ',' : '.';
+  const std::uint32_t real =
+      isPlainlyReal | (point == '.' ? realWithPoint | notWithComma : realWithComma | notWithPoint);
+  const Tokenizer::CellsOfRows cells = scanner.column(cell);
+  const std::size_t rows = scanner.rows();
+  // Gives the first row from `row` that needs a closer look.
+  const auto skipPlain = [&, cells, rows, point](std::size_t row) {
+    if (provesText()) {
+      while (row < rows && cells[row].size() > 2) ++row;
+      return row;
+    }
+    const bool knownReal = hasAll(facts, real);
+    std::uint32_t found = 0;
+    for (; row < rows; ++row) {
+      const PlainNumber number(cells[row], point);
+      if (!number.valid() || (!knownReal && number.mayBeGrouped())) break;
+      found |= kPlain | when(number.isNegative(), hasMinus) | when(!number.isWhole(), real);
+    }
+    facts |= found;
+    return row;
+  };
+  std::string spare;
+  for (std::size_t row = 0; !hasAll(facts, kText | isNullCell); ++row) {
+    if (options.nullValues.empty()) row = skipPlain(row);
+    if (row == rows) return;
+    try {
+      observe(CsvCell::of(cells[row], scanner.dialect(), spare), scanner.dialect(), options);
+    } catch (const Error& error) {
+      fail("{}: {}", scanner.where(row), error.what());
+    }
+  }
+}
+
+bool Evidence::hasValues() const { return hasAll(facts, isValue); }
+
+bool Evidence::provesText() const { return hasAll(facts, kText); }
+
+bool Evidence::mayBeTyped() const {
+  return hasAll(facts, isValue) && !provesText() && (facts & (isBare | holdsDelimiter)) != 0;
+}
+
+bool Evidence::dependsOnPoint() const { return (facts & (pointIsAmbiguous | commaIsAmbiguous)) != 0; }
+
+char Evidence::point() const {
+  if (!hasAll(facts, isBare) || hasAll(facts, kNotNumber)) return 0;
+  if (hasAll(facts, notWithPoint | realWithComma)) return ',';
+  return hasAll(facts, notWithComma | realWithPoint) ? '.' : '\0';
+}
+
+Reading Evidence::decide(const Dialect& dialect, const CsvOptions& options, std::optional<Type> given) const {
+  const std::uint32_t all = facts | when(options.decimal == ',', notWithPoint) |
+                            when(options.decimal == '.', notWithComma) |
+                            when(options.dateOrder == DateOrder::dayFirst, notMonthFirst) |
+                            when(options.dateOrder == DateOrder::monthFirst, notDayFirst);
+  const bool givenNumber = given == Type::int64 || given == Type::float64;
+  const bool givenTime = given == Type::date || given == Type::timestamp;
+  // Where some cells are bare, quotes mark text, unless a delimiter inside made them necessary.
+  const bool quotesExcused =
+      hasAll(all, holdsDelimiter) && (!hasAll(all, notWithPoint) || !hasAll(all, kNotDate) || options.decimal != 0);
+  const bool open = !given && hasValues() && (hasAll(all, isBare) || quotesExcused);
+  Reading reading;
+  if (givenNumber || (open && !hasAll(all, kNotNumber) && !hasAll(all, losesDigits))) {
+    const bool bothFail = hasAll(all, kNotNumber);  // so a cell will be refused, with its line
+    reading.point = bothFail ? (dialect.point == ',' ? ',' : '.') : decidePoint(all, dialect);
+    reading.type = decideNumber(all, reading.point, dialect);
+  } else if (givenTime || (open && !hasAll(all, kNotDate))) {
+    if (hasAll(all, orderMatters) && (all & kNotDate) == 0)
+      fail("its dates, written like 01/02/2024, may have the day or the month first: say which with {{.dateOrder}}");
+    reading.dayFirst = options.dateOrder == DateOrder::dayFirst || !hasAll(all, notDayFirst);
+    reading.type = hasAll(all, hasTime) ? Type::timestamp : Type::date;
+  } else if (open && !hasAll(all, notBoolean)) {
+    reading.type = Type::boolean;
+  }
+  reading.type = given.value_or(reading.type);
+  reading.nullable =
+      hasAll(all, isNullCell) || (reading.type != Type::string && (hasAll(all, isMissingCell) || provesText()));
+  reading.onlyNulls = !given && (all & (isValue | isMissingCell)) == 0;
+  return reading;
+}
+
+}  // namespace faro::detail

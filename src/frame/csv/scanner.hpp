@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "faro/comm/comm.hpp"
+#include "frame/csv/csv_input.hpp"
+#include "frame/csv/tokenizer.hpp"
+#include "io/splits.hpp"
+
+namespace faro::detail {
+
+/// Reads the rows that start in one split of a CSV file.
+///
+/// A line may start inside a quoted cell, and nothing nearby can tell. So each split first reports how its lines
+/// would leave either state (`crossQuotes`), and chaining those reports gives every split its true one.
+class CsvScanner {
+ public:
+  CsvScanner(const std::string& path, const std::string& encoding, const Dialect& dialect, std::size_t columns,
+             const Split& split, Comm& comm);
+
+  /// Whether the split's lines end inside quotes, if they start outside and if they start inside.
+  std::array<bool, 2> crossQuotes();
+  void startInsideQuotes() { inside_ = true; }
+
+  /// Moves to the next rows. Returns false at the end.
+  bool next();
+  std::size_t rows() const { return rows_.size(); }
+  std::size_t bytes() const { return text().size(); }
+  const Dialect& dialect() const { return dialect_; }
+  /// Tokenizer::kPadding bytes after each are readable.
+  Tokenizer::CellsOfRows column(std::size_t cell) const {
+    return tokenizer_.cellsOf(rows_.data(), cell, cell + 1 == dialect_.cells);
+  }
+  /// As in "file.csv, line 12".
+  std::string where(std::size_t row) const { return whereIs(tokenizer_.startOf(rows_[row])); }
+
+ private:
+  static constexpr std::size_t kLead = 64;
+
+  std::string_view text() const { return buffer_.view().substr(kLead); }
+  std::string whereIs(std::size_t position) const;
+  void drop(std::size_t count);
+  void readMore();
+  void findRows();
+  bool takeRegularRows();
+  bool isRow(std::size_t first, std::size_t end) const;
+
+  const std::string& path_;
+  const std::string& encoding_;
+  const Dialect& dialect_;
+  std::size_t columns_;
+  Comm& comm_;
+  std::uint64_t offset_;  // of the text in the file
+  std::uint64_t end_;
+  CsvInput input_;
+  Tokenizer tokenizer_;
+  Bytes buffer_;
+  std::size_t used_ = 0;
+  bool atEnd_ = false;
+  bool inside_ = false;
+  std::vector<std::uint32_t> rows_;  // each one's first cell
+};
+
+}  // namespace faro::detail

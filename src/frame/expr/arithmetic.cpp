@@ -1,0 +1,144 @@
+#include <cmath>
+#include <limits>
+
+#include "frame/expr/kernels.hpp"
+
+namespace faro::detail {
+namespace {
+
+using Long = std::int64_t;
+
+[[noreturn]] void failOverflow(Long a, const char* operation, Long b) {
+  fail("integer overflow: {} {} {} does not fit in a long", a, operation, b);
+}
+
+Long subtract(Long a, Long b) {
+  Long result = 0;
+  if (__builtin_sub_overflow(a, b, &result)) failOverflow(a, "-", b);
+  return result;
+}
+
+template <class Number>
+Number divisor(Number value) {
+  if (value == 0) fail("division by zero");
+  return value;
+}
+
+Long remainderOf(Long a, Long b) { return divisor(b) == -1 ? 0 : a % b; }
+
+/// Works on integers if both operands are, and else on doubles.
+template <class OnIntegers, class OnReals>
+Function binary(OnIntegers onIntegers, OnReals onReals) {
+  return {2, 2, [=](Arguments& x) {
+            const Bound a = asNumber(x[0]);
+            const Bound b = asNumber(x[1]);
+            if (a.type == Type::int64 && b.type == Type::int64)
+              return strict<Long, Long>(Type::int64, onIntegers, a, b);
+            return strict<double, double>(Type::float64, onReals, castTo(Type::float64, a), castTo(Type::float64, b));
+          }};
+}
+
+template <class OnIntegers, class OnReals>
+Function unary(OnIntegers onIntegers, OnReals onReals) {
+  return {1, 1, [=](Arguments& x) {
+            const Bound a = asNumber(x[0]);
+            return a.type == Type::int64 ? strict<Long>(Type::int64, onIntegers, a)
+                                         : strict<double>(Type::float64, onReals, a);
+          }};
+}
+
+Bound asReal(const Bound& operand) { return castTo(Type::float64, asNumber(operand)); }
+
+Function ofReal(double (*f)(double)) {
+  return {1, 1, [f](Arguments& x) { return strict<double>(Type::float64, f, asReal(x[0])); }};
+}
+
+/// As in Spark, it is null where there is no answer.
+Function logarithm(double (*f)(double)) {
+  return {1, 1, [f](Arguments& x) {
+            return strict<double>(
+                Type::float64, [f](double value) { return value <= 0 ? std::nullopt : std::optional(f(value)); },
+                asReal(x[0]));
+          }};
+}
+
+Function toWhole(double (*f)(double)) {
+  return {1, 1, [f](Arguments& x) {
+            const Bound a = asNumber(x[0]);
+            return a.type == Type::int64 ? a : castTo(Type::int64, strict<double>(Type::float64, f, a));
+          }};
+}
+
+/// Halves go away from zero, judged by the decimal that the value prints as: 2.675 gives 2.68.
+double rounded(double value, Long digits) {
+  const double scale = std::pow(10.0, static_cast<double>(std::abs(std::clamp<Long>(digits, -308, 308))));
+  const auto unscaled = [&](double whole) { return digits < 0 ? whole * scale : whole / scale; };
+  const double scaled = std::abs(digits < 0 ? value / scale : value * scale);
+  if (std::isnan(scaled) || scaled >= 0x1p52) return value;
+  const double below = std::floor(scaled);
+  return std::copysign(unscaled(std::abs(value) >= unscaled(below + 0.5) ? below + 1 : below), value);
+}
+
+Long roundedWhole(Long value, Long digits) {
+  __extension__ __int128 unit = 1;
+  for (Long left = std::max<Long>(digits, -20); left < 0; ++left) unit *= 10;
+  const auto result = (value + (value < 0 ? -unit / 2 : unit / 2)) / unit * unit;
+  if (result != static_cast<Long>(result)) failOverflow(value, "rounded to digit", digits);
+  return static_cast<Long>(result);
+}
+
+Bound roundOf(Arguments& x) {
+  const Bound a = asNumber(x[0]);
+  const Bound digits = x.size() == 2 ? castTo(Type::int64, asNumber(x[1])) : boundConstant(Long{0});
+  return a.type == Type::int64 ? strict<Long, Long>(a.type, roundedWhole, a, digits)
+                               : strict<double, Long>(a.type, rounded, a, digits);
+}
+
+}  // namespace
+
+void addArithmetic(Functions& functions) {
+  const auto add = [](Long a, Long b) {
+    Long result = 0;
+    if (__builtin_add_overflow(a, b, &result)) failOverflow(a, "+", b);
+    return result;
+  };
+  const auto multiply = [](Long a, Long b) {
+    Long result = 0;
+    if (__builtin_mul_overflow(a, b, &result)) failOverflow(a, "*", b);
+    return result;
+  };
+  const auto divide = [](double a, double b) { return a / divisor(b); };
+  functions["+"] = binary(add, std::plus<double>());
+  functions["-"] = binary([](Long a, Long b) { return subtract(a, b); }, std::minus<double>());
+  functions["*"] = binary(multiply, std::multiplies<double>());
+  functions["/"] = {
+      2, 2, [=](Arguments& x) { return strict<double, double>(Type::float64, divide, asReal(x[0]), asReal(x[1])); }};
+  functions["div"] = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; },
+                            [=](double a, double b) { return std::trunc(divide(a, b)); });
+  functions["%"] = binary(remainderOf, [](double a, double b) { return std::fmod(a, divisor(b)); });
+  functions["pmod"] =
+      binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
+             [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });
+  functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate<double>());
+  functions["abs"] = unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](double a) { return std::abs(a); });
+  functions["round"] = {1, 2, roundOf};
+  functions["floor"] = toWhole([](double a) { return std::floor(a); });
+  functions["ceil"] = toWhole([](double a) { return std::ceil(a); });
+  functions["sqrt"] = ofReal([](double a) { return std::sqrt(a); });
+  functions["exp"] = ofReal([](double a) { return std::exp(a); });
+  functions["log"] = functions["ln"] = logarithm([](double a) { return std::log(a); });
+  functions["log10"] = logarithm([](double a) { return std::log10(a); });
+  functions["pow"] = {2, 2, [](Arguments& x) {
+                        return strict<double, double>(
+                            Type::float64, [](double a, double b) { return std::pow(a, b); }, asReal(x[0]),
+                            asReal(x[1]));
+                      }};
+  functions["isnan"] = {1, 1, [](Arguments& x) {
+                          return boundCall("coalesce",
+                                           {strict<double>(
+                                                Type::boolean, [](double a) { return std::isnan(a); }, asReal(x[0])),
+                                            boundConstant(false)});
+                        }};
+}
+
+}  // namespace faro::detail

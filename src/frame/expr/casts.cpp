@@ -1,0 +1,141 @@
+#include <cmath>
+
+#include "frame/expr/kernels.hpp"
+#include "frame/text/dates.hpp"
+#include "frame/text/numbers.hpp"
+#include "frame/text/strings.hpp"
+
+namespace faro::detail {
+namespace {
+
+using enum Type;
+
+bool isNumber(Type type) { return type == int64 || type == float64; }
+bool isTime(Type type) { return type == date || type == timestamp; }
+
+template <class Result>
+Result parsed(std::string_view text, Type type, const std::optional<Result>& result) {
+  if (!result) fail("the text {:?} is not a {}", text, nameOf(type));
+  return *result;
+}
+
+Number numberIn(std::string_view text, Type type) {
+  std::optional<Number> number = readNumber(trimmed(text));
+  if (number && (number->isGrouped || (type == int64 && !number->integer))) number.reset();
+  return parsed(text, type, number);
+}
+
+Moment momentIn(std::string_view text, Type type) {
+  const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
+  const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
+  if (dayFirst && monthFirst && dayFirst->dependsOnOrder)
+    fail("the day or the month may come first in {:?}: write it as year-month-day", text);
+  return parsed(text, type, dayFirst ? dayFirst : monthFirst);
+}
+
+Bound fromText(Type type, const Bound& text) {
+  using Text = std::string_view;
+  switch (type) {
+    case boolean:
+      return strict<Text>(type, [](Text cell) { return parsed(cell, boolean, readBoolean(trimmed(cell))); }, text);
+    case int64: return strict<Text>(type, [](Text cell) { return *numberIn(cell, int64).integer; }, text);
+    case float64: return strict<Text>(type, [](Text cell) { return numberIn(cell, float64).real; }, text);
+    case date: return strict<Text>(type, [](Text cell) { return dayOf(momentIn(cell, date).timestamp()); }, text);
+    default: return strict<Text>(type, [](Text cell) { return momentIn(cell, timestamp).timestamp(); }, text);
+  }
+}
+
+Bound toText(const Bound& operand) {
+  return {{string, operand.nullable}, [input = operand.evaluate](const Scope& scope) {
+            const ColumnPtr column = input(scope);
+            Column out(string, column->size());
+            for (std::size_t row = 0; row < column->size(); ++row)
+              column->isNull(row) ? out.pushNull() : pushResult(out, toString(column->value(row)));
+            return share(std::move(out));
+          }};
+}
+
+std::int64_t truncated(double value) {
+  if (std::isnan(value) || value < -0x1p63 || value >= 0x1p63)
+    fail("integer overflow: {} does not fit in a long", value);
+  return static_cast<std::int64_t>(value);
+}
+
+double exactly(std::int64_t value) {
+  const auto real = static_cast<double>(value);
+  if (static_cast<long double>(value) != real)
+    fail("the long {} would change beside doubles: cast it, if that is meant", value);
+  return real;
+}
+
+Bound converted(Type type, const Bound& operand) {
+  const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
+  if (type == string) return toText(operand);
+  if (operand.type == string) return fromText(type, operand);
+  if (is(boolean, int64)) return strict<bool>(type, [](bool flag) { return std::int64_t{flag}; }, operand);
+  if (is(boolean, float64)) return castTo(type, castTo(int64, operand));
+  if (is(int64, float64))
+    return strict<std::int64_t>(type, [](std::int64_t value) { return static_cast<double>(value); }, operand);
+  if (is(float64, int64)) return strict<double>(type, truncated, operand);
+  if (is(int64, boolean) || is(float64, boolean))
+    return strict<double>(type, [](double value) { return value != 0; }, castTo(float64, operand));
+  if (is(date, timestamp))
+    return strict<std::int32_t>(type, [](std::int32_t days) { return checkedDay(days) * kMicrosPerDay; }, operand);
+  if (is(timestamp, date)) return strict<std::int64_t>(type, dayOf, operand);
+  fail("a {} cannot be cast to a {}", nameOf(operand.type), nameOf(type));
+}
+
+}  // namespace
+
+Bound castTo(Type type, const Bound& operand) {
+  if (operand.type == type) return operand;
+  if (operand.isNull())
+    return {{type, true}, [type](const Scope& scope) { return repeated(type, {}, scope.chunk.rows); }, Value()};
+  const Bound cast = converted(type, operand);
+  return operand.constant ? boundConstant(cast(Chunk(1, {}))->value(0)) : cast;
+}
+
+void unify(std::vector<Bound*> operands) {
+  std::optional<Type> common;
+  for (const Bound* operand : operands) {
+    const Type type = operand->type;
+    if (operand->isNull() || type == string || type == common) continue;
+    if (common && !(isNumber(type) && isNumber(*common)) && !(isTime(type) && isTime(*common))) {
+      fail("a {} and a {} do not go together: cast one of them", nameOf(*common), nameOf(type));
+    }
+    common = std::max(type, common.value_or(type));
+  }
+  for (Bound* operand : operands) {
+    const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isNull();
+    *operand = widens ? strict<std::int64_t>(float64, exactly, *operand) : castTo(common.value_or(string), *operand);
+  }
+}
+
+Bound asNumber(const Bound& operand) {
+  if (isNumber(operand.type)) return operand;
+  if (operand.isNull()) return castTo(int64, operand);
+  if (operand.type != string) fail("a {} is not a number", nameOf(operand.type));
+  const bool whole = operand.constant && numberIn(std::get<std::string>(*operand.constant), float64).integer;
+  return castTo(whole ? int64 : float64, operand);
+}
+
+long double exactNumberIn(std::string_view text) {
+  const Number number = numberIn(text, float64);
+  return number.integer ? static_cast<long double>(*number.integer) : number.real;
+}
+
+Bound asCondition(const Bound& operand) {
+  if (operand.type != boolean && !operand.isNull())
+    fail("a condition must be a boolean, not a {}", nameOf(operand.type));
+  return castTo(boolean, operand);
+}
+
+void addCasts(Functions& functions) {
+  for (const char* name : {"boolean", "long", "int", "bigint", "double", "string", "date", "timestamp"}) {
+    functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return castTo(type, x[0]); }};
+  }
+  functions["to_date"] = functions["date"];
+  functions["to_timestamp"] = functions["timestamp"];
+}
+
+}  // namespace faro::detail

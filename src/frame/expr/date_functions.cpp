@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "frame/expr/kernels.hpp"
+#include "frame/text/dates.hpp"
+
+namespace faro::detail {
+namespace {
+
+using Day = std::int32_t;
+
+Function ofDate(std::int64_t (*f)(Day)) {
+  return {1, 1, [f](Arguments& x) { return strict<Day>(Type::int64, f, castTo(Type::date, x[0])); }};
+}
+
+/// The number of whole units of `seconds` since midnight, modulo `wrap`.
+Function ofTime(std::int64_t seconds, std::int64_t wrap) {
+  const auto f = [=](std::int64_t time) {
+    return (time - (dayOf(time) * kMicrosPerDay)) / (seconds * kMicrosPerSecond) % wrap;
+  };
+  return {1, 1, [f](Arguments& x) { return strict<std::int64_t>(Type::int64, f, castTo(Type::timestamp, x[0])); }};
+}
+
+Function shifting(int direction) {
+  const auto f = [direction](Day day, std::int64_t days) {
+    constexpr std::int64_t kFarPastAnyDate = std::int64_t{1} << 40;
+    return checkedDay(day + (direction * std::clamp(days, -kFarPastAnyDate, kFarPastAnyDate)));
+  };
+  return {2, 2, [f](Arguments& x) {
+            return strict<Day, std::int64_t>(Type::date, f, castTo(Type::date, x[0]),
+                                             castTo(Type::int64, asNumber(x[1])));
+          }};
+}
+
+}  // namespace
+
+void addDateFunctions(Functions& functions) {
+  using std::chrono::sys_days;
+  functions["year"] = ofDate([](Day day) -> std::int64_t { return int{civil(day).year()}; });
+  functions["month"] = ofDate([](Day day) -> std::int64_t { return unsigned{civil(day).month()}; });
+  functions["day"] = functions["dayofmonth"] =
+      ofDate([](Day day) -> std::int64_t { return unsigned{civil(day).day()}; });
+  functions["dayofweek"] =
+      ofDate([](Day day) -> std::int64_t { return std::chrono::weekday(civil(day)).c_encoding() + 1; });
+  functions["dayofyear"] = ofDate(
+      [](Day day) -> std::int64_t { return (sys_days(civil(day)) - sys_days(civil(day).year() / 1 / 1)).count() + 1; });
+  functions["hour"] = ofTime(3600, 24);
+  functions["minute"] = ofTime(60, 60);
+  functions["second"] = ofTime(1, 60);
+  functions["date_add"] = shifting(1);
+  functions["date_sub"] = shifting(-1);
+  functions["datediff"] = {2, 2, [](Arguments& x) {
+                             return strict<Day, Day>(
+                                 Type::int64, [](Day end, Day start) { return std::int64_t{end} - start; },
+                                 castTo(Type::date, x[0]), castTo(Type::date, x[1]));
+                           }};
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,164 @@
+#include <cmath>
+#include <cstring>
+
+#include "frame/csv/folders.hpp"
+#include "frame/sources.hpp"
+#include "io/hdf5/table.hpp"
+
+namespace faro::detail {
+namespace {
+
+using hdf5::TableColumn;
+
+Shape shapeFor(Type type) {
+  return withCell(type, []<class Cell>(Cell) {
+    return shapeOf<std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>>();
+  });
+}
+
+/// The datasets behind some columns, each followed by its nulls if it has any.
+std::vector<Hdf5Column> datasetsOf(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen) {
+  std::vector<Hdf5Column> datasets;
+  for (const std::size_t index : chosen) {
+    const TableColumn& column = columns[index];
+    Shape shape = shapeFor(typeNamed(column.type));
+    if (column.width > 0)
+      shape = {
+          .form = Shape::Form::array, .bytes = shape.bytes * column.width, .length = column.width, .parts = {shape}};
+    datasets.push_back(
+        {.dataset = column.dataset, .fields = column.field.empty() ? Names() : Names(column.field), .shape = shape});
+    if (!column.nulls.empty()) datasets.push_back({.dataset = column.nulls, .fields = {}, .shape = shapeOf<bool>()});
+  }
+  return datasets;
+}
+
+ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const char* nulls) {
+  Column column(type);
+  const std::size_t width = std::max<std::size_t>(1, source.width);
+  withCell(type, [&]<class Cell>(Cell) {
+    const auto present = [nulls](std::size_t row) { return nulls == nullptr || nulls[row] == 0; };
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      Reader in(run.bytes);
+      for (std::size_t i = 0; i < run.count * width; ++i) {
+        if (const Cell text = in.text(); i % width == source.element) column.push(present(i / width) ? text : Cell());
+      }
+    } else if (!std::is_same_v<Cell, bool> && width == 1 && nulls == nullptr) {
+      std::memcpy(column.allocate<Cell>(run.count), run.bytes.data(), run.bytes.size());
+    } else {
+      const char* from = run.bytes.data() + (source.element * sizeof(Cell));
+      column.fill<Cell>(run.count, [=](std::size_t row) {
+        return present(row) ? loadRaw<Cell>(from + (row * width * sizeof(Cell))) : Cell();
+      });
+    }
+  });
+  for (std::size_t row = 0; nulls != nullptr && row < run.count; ++row) {
+    if (nulls[row] != 0) column.setNull(row);
+  }
+  return share(std::move(column));
+}
+
+/// A null double is stored as NaN, so that a reader that ignores the marks does not take it for a number.
+void encodeRow(const Chunk& chunk, std::size_t row, const Slots& slots, Bytes& out) {
+  for (std::size_t index = 0; index < slots.size(); ++index) {
+    const Column& column = *chunk.columns[index];
+    withCell(column.type(), [&]<class Cell>(Cell) {
+      if constexpr (std::is_same_v<Cell, std::string_view>) {
+        writeText(out, column.get<Cell>(row));
+      } else {
+        encode(out, std::is_same_v<Cell, double> && column.isNull(row) ? std::numeric_limits<Cell>::quiet_NaN()
+                                                                       : column.get<Cell>(row));
+      }
+    });
+    if (slots[index]->nullable) encode(out, column.isNull(row));
+  }
+}
+
+}  // namespace
+
+PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+                      const std::string& name) {
+  const auto look = [&](const std::vector<InputFile>& files) {
+    hdf5::Table table = hdf5::describeTable(files.front().path, name);
+    // Whether a column has nulls may differ from file to file, so each must agree with the first.
+    for (const InputFile& file : std::span(files).subspan(1)) {
+      if (!equalKeys(hdf5::describeTable(file.path, name).columns, table.columns))
+        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path, files.front().path);
+    }
+    const std::vector<Hdf5Column> datasets = datasetsOf(table.columns, indicesOf(Needs(table.columns.size(), true)));
+    return std::pair(surveyHdf5(files, datasets, {}, runtime->defaultParallelism()), table);
+  };
+  const auto found = lookFromRoot(*runtime, step, paths, fmt::format("with the table {:?}", name), look);
+  std::vector<std::string> names;
+  for (const TableColumn& column : found.second.columns) names.push_back(column.name);
+
+  auto plan = std::make_shared<Plan>(
+      runtime, step, names, [=, survey = found.first, columns = found.second.columns](const Needs& needs) {
+        std::vector<std::size_t> chosen = indicesOf(needs);
+        if (chosen.empty()) chosen = {0};
+        Stream stream{.node = nullptr, .slots = Slots(needs.size())};
+        for (const std::size_t index : chosen)
+          stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = !columns[index].nulls.empty()};
+        const auto decode = [=, slots = stream.slots](Comm& comm, NextColumns next, Sink sink) {
+          for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
+            Chunk chunk(runs[0].count, std::vector<ColumnPtr>(slots.size()));
+            for (const std::size_t index : chosen) {
+              chunk.columns[index] = columnFrom(columns[index], slots[index]->type, runs[0],
+                                                slots[index]->nullable ? runs[1].bytes.data() : nullptr);
+              runs = runs.subspan(slots[index]->nullable ? 2 : 1);
+            }
+            sink(Batch::of(std::span(&chunk, 1)));
+            comm.poll(Clock::now());
+          }
+        };
+        stream.node = std::make_shared<Node>(
+            runtime,
+            readerOf(step, kRecordType<Chunk>, hdf5Source(survey, datasetsOf(columns, chosen), false, decode), false));
+        return stream;
+      });
+  if (!found.second.isCompressed) plan->bytes = sizeOfFiles(found.first.files);
+  return plan;
+}
+
+void writeHdf5Table(const PlanPtr& plan, const Step& step, const std::string& file, const std::string& group,
+                    const Hdf5SaveOptions& options) {
+  if (!options.fields.empty() || !options.shape.empty())
+    fail("{}: a table takes neither fields nor a shape", step.text());
+  const Stream stream = plan->open(plan->all());
+  std::vector<TableColumn> columns;
+  Names datasets;
+  FramedRows rows;
+  for (const Field& field : fieldsOf(*plan, stream)) {
+    const std::string dataset = escapedName(field.name);
+    const bool nullable = stream.slots[columns.size()]->nullable;
+    const TableColumn& column = columns.emplace_back(TableColumn{.name = field.name,
+                                                                 .type = nameOf(field.type),
+                                                                 .dataset = dataset,
+                                                                 .nulls = nullable ? "_nulls/" + dataset : ""});
+    datasets.push_back(group + "/" + dataset);
+    rows.shapes.push_back(shapeFor(field.type));
+    if (!nullable) continue;
+    datasets.push_back(group + "/" + column.nulls);
+    rows.shapes.push_back(shapeOf<bool>());
+  }
+  rows.check = [&](hid_t opened) {
+    if (!options.overwrite) hdf5::checkNoTable(opened, group);
+  };
+  rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, group, columns); };
+  const NodePtr encoded = derive({.step = step,
+                                  .type = &kRecordType<std::string>,
+                                  .inputs = {stream.node},
+                                  .compute = [slots = stream.slots](const Task& task) {
+                                    Emitter<std::string> emit(task.comm(), task.out);
+                                    Bytes bytes;
+                                    readChunks(task, [&](const Chunk& chunk) {
+                                      for (std::size_t row = 0; row < chunk.rows; ++row, bytes.clear()) {
+                                        encodeRow(chunk, row, slots, bytes);
+                                        emit(bytes.view());
+                                      }
+                                    });
+                                    emit.flush();
+                                  }});
+  saveFramedRows(encoded, step, file, datasets, options, rows);
+}
+
+}  // namespace faro::detail

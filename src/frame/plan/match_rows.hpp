@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "faro/shuffle/join.hpp"
+#include "frame/plan/packed_rows.hpp"
+
+namespace faro::detail {
+
+struct JoinSideInput {
+  NodePtr chunks;
+  Packer packer;
+  PlacementPtr label;
+};
+
+/// A batch of a join's rows. A side that is missing has 0 in its `has` byte.
+struct MatchedCells {
+  Cells keys;
+  Cells left;
+  Cells right;
+  Cells hasLeft;
+  Cells hasRight;
+};
+
+struct Matched {
+  NodePtr chunks;
+  PlacementPtr placement;  ///< null if the right side was broadcast
+};
+
+/// Joins on the engine's kernel. Both sides must have the same key format and carrier.
+Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
+                  bool broadcastRight, const std::function<Chunk(const MatchedCells&)>& unpack);
+
+}  // namespace faro::detail

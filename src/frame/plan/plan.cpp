@@ -1,0 +1,113 @@
+#include "frame/plan/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace faro::detail {
+
+Plan::Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::string> names, Build build)
+    : runtime_(std::move(runtime)), names_(std::move(names)), build_(std::move(build)) {
+  for (std::set<std::string_view> seen; const std::string& name : names_) {
+    if (!seen.insert(name).second) fail("{}: two columns would be called {:?}; give one an alias", step.text(), name);
+  }
+}
+
+PlanPtr Plan::after(const PlanPtr& input, const Step& step, std::vector<std::string> names, Build build) {
+  constexpr int kMostDepth = 2000;
+  if (input->depth >= kMostDepth)
+    fail("{}: a frame's plan cannot be more than {} steps long; select can add many columns in one", step.text(),
+         kMostDepth);
+  auto plan = std::make_shared<Plan>(input->runtime_, step, std::move(names), std::move(build));
+  plan->bytes = input->bytes;
+  plan->depth = input->depth + 1;
+  return plan;
+}
+
+Stream Plan::open(Needs needs) {
+  bool lacks = !built_;
+  for (std::size_t i = 0; built_ && i < needs.size(); ++i) {
+    lacks |= needs[i] && !built_->slots[i];
+    needs[i] = needs[i] || built_->slots[i];
+  }
+  if (lacks) built_ = build_(needs);
+  return *built_;
+}
+
+Needs needsOf(const Plan& plan, const Step& step, const std::vector<Expr>& expressions, Needs needs) {
+  needs.resize(plan.names().size());
+  withContext(step.text(), [&] {
+    for (const Expr& expression : expressions) addNeeds(expression, plan.names(), needs);
+  });
+  return needs;
+}
+
+std::vector<Bound> bindAll(const Plan& plan, const Stream& stream, const Step& step,
+                           const std::vector<Expr>& expressions) {
+  std::vector<Bound> bound;
+  withContext(step.text(), [&] {
+    for (const Expr& expression : expressions) bound.push_back(bindExpr(expression, plan.names(), stream.slots));
+  });
+  return bound;
+}
+
+std::vector<ColumnPtr> evaluateAll(const std::vector<Bound>& expressions, const Chunk& chunk) {
+  std::vector<ColumnPtr> columns;
+  columns.reserve(expressions.size());
+  for (const Bound& expression : expressions) columns.push_back(expression(chunk));
+  return columns;
+}
+
+std::vector<Field> fieldsOf(const Plan& plan, const Stream& stream) {
+  std::vector<Field> fields;
+  for (const std::string& name : plan.names())
+    fields.push_back({.name = name, .type = stream.slots[fields.size()]->type});
+  return fields;
+}
+
+std::vector<std::size_t> indicesOf(const Needs& needs) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < needs.size(); ++i) {
+    if (needs[i]) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::optional<KeyLabel> carried(std::optional<KeyLabel> label, const std::vector<std::optional<std::size_t>>& sources) {
+  if (!label) return label;
+  for (std::size_t& column : label->columns) {
+    column = std::ranges::find(sources, std::optional(column)) - sources.begin();
+    if (column == sources.size()) return std::nullopt;
+  }
+  return label;
+}
+
+void passChunk(const Task& task, Chunk chunk) {
+  if (chunk.rows > 0) task.out(Batch::of(std::span(&chunk, 1)));
+}
+
+void readChunks(const Task& task, FunctionRef<void(Chunk&)> visit) {
+  task.read([&](Batch batch) {
+    for (Chunk& chunk : batch.as<Chunk>()) visit(chunk);
+  });
+}
+
+NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments, std::function<Chunk(Chunk&)> map) {
+  const auto compute = [map = std::move(map)](const Task& task) {
+    readChunks(task, [&](Chunk& chunk) { passChunk(task, map(chunk)); });
+  };
+  return derive({.step = step,
+                 .type = &kRecordType<Chunk>,
+                 .inputs = {input},
+                 .arguments = std::move(arguments),
+                 .compute = compute});
+}
+
+std::string textOf(const std::vector<Expr>& expressions) {
+  std::string text;
+  for (const Expr& expression : expressions)
+    text +=
+        fmt::format("{}{}{}", text.empty() ? "" : ", ", expression.text(), expression.term().descending ? " desc" : "");
+  return fmt::format("{:?}", text);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,169 @@
+#include "frame/plan/states.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "frame/expr/kernels.hpp"
+
+namespace faro::detail {
+namespace {
+
+using Way = StateMerger::Way;
+using Long = std::int64_t;
+using StateColumns = std::vector<Bound>;
+
+Bound orElse(const Bound& input, const Value& neutral) {
+  return boundCall("coalesce", {input, boundConstant(neutral)});
+}
+
+Value neutralFor(Way way) {
+  switch (way) {
+    case Way::addLongs: return Long{0};
+    case Way::leastLong: return std::numeric_limits<Long>::max();
+    case Way::mostLong: return std::numeric_limits<Long>::min();
+    case Way::leastDouble: return std::nan("");  // which sorts last
+    case Way::mostDouble: return -HUGE_VAL;
+    default: return 0.0;
+  }
+}
+
+Bound oneIfPresent(const Bound& input) {
+  return input.nullable ? castTo(Type::int64, boundCall("not", {boundCall("isnull", {input})}))
+                        : boundConstant(Long{1});
+}
+
+Bound above(const Bound& count, Long least, const Bound& result) {
+  return boundCall("case", {boundCall(">", {count, boundConstant(least)}), result});
+}
+
+/// Booleans, dates and timestamps are compared as the longs that hold them.
+template <class From, class To>
+Bound recast(Type type, const Bound& input) {
+  if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
+    if (input.type != type) return strict<From>(type, [](From cell) { return static_cast<To>(cell); }, input);
+  }
+  return input;
+}
+
+}  // namespace
+
+void StateMerger::add(Way way) {
+  numbers_.push_back({way, words_});
+  words_ += way == Way::moments ? 3 : 1;
+}
+
+void StateMerger::mergeTexts(std::string& state, const std::string& other) const {
+  if (!texts_.empty()) {
+    Reader ours(std::string_view(state).substr(8 * words_));
+    Reader theirs(std::string_view(other).substr(8 * words_));
+    thread_local Bytes merged;
+    merged.clear();
+    for (const auto& [way, countWord] : texts_) {
+      const std::string_view a = ours.text();
+      const std::string_view b = theirs.text();
+      const auto has = [&](const std::string& side) { return loadRaw<Long>(&side[8 * countWord]) > 0; };
+      writeText(merged, has(other) && (!has(state) || (way == Way::mostText ? b > a : b < a)) ? b : a);
+    }
+    state.replace(8 * words_, std::string::npos, merged.view());
+  }
+  mergeWords(state.data(), {.first = const_cast<char*>(other.data()), .stride = 0, .count = 1});
+}
+
+// The pairwise update of Chan, Golub and LeVeque, which stays accurate when the spread is small beside the mean.
+void StateMerger::mergeMoments(char* state, Cells others) {
+  using Moments = std::array<double, 3>;
+  fold<Moments>(state, others, [](const Moments& a, const Moments& b) -> Moments {
+    if (a[0] == 0 || b[0] == 0) return a[0] == 0 ? b : a;
+    const double share = b[0] / (a[0] + b[0]);
+    const double step = b[1] - a[1];
+    return {a[0] + b[0], a[1] + (step * share), a[2] + b[2] + (a[0] * share * step * step)};
+  });
+}
+
+Long StateMerger::failOverflow() { fail("integer overflow: a sum does not fit in a long; cast its column to double"); }
+
+std::size_t States::addWords(const std::string& name, Way way, const std::vector<Bound>& words) {
+  const auto [entry, isNew] = known_.try_emplace({name, way}, words_.size());
+  if (isNew) {
+    merger_.add(way);
+    words_.insert(words_.end(), words.begin(), words.end());
+    neutrals_.resize(words_.size(), neutralFor(way));
+  }
+  return entry->second;
+}
+
+std::size_t States::countOf(const Bound& input, const std::string& name) {
+  return addWords(input.nullable ? "count of " + name : "count", Way::addLongs, {oneIfPresent(input)});
+}
+
+States::Result States::nullIfEmpty(const Bound& input, const std::string& name, Result result) {
+  if (!input.nullable && !mayBeEmpty_) return result;
+  return [count = countOf(input, name), result](const StateColumns& state) {
+    return above(state[count], 0, result(state));
+  };
+}
+
+States::Result States::extreme(bool most, const Bound& input, const std::string& name) {
+  Result result;
+  if (input.type == Type::string) {
+    merger_.addText(most ? Way::mostText : Way::leastText, countOf(input, name));
+    texts_.push_back(orElse(input, std::string()));
+    result = [this, index = texts_.size() - 1](const StateColumns& state) {
+      return state[state.size() - texts_.size() + index];
+    };
+  } else if (input.type == Type::float64) {
+    const Way way = most ? Way::mostDouble : Way::leastDouble;
+    const std::size_t word = addWords("of " + name, way, {orElse(input, neutralFor(way))});
+    result = [word](const StateColumns& state) { return state[word]; };
+  } else {
+    withCell(input.type, [&]<class Cell>(Cell) {
+      const Way way = most ? Way::mostLong : Way::leastLong;
+      const std::size_t word =
+          addWords("of " + name, way, {orElse(recast<Cell, Long>(Type::int64, input), neutralFor(way))});
+      result = [word, type = input.type](const StateColumns& state) { return recast<Long, Cell>(type, state[word]); };
+    });
+  }
+  return nullIfEmpty(input, name, result);
+}
+
+States::Result States::spread(const std::string& function, const Bound& input, const std::string& name) {
+  const Bound value = orElse(castTo(Type::float64, input), 0.0);
+  const Bound squares = boundCall("-", {value, value});  // 0, or NaN for a value that is not finite
+  const std::size_t word =
+      addWords("of " + name, Way::moments, {castTo(Type::float64, oneIfPresent(input)), value, squares});
+  return [word, function](const StateColumns& state) {
+    const Long lost = function.ends_with("_pop") ? 0 : 1;
+    const Bound variance = boundCall("/", {state[word + 2], boundCall("-", {state[word], boundConstant(lost)})});
+    return above(state[word], lost, function.starts_with("stddev") ? boundCall("sqrt", {variance}) : variance);
+  };
+}
+
+States::Result States::add(const std::string& function, const Bound& input, const std::string& name) {
+  if (function == "count") return [word = countOf(input, name)](const StateColumns& state) { return state[word]; };
+  if (function == "min" || function == "max") return extreme(function == "max", input, name);
+  const Bound number = asNumber(input.type == Type::boolean ? castTo(Type::int64, input) : input);
+  if (function != "sum" && function != "mean") return spread(function, number, name);
+  const bool whole = function == "sum" && number.type == Type::int64;
+  const std::size_t total = whole
+                                ? addWords("of " + name, Way::addLongs, {orElse(number, Long{0})})
+                                : addWords("of " + name, Way::addDoubles, {orElse(castTo(Type::float64, number), 0.0)});
+  if (function == "sum") return nullIfEmpty(number, name, [total](const StateColumns& state) { return state[total]; });
+  return nullIfEmpty(number, name, [total, count = countOf(number, name)](const StateColumns& state) {
+    return boundCall("/", {state[total], state[count]});
+  });
+}
+
+Chunk States::neutral() const {
+  Chunk chunk(1, {});
+  for (std::size_t i = 0; i < words_.size(); ++i) chunk.columns.push_back(repeated(words_[i].type, neutrals_[i], 1));
+  chunk.columns.resize(words_.size() + texts_.size(), repeated(Type::string, std::string(), 1));
+  return chunk;
+}
+
+std::vector<Bound> States::columns() const {
+  std::vector<Bound> columns = words_;
+  columns.insert(columns.end(), texts_.begin(), texts_.end());
+  return columns;
+}
+
+}  // namespace faro::detail

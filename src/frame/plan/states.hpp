@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "faro/record/order.hpp"
+#include "frame/plan/packing.hpp"
+
+// An aggregate is a few columns of state, a way to merge two states, and a formula for the result. Each input row is
+// a state by itself, so grouping is just reduceByKey.
+
+namespace faro::detail {
+
+/// Merges states that a ValueFormat has packed: eight bytes for each number, and then any strings.
+class StateMerger {
+ public:
+  enum class Way : std::uint8_t {
+    addLongs,
+    addDoubles,
+    leastLong,
+    mostLong,
+    leastDouble,
+    mostDouble,
+    moments,
+    leastText,
+    mostText
+  };
+
+  /// `moments` takes three words: a count, a mean and a sum of squares.
+  void add(Way way);
+  void addText(Way way, std::size_t countWord) { texts_.push_back({way, countWord}); }
+  std::size_t words() const { return words_; }
+
+  /// Merges each of `others`, in order, into `state`.
+  [[gnu::always_inline]] void mergeWords(char* state, const Cells others) const {
+    for (const auto& [way, word] : numbers_)
+      merge(way, state + (8 * word),
+            {.first = others.first + (8 * word), .stride = others.stride, .count = others.count});
+  }
+  void mergeTexts(std::string& state, const std::string& other) const;
+
+ private:
+  struct Part {
+    Way way;
+    std::size_t word;
+  };
+
+  template <class T, class Merge>
+  [[gnu::always_inline]] static void fold(char* state, const Cells others, const Merge& merge) {
+    T total = loadRaw<T>(state);
+    for (std::size_t i = 0; i < others.count; ++i) total = merge(total, loadRaw<T>(others.at(i)));
+    storeRaw(state, total);
+  }
+
+  [[gnu::always_inline]] static void merge(Way way, char* state, const Cells others) {
+    using Long = std::int64_t;
+    if (way == Way::addLongs) {
+      fold<Long>(state, others, [](Long a, Long b) { return __builtin_add_overflow(a, b, &a) ? failOverflow() : a; });
+    } else if (way == Way::addDoubles) {
+      fold<double>(state, others, std::plus());
+    } else if (way == Way::mostDouble) {
+      fold<double>(state, others,
+                   [](double a, double b) { return a >= b || a != a ? a : b; });  // NOLINT(misc-redundant-expression)
+    } else if (way == Way::leastDouble) {
+      fold<double>(state, others,
+                   [](double a, double b) { return a <= b || b != b ? a : b; });  // NOLINT(misc-redundant-expression)
+    } else if (way == Way::mostLong) {
+      fold<Long>(state, others, [](Long a, Long b) { return std::max(a, b); });
+    } else if (way == Way::leastLong) {
+      fold<Long>(state, others, [](Long a, Long b) { return std::min(a, b); });
+    } else {
+      mergeMoments(state, others);
+    }
+  }
+  static void mergeMoments(char* state, Cells others);
+  [[noreturn]] static std::int64_t failOverflow();
+
+  std::vector<Part> numbers_;
+  std::vector<Part> texts_;  // each with the word that counts its values
+  std::size_t words_ = 0;
+};
+
+/// The states of some aggregates. Those that need the same one share it.
+class States {
+ public:
+  /// Gives the result, from the state's columns.
+  using Result = std::function<Bound(const std::vector<Bound>& columns)>;
+
+  /// With `mayBeEmpty`, a group may have no rows, and not only no values.
+  explicit States(bool mayBeEmpty) : mayBeEmpty_(mayBeEmpty) {}
+
+  /// `name` identifies the input.
+  Result add(const std::string& function, const Bound& input, const std::string& name);
+
+  /// The numbers, and then the strings.
+  std::vector<Bound> columns() const;
+  /// One row that changes nothing when it is merged.
+  Chunk neutral() const;
+  const StateMerger& merger() const { return merger_; }
+
+ private:
+  std::size_t addWords(const std::string& name, StateMerger::Way way, const std::vector<Bound>& words);
+  std::size_t countOf(const Bound& input, const std::string& name);
+  Result nullIfEmpty(const Bound& input, const std::string& name, Result result);
+  Result extreme(bool most, const Bound& input, const std::string& name);
+  Result spread(const std::string& function, const Bound& input, const std::string& name);
+
+  bool mayBeEmpty_;
+  StateMerger merger_;
+  std::vector<Bound> words_;
+  std::vector<Value> neutrals_;  // for each word
+  std::vector<Bound> texts_;
+  std::map<std::pair<std::string, StateMerger::Way>, std::size_t> known_;
+};
+
+}  // namespace faro::detail

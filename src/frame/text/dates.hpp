@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "faro/core/bytes.hpp"
+
+// Dates and times as people write them. A time with no zone is taken as it stands, and one with a zone becomes UTC.
+
+namespace faro::detail {
+
+inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
+inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+
+struct Moment {
+  std::int32_t days = 0;
+  std::optional<std::int64_t> micros;  ///< after that day's start, if a time is given
+  bool dependsOnOrder = false;         ///< as 01/02/2024 does
+
+  std::int64_t timestamp() const { return (days * kMicrosPerDay) + micros.value_or(0); }
+};
+
+/// The year must have four digits. Digits below a microsecond must be zero.
+std::optional<Moment> readMoment(std::string_view text, bool dayFirst);
+
+/// Throws unless the day is in the years 1 to 9999.
+std::int32_t checkedDay(std::int64_t days);
+std::int32_t dayOf(std::int64_t timestamp);
+std::chrono::year_month_day civil(std::int32_t days);
+
+void writeDate(Bytes& out, std::int32_t days);
+void writeTimestamp(Bytes& out, std::int64_t timestamp);
+
+}  // namespace faro::detail

@@ -1,0 +1,118 @@
+#include "frame/text/numbers.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "faro/io/text_writer.hpp"
+#include "frame/text/strings.hpp"
+
+namespace faro::detail {
+namespace {
+
+bool isWord(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+}
+
+bool skip(std::string_view& text, std::string_view start) {
+  if (!text.starts_with(start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
+/// Moves the leading digits to `plain`, and gives their number.
+std::size_t moveDigits(std::string_view& text, std::string& plain) {
+  const std::size_t count = std::ranges::find_if_not(text, isDigit) - text.begin();
+  plain += text.substr(0, count);
+  text.remove_prefix(count);
+  return count;
+}
+
+/// Returns false if a group does not have three digits.
+bool moveGroups(std::string_view& text, std::string& plain, char point, Number& number) {
+  for (const std::string_view separator : {point == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
+    for (; skip(text, separator); number.isGrouped = true) {
+      if (moveDigits(text, plain) != 3) return false;
+    }
+    if (number.isGrouped) break;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Number> readNumber(std::string_view text, char point) {
+  Number number;
+  thread_local std::string plain;
+  plain.clear();
+  if (skip(text, "-") || skip(text, "\u2212")) {
+    plain += '-';
+  } else {
+    number.hasPlus = skip(text, "+");
+  }
+  if (text.empty()) return std::nullopt;
+  if (isWord(text, "nan") || isWord(text, "inf") || isWord(text, "infinity")) {
+    number.isWord = true;
+    number.real =
+        isWord(text, "nan") ? std::numeric_limits<double>::quiet_NaN() : (plain.empty() ? HUGE_VAL : -HUGE_VAL);
+    return number;
+  }
+  const bool startsWithZero = text[0] == '0';
+  std::size_t digits = moveDigits(text, plain);
+  number.isPadded = startsWithZero && digits > 1;
+  if (digits > 0 && digits <= 3 && !startsWithZero && !text.empty() && !moveGroups(text, plain, point, number))
+    return std::nullopt;
+  number.isWhole = text.empty();
+  const bool hasPoint = skip(text, {&point, 1});
+  if (hasPoint) digits += moveDigits(text, plain += '.');
+  if (skip(text, "e") || skip(text, "E")) {
+    plain += 'e';
+    const bool negative = skip(text, "-");
+    if (negative) plain += '-';
+    const bool isSigned = negative || skip(text, "+");
+    number.mayBeCode = !hasPoint && !isSigned;
+    if (moveDigits(text, plain) == 0) return std::nullopt;
+  }
+  if (digits == 0 || !text.empty()) return std::nullopt;
+  const char* end = plain.data() + plain.size();
+  if (std::int64_t integer = 0; number.isWhole && std::from_chars(plain.data(), end, integer).ec == std::errc()) {
+    number.integer = integer;
+    number.real = std::copysign(static_cast<double>(integer), plain[0] == '-' ? -1 : 1);
+  } else if (std::from_chars(plain.data(), end, number.real).ec != std::errc()) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+std::optional<bool> readBoolean(std::string_view text) {
+  if (isWord(text, "true")) return true;
+  return isWord(text, "false") ? std::optional(false) : std::nullopt;
+}
+
+void writeReal(Bytes& out, double value) {
+  if (!std::isfinite(value)) {
+    out.append(sparkText(value));
+    return;
+  }
+  const std::size_t start = out.size();
+  printNumber(out, value);
+  if (value == std::trunc(value) && out.view().find('e', start) == std::string_view::npos) out.append(".0");
+}
+
+std::string sparkText(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
+  const bool plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
+  std::array<char, 40> buffer{};
+  const std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value,
+                                                      plain ? std::chars_format::fixed : std::chars_format::scientific)
+                                            .ptr);
+  std::string digits = text.substr(0, text.find('e'));
+  const std::string exponent = plain ? "" : fmt::format("E{}", std::stoi(text.substr(digits.size() + 1)));
+  return digits + (digits.find('.') == std::string::npos ? ".0" : "") + exponent;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Small things about UTF-8 text.
+
+namespace faro::detail {
+
+inline bool isDigit(char byte) { return byte >= '0' && byte <= '9'; }
+
+/// Without spaces, tabs and no-break spaces at either end.
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::string upperCase(std::string_view text);
+bool isAscii(std::string_view text);
+bool isUtf8(std::string_view text);
+
+/// In code points.
+std::size_t lengthOf(std::string_view text);
+/// The bytes that the first `count` code points take.
+std::size_t bytesOfFirst(std::string_view text, std::size_t count);
+/// In a terminal's cells.
+std::size_t widthOf(std::string_view text);
+
+}  // namespace faro::detail

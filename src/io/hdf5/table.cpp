@@ -1,0 +1,155 @@
+#include "io/hdf5/table.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "io/hdf5/attributes.hpp"
+#include "io/hdf5/files.hpp"
+#include "io/hdf5/layout.hpp"
+
+namespace faro::detail::hdf5 {
+namespace {
+
+constexpr std::array kListings = {"faro_columns", "faro_types", "faro_datasets", "faro_nulls"};
+constexpr std::size_t kMostElements = 1000;
+
+std::string inside(const std::string& group, const std::string& name) { return name.empty() ? "" : group + "/" + name; }
+
+std::vector<TableColumn> listedIn(hid_t file, const std::string& group) {
+  const Attributes attributes = readAttributes(Handle(H5Oopen(file, group.c_str(), H5P_DEFAULT)));
+  if (!attributes.contains(kListings[0])) return {};
+  std::array<std::vector<std::string>, kListings.size()> lists;
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    const auto found = attributes.find(kListings[i]);
+    const auto* list =
+        found == attributes.end() ? nullptr : std::get_if<std::vector<std::string>>(&found->second.values());
+    if (list == nullptr || (i > 0 && list->size() != lists[0].size()))
+      fail("the attribute {} is missing or damaged", kListings[i]);
+    lists[i] = *list;
+  }
+  std::vector<TableColumn> columns;
+  columns.reserve(lists[0].size());
+  for (std::size_t i = 0; i < lists[0].size(); ++i) {
+    columns.push_back({.name = lists[0][i],
+                       .type = lists[1][i],
+                       .dataset = inside(group, lists[2][i]),
+                       .nulls = inside(group, lists[3][i])});
+  }
+  return columns;
+}
+
+/// An array becomes a column for each element.
+void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::vector<TableColumn>& columns) {
+  const Layout* element = &layout;
+  for (; element->form == Layout::Form::array; element = element->parts.data()) {
+    column.width = std::reduce(element->dimensions.begin(), element->dimensions.end(),
+                               std::max<hsize_t>(1, column.width), std::multiplies());
+  }
+  const bool isText =
+      element->form == Layout::Form::text || element->form == Layout::Form::fixedText || element->text() == "enum";
+  if (element->form == Layout::Form::fixedText && element->bytes == 1 && layout.dimensions.size() == 1)
+    column.width = 0;  // netCDF's strings
+  if ((!isText && element->form != Layout::Form::number && element->form != Layout::Form::bits) ||
+      column.width > kMostElements || layout.bytes == 0) {
+    fail("the rows of {:?} are {}, which cannot be a table's columns", column.name, layout.text());
+  }
+  column.type = element->number == Shape::Form::floating || isPacked ? "double" : "long";
+  if (isText || element->text() == "bool") column.type = isText ? "string" : "boolean";
+  for (const std::string name = column.name; column.element < std::max<std::size_t>(1, column.width);
+       ++column.element) {
+    if (column.width > 1) column.name = fmt::format("{}_{}", name, column.element);
+    columns.push_back(column);
+  }
+}
+
+void addDataset(hid_t file, const std::string& path, const std::string& name, bool alone,
+                std::vector<TableColumn>& columns) {
+  const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
+  const Dimensions dimensions = dimensionsOf(Handle(H5Dget_space(dataset)));
+  if (dimensions.empty() && !alone) return;
+  const Dimensions across(dimensions.begin() + (dimensions.empty() ? 0 : 1), dimensions.end());
+  const Layout layout = layoutOf(Handle(H5Dget_type(dataset)));
+  if (layout.form != Layout::Form::compound) {
+    addColumns({.name = name, .type = "", .dataset = path}, arrayOf(layout, across), packingOf(dataset).has_value(),
+               columns);
+  }
+  for (std::size_t i = 0; layout.form == Layout::Form::compound && i < layout.parts.size(); ++i) {
+    const Layout& member = layout.parts[i];
+    addColumns(
+        {.name = alone ? member.name : name + "_" + member.name, .type = "", .dataset = path, .field = member.name},
+        arrayOf(member, across), false, columns);
+  }
+}
+
+std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const std::string& name) {
+  const H5I_type_t kind = kindOf(file, name);
+  if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, path, name);
+  const std::size_t slash = name.rfind('/');
+  const std::string parent = slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
+  std::vector<TableColumn> columns = listedIn(file, kind == H5I_GROUP ? name : parent);
+  if (kind == H5I_DATASET) {
+    // One column of a table keeps its type and its nulls.
+    std::erase_if(columns,
+                  [&](const TableColumn& column) { return column.dataset != inside(parent, name.substr(slash + 1)); });
+    if (columns.empty()) addDataset(file, name, name.substr(slash + 1), true, columns);
+  }
+  if (!columns.empty()) return columns;
+  std::vector<std::string> members = objectsIn(Handle(H5Oopen(file, name.c_str(), H5P_DEFAULT)));
+  std::erase_if(members, [&](const std::string& member) {
+    return member.rfind('/') != 0 || kindOf(file, name + member) != H5I_DATASET;
+  });
+  for (const std::string& member : members)
+    addDataset(file, name + member, member.substr(1), members.size() == 1, columns);
+  if (columns.empty()) failNoDataset(file, path, name);
+  return columns;
+}
+
+}  // namespace
+
+Table describeTable(const std::string& path, const std::string& name) {
+  const Quiet quiet;
+  const Handle file = openToRead(path);
+  Table table;
+  withContext(fmt::format("the table {:?} in {}", name, path), [&] {
+    table.columns = columnsOf(file, path, name);
+    for (const TableColumn& column : table.columns) {
+      if (kindOf(file, column.dataset) != H5I_DATASET) failNoDataset(file, path, column.dataset);
+      const Handle properties(H5Dget_create_plist(Handle(H5Dopen2(file, column.dataset.c_str(), H5P_DEFAULT))));
+      table.isCompressed |= H5Pget_layout(properties) != H5D_CONTIGUOUS;
+    }
+  });
+  return table;
+}
+
+void checkNoTable(hid_t file, const std::string& group) {
+  if (kindOf(file, group) == H5I_GROUP && !listedIn(file, group).empty())
+    fail("the file already has a table {:?}: pass {{.overwrite = true}} to replace it", group);
+}
+
+void startTable(hid_t file, const std::string& group, const std::vector<TableColumn>& columns) {
+  if (kindOf(file, group) == H5I_BADID) {
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(links, 1));
+    Handle(H5Gcreate2(file, group.c_str(), links, H5P_DEFAULT, H5P_DEFAULT)).close();
+  }
+  if (kindOf(file, group) != H5I_GROUP) fail("{:?} is a dataset, and a table is written as a group", group);
+  for (const TableColumn& old : listedIn(file, group)) {
+    for (const std::string& dataset : {old.dataset, old.nulls}) {
+      if (!dataset.empty() && kindOf(file, dataset) == H5I_DATASET)
+        check(H5Ldelete(file, dataset.c_str(), H5P_DEFAULT));
+    }
+  }
+  const Handle object(H5Oopen(file, group.c_str(), H5P_DEFAULT));
+  Attributes listings;
+  for (std::size_t i = 0;
+       const auto member : {&TableColumn::name, &TableColumn::type, &TableColumn::dataset, &TableColumn::nulls}) {
+    std::vector<std::string> list;
+    list.reserve(columns.size());
+    for (const TableColumn& column : columns) list.push_back(column.*member);
+    if (check(H5Aexists(object, kListings.at(i))) > 0) check(H5Adelete(object, kListings.at(i)));
+    listings.emplace(kListings.at(i++), list);
+  }
+  writeAttributes(object, listings);
+}
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "faro/io/hdf5_reader.hpp"
+#include "faro/io/hdf5_writer.hpp"
+#include "io/file_source.hpp"
+
+// Reading and writing datasets side by side, for callers that know their types only at run time.
+
+namespace faro::detail {
+
+struct Hdf5Column {
+  std::string dataset;
+  Names fields;
+  Shape shape;
+};
+
+using DecodeColumns = std::function<void(Comm&, NextColumns, Sink)>;
+
+/// On the root. Checks that each file has the columns, and cuts their rows into partitions.
+Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Column>& columns,
+                  const Hdf5Options& options, int parallelism);
+std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode);
+
+/// For records that are strings, each of which holds the encoding of one value of every shape.
+struct FramedRows {
+  std::vector<Shape> shapes;
+  /// These run on the root, with an HDF5 file: before any work if the file exists, and before the datasets are made.
+  std::function<void(std::int64_t file)> check;
+  std::function<void(std::int64_t file)> prepare;
+};
+
+/// An action.
+void saveFramedRows(const NodePtr& node, const Step& step, const std::string& file, const Names& datasets,
+                    const Hdf5SaveOptions& options, const FramedRows& rows);
+
+}  // namespace faro::detail

@@ -1,0 +1,174 @@
+// tests/programs compares frames with Spark and with SQLite. These are the things that those cannot see.
+
+#include <climits>
+
+#include "support/harness.hpp"
+
+namespace {
+
+using faro::col;
+using faro::DataFrame;
+
+class Frames : public FaroTest {
+ protected:
+  DataFrame pairs(long count, long keys, int partitions = 3) const {
+    return pairsOf(ctx, count, keys, partitions).toDataFrame({"k", "v"});
+  }
+  std::string valueOf(const faro::Expr& formula) const {
+    return faro::toString(pairs(1, 1).select(formula).collect().at(0).at(0));
+  }
+  std::string valueOf(const char* sql) const { return valueOf(faro::expr(sql)); }
+};
+
+TEST_F(Frames, RowsThatAreInPlaceAreNotShuffledAgain) {
+  const DataFrame placed = pairs(1000, 10).repartition(4, "k").cache();
+  EXPECT_EQ(shufflesOf([&] { placed.count(); }), 1);
+  const DataFrame sums =
+      placed.withColumnRenamed("k", "key").filter(col("v") >= 0).groupBy("key").agg({faro::sum("v")});
+  EXPECT_EQ(shufflesOf([&] {
+              EXPECT_EQ(placed.join(sums, col("k") == col("key")).groupBy({"k", "v"}).count().count(), 1000);
+            }),
+            0);
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(placed.withColumn("k", col("k") % 2).groupBy("k").count().count(), 2); }), 1);
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(placed.join(pairs(5, 5), "k").count(), 500); }), 1);
+}
+
+TEST_F(Frames, AShuffleRunsOnceForActionsOnTheSameColumns) {
+  const DataFrame ordered = pairs(100, 10).orderBy(faro::desc("v"));
+  EXPECT_EQ(
+      shufflesOf([&] { EXPECT_EQ(ordered.collect().size() + ordered.count() + ordered.select("k").count(), 300); }), 1);
+}
+
+TEST_F(Frames, ASmallSideIsBroadcastWithoutBeingAsked) {
+  const DataFrame small = ctx.readCsv(write("small.csv", "k,v\n0,zero\n1.0,one\n"));
+  const DataFrame large = pairs(900, 3);
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(large.join(small, "k").partitionSizes(), Longs(3, 200)); }), 0);
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(small.join(large, "k", "right").count(), 900); }), 0);
+  EXPECT_THAT(large.join(small, "k").columns(), ElementsAre("k", "v", "v_right"));
+}
+
+TEST_F(Frames, NullKeysMatchNothingAndSpreadOut) {
+  const DataFrame nulls = pairs(4000, 1, 4).withColumn("k", faro::when(col("v") < 0, 1));
+  EXPECT_EQ(nulls.join(nulls, "k").count(), 0);
+  for (const long size : nulls.join(nulls, "k", "full").partitionSizes()) EXPECT_NEAR(size, 2000, 200);
+}
+
+TEST_F(Frames, KeysOfDifferentTypesMatchByValue) {
+  const DataFrame longs = ctx.parallelize({(1L << 53) + 1, 1L << 53, 2L}).toDataFrame("k");
+  EXPECT_THAT(longs.join(ctx.parallelize({0x1p53, 2.5}).toDataFrame("k"), "k").rdd<long>().collect(),
+              ElementsAre(1L << 53));
+  EXPECT_THAT(errorOf([&] { longs.join(ctx.parallelize({"02"}).toDataFrame("k"), "k").count(); }),
+              HasSubstr("k is a long on the left and a string"));
+  EXPECT_THAT(errorOf([&] { longs.join(ctx.parallelize({2.5}).toDataFrame("k"), "k", "full").collect(); }),
+              HasSubstr("9007199254740993 would change"));
+  EXPECT_EQ(
+      ctx.parallelize({"007", "1234567890123456789"}).toDataFrame("id").filter("id = 1234567890123456789").count(), 1);
+}
+
+TEST_F(Frames, AColumnWithNoValuesTakesTheTypeThatItMeets) {
+  for (const char* text : {"k,w\n", "k,w\n,1\n"}) {
+    const DataFrame none = ctx.readCsv(write("none.csv", text));
+    EXPECT_EQ(pairs(3, 3).join(none, "k", "left").rdd<long>("k").sum(), 3);
+    EXPECT_EQ(none.join(pairs(3, 3), "k", "full").dropna("k").rdd<long>("k").sum(), 3);
+    EXPECT_EQ(none.select("k").unionWith(pairs(3, 3).select("k")).dropna().rdd<long>().sum(), 3);
+  }
+}
+
+TEST_F(Frames, FramesSpill) {
+  const faro::Context small(MPI_COMM_WORLD, {.memory = 65'536});
+  const DataFrame rows =
+      pairsOf(small, 40'000, 20'000, 3).toDataFrame({"k", "v"}).withColumn("k", faro::concat({"key ", col("k")}));
+  const DataFrame result = rows.join(rows.groupBy("k").agg({faro::min("v")}), "k").orderBy("v").cache();
+  EXPECT_EQ(result.rdd<long>(col("v") % 20'000 - col("min_v")).distinct().collect(), Longs{0});
+  EXPECT_EQ(result.rdd<long>("v").collect(), small.range(0, 40'000).collect());
+  EXPECT_GT(small.metrics().bytesSpilled, 0);
+}
+
+TEST_F(Frames, VarianceStaysAccurateBesideALargeMean) {
+  EXPECT_NEAR(pairs(1001, 1).agg({faro::varPop(col("v") + 1e12)}).rdd<double>().first(), 83'500, 1e-3);
+}
+
+TEST_F(Frames, AggregatesCombineInFormulasAndKeepTheirTypes) {
+  const DataFrame days = pairs(4, 2).withColumn("day", faro::dateAdd(faro::lit(faro::Date{0}), col("v")));
+  const DataFrame result = days.groupBy("k").agg(
+      {(faro::sum("v") / faro::count()).alias("ratio"), faro::max("day"), faro::min(col("v") > 0).alias("all")});
+  EXPECT_EQ(result.orderBy("k").showString(), R"(+---+-----+----------+-----+
+|  k|ratio|   max_day|  all|
++---+-----+----------+-----+
+|  0|  1.0|1970-01-03|false|
+|  1|  2.0|1970-01-04| true|
++---+-----+----------+-----+
+
+)");
+}
+
+TEST_F(Frames, EverydayFunctionsGiveWhatSparksDo) {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"upper('stra\u00dfe \u00e9')", "STRA\u00dfE \u00c9"},
+      {"length('\u65e5\u672c')", "2"},
+      {"substring('\u00e9lan', -3, 2)", "la"},
+      {"trim('  a b ')", "a b"},
+      {"replace('aXbX', 'X', '--')", "a--b--"},
+      {"split_part('a-b-c', '-', -1)", "c"},
+      {"'a_c' LIKE 'a\\_%' AND 'abc' NOT LIKE '%b'", "true"},
+      {"concat('n', 1, 0.5, true)", "n10.5true"},
+      {"round(2.675, 2)", "2.68"},
+      {"round(-1250, -2)", "-1300"},
+      {"floor(-0.5)", "-1"},
+      {"year('2024-02-29') * 100 + month('2024-02-29')", "202402"},
+      {"dayofweek('2024-02-29')", "5"},
+      {"dayofyear(date '2024-12-31')", "366"},
+      {"hour('1969-12-31 23:59:58')", "23"},
+      {"datediff('2024-03-01', '2023-03-01')", "366"},
+      {"date_add('2024-02-28', 2)", "2024-03-01"},
+      {"CAST('1e3' AS double)", "1000.0"},
+      {"9007199254740993 > 9007199254740992.0", "true"},
+      {"-9223372036854775808 % -1", "0"}};
+  for (const auto& [sql, expected] : cases) EXPECT_EQ(valueOf(sql), expected) << sql;
+}
+
+TEST_F(Frames, AGuardedFormulaFailsOnlyOnTheRowsThatReachIt) {
+  EXPECT_EQ(
+      valueOf(faro::when(col("v") != 0, 1 / col("v")).when(col("v") == 0, -1).otherwise(LONG_MAX + (col("v") + 1))),
+      "-1.0");
+  EXPECT_EQ(valueOf(col("v") != 0 && 1 / col("v") > 0), "false");
+  EXPECT_THAT(errorOf([&] { valueOf(1 / col("v")); }), AllOf(HasSubstr("division by zero"), HasSubstr("in select at")));
+  EXPECT_THAT(errorOf([&] { valueOf(LONG_MAX + (col("v") + 1)); }), HasSubstr("integer overflow"));
+}
+
+TEST_F(Frames, MistakesAreNamed) {
+  const DataFrame frame = ctx.parallelize({std::pair(std::string("x"), 1L)}).toDataFrame({"city", "income"});
+  EXPECT_THAT(errorOf([&] { frame.groupBy("ctiy"); }),
+              HasSubstr("no column \"ctiy\"; the nearest names are: \"city\""));
+  EXPECT_THAT(errorOf([&] { frame.filter("income >"); }), HasSubstr("expected a value or a column's name at the end"));
+  EXPECT_THAT(errorOf([&] { frame.filter("income > 2024-01-31"); }), HasSubstr("'quotes'"));
+  EXPECT_THAT(errorOf([&] { frame.filter("lenght(city) > 1"); }), HasSubstr("\"length\""));
+  EXPECT_THAT(errorOf([&] { frame.filter("income").count(); }), HasSubstr("must be a boolean"));
+  EXPECT_THAT(errorOf([&] { frame.filter("\"city\" = 'x'"); }), HasSubstr("`city` for the column"));
+  EXPECT_THAT(errorOf([&] { frame.select({"city", "city"}); }), HasSubstr("two columns"));
+  EXPECT_THAT(errorOf([&] { frame.groupBy("city").agg({col("income")}); }), HasSubstr("not an aggregate"));
+  EXPECT_THAT(errorOf([&] { faro::expr(std::string(100'000, '(')); }), HasSubstr("nested"));
+}
+
+struct Reading {
+  std::uint8_t sensor;
+  std::optional<float> level;
+  bool operator==(const Reading&) const = default;
+};
+
+TEST_F(Frames, RecordsBecomeRowsAndComeBack) {
+  const std::vector<Reading> readings = {{1, 0.5F}, {200, std::nullopt}};
+  const DataFrame frame = ctx.parallelize(readings, 5).toDataFrame({"sensor", "level"});
+  EXPECT_EQ(frame.rdd<Reading>().collect(), readings);
+  EXPECT_EQ(frame.rdd<Reading>().getNumPartitions(), 5);
+  EXPECT_THAT(errorOf([&] { frame.rdd<double>("level").count(); }), HasSubstr("has a null"));
+  EXPECT_THAT(errorOf([&] { frame.rdd<std::int8_t>("sensor").count(); }), HasSubstr("200 does not fit"));
+  EXPECT_THAT(errorOf([&] { frame.rdd<long>("level"); }), HasSubstr("is a double, not a long"));
+}
+
+TEST_F(Frames, TextCannotSteerTheTerminal) {
+  EXPECT_THAT(ctx.parallelize({"\x1b[2J"}).toDataFrame("\a").showString(),
+              AllOf(HasSubstr("\\x1b[2J"), HasSubstr("\\a")));
+}
+
+}  // namespace

@@ -1,0 +1,95 @@
+"""The faro command, alone and under mpirun."""
+
+import h5py
+from support import BUILD, ProgramTest
+
+FARO = BUILD / "bin/faro"
+PEOPLE = "name,city,age,income\nAnn,Lima,34,10.5\nBob,Oslo,,20.0\nCy,Lima,30,7.0\nDee,,34,1.0\n"
+
+
+class CommandTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "people.csv").write_text(PEOPLE)
+
+    def faro(self, *arguments):
+        """Its output must be the same alone and on several ranks."""
+        alone = self.call(FARO, *arguments).stdout
+        if "-o" not in arguments:
+            self.assertEqual(self.mpirun(3, FARO, *arguments).stdout.replace("\r\n", "\n"), alone)
+        return alone
+
+    def error(self, *arguments):
+        result = self.call(FARO, *arguments, succeeds=False)
+        self.assertEqual((result.stdout, result.stderr.count("\n")), ("", 1), result.stderr)
+        self.assertNotIn(".cpp", result.stderr)
+        return result.stderr
+
+    def test_show(self):
+        table = "+----+---+\n|name|old|\n+----+---+\n| Ann| 35|\n+----+---+\nonly showing top 1 row\n"
+        self.assertEqual(
+            self.faro("show", "people.csv", "--where", "age > 30", "--select", "name,age + 1 as old", "-n", 1), table
+        )
+
+    def test_groupby(self):
+        output = self.faro("groupby", "people.csv", "--by", "city", "--agg", "count,mean:age,max:income")
+        self.assertEqual(output, "city,count,mean_age,max_income\n,1,34.0,1.0\nLima,2,32.0,10.5\nOslo,1,,20.0\n")
+        self.assertEqual(
+            self.faro("groupby", "people.csv", "--agg", "sum:age,count_distinct:city"),
+            "sum_age,count_distinct_city\n98,2\n",
+        )
+
+    def test_join(self):
+        (self.folder / "cities.csv").write_text("town;name\nLima;Peru\n")
+        output = self.faro(
+            "join", "people.csv", "cities.csv", "--on", "city=town", "--how", "left", "--select", "name,name_right"
+        )
+        self.assertEqual(output, "name,name_right\nAnn,Peru\nBob,\nCy,Peru\nDee,\n")
+
+    def test_sort(self):
+        self.assertEqual(
+            self.faro("sort", "people.csv", "--by", "age:desc,name", "--select", "name"), "name\nAnn\nDee\nCy\nBob\n"
+        )
+
+    def test_partition_and_inspect(self):
+        for options in [], ["--by", "city"], ["--range", "income:desc"]:
+            self.faro("partition", "people.csv", "-n", 3, *options, "-o", "parts", "--overwrite")
+            self.assertEqual(len(list(self.folder.glob("parts/part-*.csv"))), 3)
+            self.assertEqual(self.faro("sort", "parts", "--by", "name"), PEOPLE)
+        report = self.faro("inspect", "people.csv", "--block-size", "40")
+        self.assertIn(" |-- age: long (nullable = true)\n", report)
+        self.assertTrue(report.endswith("rows: 4\npartitions: 2\npartition sizes: 3 1\n"), report)
+
+    def test_convert_to_hdf5_and_back(self):
+        self.mpirun(2, FARO, "convert", "people.csv", "-o", "out.h5:/town/people", "--memory", "1M")
+        with h5py.File(self.folder / "out.h5") as file:
+            self.assertEqual(list(file["town/people/income"]), [10.5, 20, 7, 1])
+        self.assertIn("  /town/people/income  float64  4\n", self.faro("inspect", "out.h5"))
+        self.assertEqual(self.faro("convert", "out.h5:/town/people"), PEOPLE)
+
+    def test_wordcount(self):
+        (self.folder / "text").write_text("to be or\nnot to be to\n")
+        self.assertEqual(self.faro("wordcount", "text", "-n", 3), "word,count\nto,3\nbe,2\nnot,1\n")
+
+    def test_explain_runs_nothing(self):
+        plan = self.call(FARO, "sort", "people.csv", "--by", "age", "--explain", "-o", "out.csv").stdout
+        self.assertRegex(plan, r"(?s)^readCsv \(2 partitions.*orderBy \(2 partitions, range, shuffle\)")
+        self.assertFalse((self.folder / "out.csv").exists())
+
+    def test_help_has_examples(self):
+        self.assertIn("faro groupby people.csv --by city", self.faro("--help"))
+        self.assertIn("--how", self.faro("join", "--help"))
+
+    def test_an_error_is_one_message_in_the_commands_own_terms(self):
+        self.assertIn(
+            'no column "ctiy"; the nearest names are: "city"', self.error("groupby", "people.csv", "--by", "ctiy")
+        )
+        self.assertIn('no column "2025"', self.error("groupby", "people.csv", "--agg", "sum:2025"))
+        self.assertIn("backticks", self.error("show", "people.csv", "--where", "2024 > 3"))
+        self.assertIn("absent.csv: No such file", self.error("show", "absent.csv"))
+        self.assertIn("--by is required", self.error("sort", "people.csv"))
+        self.assertIn("pass --overwrite", self.error("convert", "people.csv", "-o", "people.csv"))
+        self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", "out.parquet"))
+        (self.folder / "dates.csv").write_text("day\n01/02/2024\n")
+        self.assertIn("--date-order", self.error("show", "dates.csv"))
+        self.assertEqual(self.faro("convert", "dates.csv", "--date-order", "day-first"), "day\n2024-02-01\n")
