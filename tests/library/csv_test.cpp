@@ -165,6 +165,8 @@ TEST_F(Csv, WhatIsAmbiguousNamesTheOptionThatSettlesIt) {
   EXPECT_EQ(summary("a;b\n0,5;1.234\n"), "a:double b:long | 0.5 1234");
   EXPECT_THAT(refusal("land,2019,2020\nPeru,5,6\n"), HasSubstr(".header"));
   EXPECT_THAT(refusal("x,t\nm,s\n1,2\n3,4\n"), AllOf(HasSubstr("line 2"), HasSubstr(".skipAfterHeader")));
+  EXPECT_THAT(refusal("Who,,What\nname,city,age\nAl,Rome,3\nBo,Oslo,4\n"), HasSubstr(".skipAfterHeader"));
+  EXPECT_EQ(summary("a, b, c\n1,\"x, y\", z\n"), "a:long b:string c:string | 1 x, y z");
   EXPECT_EQ(summary("x,t\nm,s\n1,2\n3,4\n", {.skipAfterHeader = 1}), "x:long t:long | 1 2 | 3 4");
   EXPECT_THAT(refusal("a\nok\ncaf\xe9\n"), AllOf(HasSubstr("line 3"), HasSubstr(".encoding")));
   EXPECT_EQ(summary("a\ncaf\xe9\n", {.encoding = "windows-1252"}), "a:string | caf\u00e9");
@@ -279,12 +281,14 @@ with h5py.File("in.h5", "w") as f:
     f["g/id"], f["g/xy"], f["g/name"], f["g/note"] = np.array([1, 2], ">u2"), [[0.5, 1], [2, 3]], ["a", "b"], 7
     f["t"] = np.array([(True, b"x"), (False, b"yz")], [("ok", "?"), ("tag", "S2")])
     f["uneven/a"], f["uneven/b"] = [1], [1, 2]
+    f.create_group("empty")
 )");
   EXPECT_EQ(summary(ctx.readHdf5Table(path("in.h5"), "g")),
             "id:long name:string xy_0:double xy_1:double | 1 a 0.5 1.0 | 2 b 2.0 3.0");
   EXPECT_EQ(summary(ctx.readHdf5Table(path("in.h5"), "t")), "ok:boolean tag:string | true x | false yz");
   EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5"), "uneven"); }), HasSubstr("differ in length"));
-  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5")); }), HasSubstr("\"/g/id\""));
+  EXPECT_EQ(summary(ctx.readHdf5Table(path("in.h5"))), summary(ctx.readHdf5Table(path("in.h5"), "t")));
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5"), "empty"); }), HasSubstr("\"/g/id\""));
 
   csv("old,n\n1,2\n").writeHdf5(path("in.h5"), "out");
   const DataFrame frame = csv("n,s,d\n1,x,\n2,y,0.5\n");

@@ -159,7 +159,11 @@ class Sniffer {
     if (header.cells[0].starts_with("# ")) names[0].erase(0, 2);  // as NumPy writes it
     rows = rows.subspan(1);
     if (!options_.skipAfterHeader && rows.size() > 2) {
-      if (const Contrast second = contrastOf(rows); second.textOverTyped > 1 && second.typedOverTyped == 0) {
+      // Merged cells leave gaps in the upper row of a header. One word over numbers is otherwise just a bad cell.
+      const bool hasGaps =
+          header.filled < header.cells.size() && rows[0].filled == header.cells.size() && !names[0].empty();
+      const Contrast second = contrastOf(rows);
+      if (second.textOverTyped > (hasGaps ? 0 : 1) && second.typedOverTyped == 0) {
         fail(
             "{}: this row has text where those below have numbers. If it is part of the header, set "
             "{{.skipAfterHeader}} to 1, and if it is data, to 0",

@@ -45,10 +45,10 @@ bool hasSpacesAfterDelimiters(const SampleRows& rows) {
     return row.filled < 2 || row.cells.size() != width ||
            std::all_of(
                row.cells.begin() + 1, row.cells.end(),
-               [](const std::string& cell) { return cell.empty() || cell[0] == ' '; });
+               [](const std::string& cell) { return cell.empty() || cell[0] == ' ' || isQuoted(cell); });
   };
-  return width > 1 && std::ranges::all_of(rows, spaced) &&
-         std::ranges::any_of(rows, [](const SampleRow& row) { return row.filled >= 2; });
+  const auto showsSpace = [](const SampleRow& row) { return row.filled >= 2 && row.cells[1].starts_with(' '); };
+  return width > 1 && std::ranges::all_of(rows, spaced) && std::ranges::any_of(rows, showsSpace);
 }
 
 /// The share of rows that have the usual width and no stray quote, or 0 if that width is 1.
