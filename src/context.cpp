@@ -6,17 +6,44 @@
 
 #include "comm/mpi_session.hpp"
 #include "core/file.hpp"
+#include "faro/core/printable.hpp"
+#include "report/watch.hpp"
 
 namespace faro {
 
+namespace {
+
+/// A message may quote the data, which must not steer the terminal.
+void printMessage(std::string_view prefix, std::string_view message) {
+  fmt::print(stderr, "faro: {}{}\n", prefix, printable(message));
+}
+
+/// Gives the job's failure, if any, once all ranks have left. If they do not come, it ends the job.
+std::optional<std::string> leave(detail::Comm& comm, const std::optional<std::string>& failure) {
+  detail::Comm::Farewell farewell = comm.leave(failure);
+  if (farewell.together) return std::move(farewell.failure);
+  printMessage("error: ", failure.value_or(""));
+  detail::MpiSession::abort(1);
+}
+
+}  // namespace
+
 Context::Context(MPI_Comm comm, const Config& config, Site site)
-    : runtime_(std::make_shared<detail::Runtime>(comm, config, site)), exceptionsAtStart_(std::uncaught_exceptions()) {}
+    : runtime_(std::make_shared<detail::Runtime>(comm, config, site)), exceptionsAtStart_(std::uncaught_exceptions()) {
+  if (runtime_->keepsCheckpoints()) detail::listenForWarning();
+  try {
+    detail::watch(*runtime_, site);
+  } catch (const Error&) {
+    runtime_->comm().leave();
+    throw;
+  }
+}
 
 Context::~Context() {
   std::optional<std::string> failure;
   if (std::uncaught_exceptions() > exceptionsAtStart_)
     failure = fmt::format("an exception ended the Context on rank {}", rank());
-  runtime_->comm().leave(failure);
+  leave(runtime_->comm(), failure);
 }
 
 void Context::printLine(fmt::string_view format, fmt::format_args args) const {
@@ -49,27 +76,23 @@ Dataset<std::string> Context::binaryRecords(const Paths& paths, std::int64_t rec
 }
 
 int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site) {
-  const auto report = [](const std::string& message) { fmt::print(stderr, "faro: error: {}\n", message); };
+  detail::listenForWarning();
   const detail::MpiSession session(argc, argv);
   std::optional<Context> context;
   std::optional<std::string> failure;
   int status = 0;
   try {
     status = job(context.emplace(MPI_COMM_WORLD, config, site));
+  } catch (const Stopped& stop) {
+    if (detail::MpiSession::rank() == 0) printMessage("", stop.what());
+    status = kRequeueStatus;
   } catch (const Error& error) {
     failure = error.what();
   } catch (...) {
     failure = fmt::format("{} (on rank {})", detail::currentExceptionText(), detail::MpiSession::rank());
   }
-  if (context) {
-    const detail::Comm::Farewell farewell = context->runtime_->comm().leave(failure);
-    if (!farewell.together) {
-      report(failure.value_or(""));
-      detail::MpiSession::abort(1);
-    }
-    failure = farewell.failure;
-  }
-  if (failure && detail::MpiSession::rank() == 0) report(*failure);
+  if (context) failure = leave(context->runtime_->comm(), failure);
+  if (failure && detail::MpiSession::rank() == 0) printMessage("error: ", *failure);
   return failure ? 1 : status;
 }
 

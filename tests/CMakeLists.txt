@@ -24,7 +24,7 @@ set(mpi_environment
 function(faro_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
 endfunction()
 
 set(run_library_tests $<TARGET_FILE:library_tests> --gtest_brief=1 --gtest_color=no --samples=${FARO_SAMPLES})
@@ -33,11 +33,13 @@ foreach(ranks IN ITEMS 1 2 3 7)
 endforeach()
 faro_test(library_tiny_budget ENVIRONMENT FARO_MEMORY=32K COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
 
+# faro_program_tests(TOPIC... [UNDER SCRIPT])
 function(faro_program_tests)
-  foreach(topic IN LISTS ARGN)
+  cmake_parse_arguments(PARSE_ARGV 0 tests "" UNDER "")
+  foreach(topic IN LISTS tests_UNPARSED_ARGUMENTS)
     faro_test(${topic}
       ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
-      COMMAND ${FARO_PYTHON} -B -m unittest test_${topic})
+      COMMAND ${tests_UNDER} ${FARO_PYTHON} -B -m unittest test_${topic})
   endforeach()
 endfunction()
 
@@ -75,4 +77,8 @@ faro_test(slow_past_2_GiB COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} 
 
 faro_test_program(scenarios programs/scenarios.cpp)
 faro_test_program(spark_ports spark/main.cpp spark/operations.cpp spark/partitioning.cpp)
-faro_program_tests(jobs spark spark_frames examples command compiling)
+faro_test_program(restartable programs/restartable.cpp)
+faro_test_program(reported programs/reported.cpp)
+faro_program_tests(jobs spark spark_frames examples command compiling restart report)
+faro_program_tests(slurm UNDER ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
+faro_program_tests(hosts UNDER ${PROJECT_SOURCE_DIR}/scripts/with-hosts)

@@ -5,17 +5,15 @@ import argparse
 import functools
 import itertools
 import json
-import math
 import os
 import statistics
 import subprocess
 import sys
-import timeit
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
-HERE = Path(__file__).parent
+from harness import HERE, Bench, check_answers, process_seconds, ratio, row
+
 HEADLINE = ["wordcount", "reduce_few", "reduce_many", "join", "sort", "pagerank", "csv_groupby"]
 RELATIVES = {
     "repartition": "reduce_many",
@@ -32,53 +30,6 @@ PLAIN_LOOPS = [
     ("write_hdf5", "plain_write_hdf5"),
     ("write_text", "plain_write_text"),
 ]
-
-
-@dataclass
-class Result:
-    seconds: float
-    answer: list[float]
-
-
-@dataclass
-class Bench:
-    programs: Path
-    data: Path
-    cores: int
-    runs: int
-    jobs: list[str]
-
-    def faro(self, job: str, program: str = "headline", memory: str = "") -> Result:
-        command = ["mpirun", "-n", self.cores, self.programs / program, self.data, self.runs, job]
-        return result_of(command, FARO_MEMORY=memory)
-
-    def peer(self, engine: str, job: str) -> Result:
-        options = ["--jobs", job, "--cores", self.cores, "--runs", self.runs]
-        return result_of([sys.executable, HERE / "peers.py", engine, self.data, *options])
-
-    def chosen(self, jobs: Iterable[str]) -> list[str]:
-        return [job for job in jobs if not self.jobs or job in self.jobs]
-
-
-def result_of(command: list[object], **env: str) -> Result:
-    output = subprocess.run(list(map(str, command)), env=os.environ | env, check=True, stdout=subprocess.PIPE).stdout
-    line = json.loads(output)
-    return Result(line["seconds"], line["answer"])
-
-
-def check_answers(job: str, ours: Result, *others: Result) -> None:
-    for other in others:
-        for a, b in zip(ours.answer, other.answer, strict=True):
-            if not (a == b if isinstance(a, int) and isinstance(b, int) else math.isclose(a, b, rel_tol=1e-9)):
-                sys.exit(f"{job}: the answers differ: {ours.answer} and {other.answer}")
-
-
-def row(name: str, *cells: float | str) -> None:
-    print(f"{name:<18}", *(f"{cell:>16}" if isinstance(cell, str) else f"{cell:16.3f}" for cell in cells), flush=True)
-
-
-def ratio(slower: float, faster: float) -> str:
-    return f"{slower / faster:.2f}x"
 
 
 def headline(bench: Bench) -> None:
@@ -103,7 +54,7 @@ def relatives(bench: Bench) -> None:
 def spilling(bench: Bench) -> None:
     row("seconds", "in memory", "in 256 MiB", "slowdown", "duckdb-256m", "duckdb/faro")
     for job in bench.chosen(["reduce_many", "join", "sort"]):
-        roomy, tight = bench.faro(job), bench.faro(job, memory=f"{256 // bench.cores}M")
+        roomy, tight = bench.faro(job), bench.faro(job, FARO_MEMORY=f"{256 // bench.cores}M")
         check_answers(job, roomy, tight)
         cells = roomy.seconds, tight.seconds, ratio(tight.seconds, roomy.seconds)
         try:
@@ -139,15 +90,17 @@ def command(bench: Bench) -> None:
     with large.open() as lines:
         small.write_text("".join(itertools.islice(lines, 1001)))
     query = "SELECT city, count(*), avg(age), max(income) FROM read_csv(?) GROUP BY city ORDER BY city"
-    script = f"import duckdb, sys; duckdb.connect(config={{'threads': {bench.cores}}}).execute({query!r}, sys.argv[1:]).fetchall()"
+    connection = f"duckdb.connect(config={{'threads': {bench.cores}}})"
+    script = f"import duckdb, sys; {connection}.execute({query!r}, sys.argv[1:]).fetchall()"
 
-    def seconds(*words: object) -> float:
-        run = functools.partial(subprocess.run, list(map(str, words)), check=True, stdout=subprocess.DEVNULL)
-        return statistics.median(timeit.repeat(run, number=1, repeat=bench.runs + 1)[1:])
-
+    faro_command = bench.programs.parent / "bin/faro"
+    seconds = functools.partial(process_seconds, bench)
     row("seconds", "faro alone", "under mpirun", "duckdb in python")
+    row(
+        "--version", seconds(faro_command, "--version"), seconds("mpirun", "-n", bench.cores, faro_command, "--version")
+    )
     for file in small, large:
-        faro = [bench.programs.parent / "bin/faro", "groupby", file, "--by=city", "--agg=count,mean:age,max:income"]
+        faro = [faro_command, "groupby", file, "--by=city", "--agg=count,mean:age,max:income"]
         row(
             file.stem,
             seconds(*faro),
@@ -156,8 +109,51 @@ def command(bench: Bench) -> None:
         )
 
 
+def observing(bench: Bench) -> None:
+    """The two take turns, since the difference is smaller than the machine's drift."""
+    row("seconds", "plain", "with a report", "ratio")
+    for job in bench.chosen(HEADLINE):
+        report = str(bench.data / "report.html")
+        pairs = [(bench.faro(job), bench.faro(job, FARO_PROGRESS="1", FARO_REPORT=report)) for _ in range(5)]
+        check_answers(job, *pairs[0])
+        plain, watched = (statistics.median(pair[side].seconds for pair in pairs) for side in (0, 1))
+        row(job, plain, watched, f"{statistics.median(b.seconds / a.seconds for a, b in pairs):.3f}x")
+
+
+def shuffle_costs(bench: Bench, launcher: list[object], mebibytes: int) -> dict[str, float]:
+    words = list(map(str, [*launcher, bench.programs / "network", mebibytes]))
+    output = subprocess.run(words, env=os.environ | {"FARO_PROGRESS": "0"}, check=True, stdout=subprocess.PIPE).stdout
+    return {name: float(value) for name, value in json.loads(output).items()}
+
+
+def ranks(bench: Bench) -> None:
+    """Each rank shuffles 32 MiB."""
+    row("ranks", "MiB sent", "messages", "collectives", "buffers, MiB")
+    for count in 2, 4, 8, 16, 32, 64:
+        costs = shuffle_costs(bench, ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", count], 32)
+        row(str(count), costs["bytes"] / 2**20, costs["messages"], costs["collectives"], costs["buffers"] / 2**20)
+
+
+def network(bench: Bench) -> None:
+    """Three hosts on one machine, which needs root."""
+    row("seconds", "faro", "MPI_Alltoallv", "relative speed")
+    for rate, mebibytes in ("100mbit", 48), ("1gbit", 256):
+        hosts = [HERE.parents[1] / "scripts/with-hosts", "--rate", rate, "mpirun", "-n", 3, "--map-by", "node"]
+        runs = [shuffle_costs(bench, hosts, mebibytes) for _ in range(bench.runs)]
+        ours, bare = (statistics.median(run[name] for run in runs) for name in ("seconds", "bare"))
+        row(rate, ours, bare, ratio(bare, ours))
+
+
+def breadth(bench: Bench) -> None:
+    os.environ["POLARS_MAX_THREADS"] = str(bench.cores)  # Polars reads it once, when it is imported
+    from breadth import compare_all
+
+    compare_all(bench)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    section.__name__: section for section in (headline, relatives, spilling, storage, scheduling, command)
+    section.__name__: section
+    for section in (headline, relatives, spilling, storage, scheduling, command, observing, ranks, network, breadth)
 }
 
 
@@ -170,6 +166,7 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
+    parser.add_argument("--matching", default="", help="only the cases of breadth that have this in their names")
     args = parser.parse_args()
     names = list(SECTIONS) if args.sections == ["all"] else args.sections or ["headline"]
     if unknown := set(names) - set(SECTIONS):
@@ -184,7 +181,18 @@ def main() -> None:
         (data / "complete").touch()
     for name in names:
         print(f"\n{name}, on {args.cores} cores at scale {args.scale:g}")
-        SECTIONS[name](Bench(args.build / "default/apps", data, args.cores, args.runs, args.jobs))
+        SECTIONS[name](
+            Bench(
+                args.build / "default/apps",
+                data,
+                args.cores,
+                args.runs,
+                args.jobs,
+                args.scale,
+                args.seed,
+                args.matching,
+            )
+        )
 
 
 if __name__ == "__main__":

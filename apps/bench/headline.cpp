@@ -4,23 +4,6 @@
 
 namespace {
 
-template <class N>
-struct Summary {
-  long count = 0;
-  N total = 0;
-  N most = 0;
-};
-
-template <class N>
-Fetch summarize(const faro::Dataset<N>& numbers) {
-  const auto merge = [](Summary<N> a, Summary<N> b) {
-    return Summary<N>{a.count + b.count, a.total + b.total, std::max(a.most, b.most)};
-  };
-  const Summary<N> all =
-      numbers.aggregate(Summary<N>(), [=](Summary<N> so, N n) { return merge(so, {1, n, n}); }, merge);
-  return ready(all.count, all.total, all.most);
-}
-
 auto table(faro::Context& ctx, const std::string& file) { return ctx.readHdf5<long, long>(file, {"key", "value"}); }
 
 auto wordcount(faro::Context& ctx, const std::string& data) {
@@ -75,12 +58,6 @@ auto pagerank(faro::Context& ctx, const std::string& data) {
 }
 
 // The same jobs, and one more, through DataFrames.
-
-Fetch summarize(const faro::DataFrame& frame, const faro::Expr& n) {
-  const auto [count, total, most] =
-      frame.agg({faro::count(), faro::sum(n), faro::max(n)}).rdd<double, double, double>().first();
-  return ready(count, total, most);
-}
 
 Fetch reduceFrame(faro::Context& ctx, const std::string& file) {
   return summarize(ctx.readHdf5Table(file).groupBy("key").agg({faro::sum("value")}), faro::col("sum_value"));

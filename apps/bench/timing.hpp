@@ -21,6 +21,29 @@ Fetch ready(Numbers... numbers) {
   return [=] { return Answer{static_cast<double>(numbers)...}; };
 }
 
+template <class N>
+struct Summary {
+  long count = 0;
+  N total = 0;
+  N most = 0;
+};
+
+template <class N>
+Fetch summarize(const faro::Dataset<N>& numbers) {
+  const auto merge = [](Summary<N> a, Summary<N> b) {
+    return Summary<N>{a.count + b.count, a.total + b.total, std::max(a.most, b.most)};
+  };
+  const Summary<N> all =
+      numbers.aggregate(Summary<N>(), [=](Summary<N> so, N n) { return merge(so, {1, n, n}); }, merge);
+  return ready(all.count, all.total, all.most);
+}
+
+inline Fetch summarize(const faro::DataFrame& frame, const faro::Expr& n) {
+  const auto [count, total, most] =
+      frame.agg({faro::count(), faro::sum(n), faro::max(n)}).rdd<double, double, double>().first();
+  return ready(count, total, most);
+}
+
 /// Takes the arguments DATA RUNS JOB..., and prints a line of JSON for each job, as peers.py does.
 inline int timeJobs(int argc, char** argv, const std::map<std::string, Job>& jobs) {
   return faro::run(argc, argv, [&](faro::Context& ctx) {
@@ -37,7 +60,7 @@ inline int timeJobs(int argc, char** argv, const std::map<std::string, Job>& job
         if (run > 0) seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
       }
       std::ranges::sort(seconds);
-      ctx.println(R"({{"job": "{}", "seconds": {:.4f}, "answer": [{}]}})", name, seconds.at(seconds.size() / 2),
+      ctx.println(R"({{"job": "{}", "seconds": {:.6f}, "answer": [{}]}})", name, seconds.at(seconds.size() / 2),
                   fmt::join(answer(), ", "));
     }
   });

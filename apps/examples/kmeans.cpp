@@ -36,20 +36,21 @@ int main(int argc, char** argv) {
   return faro::run(argc, argv, [&](faro::Context& ctx) {
     if (argc != 4) throw faro::Error("usage: kmeans FILE DATASET K");
     const auto points = ctx.readHdf5<Point>(argv[1], argv[2]).cache();
-    std::vector<Point> centres = points.take(std::stoi(argv[3]));
-    if (centres.empty()) throw faro::Error("there must be at least one point and one cluster");
+    std::vector<Point> start = points.take(std::stoi(argv[3]));
+    if (start.empty()) throw faro::Error("there must be at least one point and one cluster");
 
-    // Every rank gets each round's totals, so all of them leave the loop together.
-    for (double moved = 1; moved > 1e-12;) {
+    // With FARO_CHECKPOINT_DIR set, a job that was cut short goes on from its last finished round.
+    const auto found = ctx.iterate("centres", std::move(start), [&](std::vector<Point>& centres) {
       const auto totals =
           points.map([centres](const Point& point) { return std::pair(nearest(centres, point), Total{point, 1}); })
               .reduceByKey(addTo);
-      moved = 0;
+      double moved = 0;
       for (auto [cluster, total] : totals.collect()) {
         for (double& sum : total.sum) sum /= static_cast<double>(total.count);
         moved += squaredDistance(std::exchange(centres[cluster], total.sum), total.sum);
       }
-    }
-    for (const Point& centre : centres) ctx.println("{:.6f}", fmt::join(centre, " "));
+      return moved > 1e-12;
+    });
+    for (const Point& centre : found) ctx.println("{:.6f}", fmt::join(centre, " "));
   });
 }

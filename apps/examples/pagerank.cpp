@@ -21,7 +21,10 @@ int main(int argc, char** argv) {
     const auto links = edges.cogroup(targeted).mapValues([](auto sides) { return sides.first; }).cache();
 
     auto ranks = links.mapValues([](const auto& /*targets*/) { return 1.0; });
-    for (int round = 0; round < std::stoi(argv[2]); ++round) {
+    int roundsLeft = std::stoi(argv[2]);
+    if (roundsLeft < 1) throw faro::Error("there must be at least one round");
+    // With FARO_CHECKPOINT_DIR set, a job that was cut short goes on from its last finished round.
+    ctx.iterate("ranks", std::tie(ranks, roundsLeft), [&](auto& /*state*/) {
       ranks = links.join(ranks)
                   .flatMap<std::pair<std::string, double>>([](const auto& page, auto& emit) {
                     const auto& [targets, rank] = page.second;
@@ -30,7 +33,8 @@ int main(int argc, char** argv) {
                   })
                   .reduceByKey(std::plus{})
                   .mapValues([](double incoming) { return 0.15 + (0.85 * incoming); });
-    }
+      return --roundsLeft > 0;
+    });
     for (const auto& [page, rank] : ranks.top(10, [](const auto& entry) { return entry.second; }))
       ctx.println("{:.6f} {}", rank, page);
   });

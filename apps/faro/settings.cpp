@@ -51,6 +51,8 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
       ->type_name("CONDITION");
   addSize("--block-size", "One partition for each block of this size, as in 64M", settings.csv.blockSize);
   addSize("--memory", "Each rank's budget, as in 512M", settings.config.memory);
+  app.add_option("--report", settings.config.report, "Write a report on the job, as FILE.html or FILE.json")
+      ->type_name("FILE");
   app.add_flag("--explain", settings.explain, "Print the plan, and do not run it");
   if (app.get_name() != "show" && app.get_name() != "inspect") {
     app.add_option("-o,--output", settings.output,

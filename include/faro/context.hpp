@@ -19,6 +19,7 @@
 #include "faro/io/hdf5_info.hpp"
 #include "faro/io/hdf5_reader.hpp"
 #include "faro/io/text_reader.hpp"
+#include "faro/loop_state.hpp"
 #include "faro/ops/sources.hpp"
 
 namespace faro {
@@ -52,14 +53,33 @@ class Context {
   /// Collective.
   Metrics metrics(Site site = {}) const { return detail::gatherMetrics(*runtime_, {"metrics", site}); }
 
-  // Datasets from memory.
+  /// Collective. Repeats `step(state)` until it returns false, and gives the state. After each round, the state's
+  /// datasets are computed and the whole state is checkpointed, so a job that runs again goes on from there.
+  ///
+  /// `state` is a dataset or a record, or a struct, pair, tuple or vector of these, such as `std::tie(ranks, round)`.
+  /// Its records must be the same on every rank. `key` is as for Dataset::checkpoint.
+  template <class State, class F>
+  State iterate(const std::string& name, State&& state, F step, const std::string& key = {}, Site site = {}) const {
+    using Plain = std::remove_reference_t<State>;
+    FARO_EXPECT(detail::isLoopState<Plain>(),
+                "iterate(name, state, step): state must be a non-const dataset or record, or a struct, pair, tuple or "
+                "vector of these") {
+      FARO_EXPECT((std::is_invocable_r_v<bool, F&, Plain&> && !detail::TakesCopy<F, Plain>),
+                  "iterate(name, state, step): step must take the state by reference, and return whether to go on") {
+        detail::iterateOver(runtime_, {"iterate", site}, name, key, state, [&]() -> bool { return step(state); });
+      }
+    }
+    return std::forward<State>(state);
+  }
+
+  // Datasets from memory. They are collective if the job keeps checkpoints.
 
   /// Every rank passes the same records. Slice i starts at floor(i * size / partitions).
   template <class T>
   auto parallelize(const std::vector<T>& records, PartitionCount partitions = {}, Site site = {}) const {
     FARO_EXPECT(Record<T>, "parallelize: " FARO_RECORD_RULE) {
-      return Dataset<T>(
-          detail::parallelized(runtime_, {"parallelize", site}, records, countFor(partitions, "parallelize")));
+      return Dataset<T>(detail::withContentsNoted(
+          detail::parallelized(runtime_, {"parallelize", site}, records, countFor(partitions, "parallelize"))));
     }
   }
   /// String literals become std::string.
@@ -77,7 +97,8 @@ class Context {
   template <class T>
   auto fromLocal(std::vector<T> records, Site site = {}) const {
     FARO_EXPECT(Record<T>, "fromLocal: " FARO_RECORD_RULE) {
-      return Dataset<T>(detail::fromEachRank(runtime_, {"fromLocal", site}, std::move(records)));
+      return Dataset<T>(
+          detail::withContentsNoted(detail::fromEachRank(runtime_, {"fromLocal", site}, std::move(records))));
     }
   }
 

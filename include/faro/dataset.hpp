@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "faro/checkpoint/checkpoint.hpp"
 #include "faro/dataset_by_key.hpp"
 #include "faro/io/origin.hpp"
 #include "faro/ops/balanced.hpp"
@@ -31,6 +32,9 @@ class Dataset : public DatasetByKey<T> {
   using DatasetByKey<T>::node;
 
   int getNumPartitions() const { return node()->partitions(); }
+
+  /// The stages that an action would run, with each shuffle and each one that is skipped. It runs nothing.
+  [[nodiscard]] std::string explain() const { return detail::explainPlan(node()); }
 
   // Local steps. They drop the partitioner unless they say otherwise.
 
@@ -133,6 +137,17 @@ class Dataset : public DatasetByKey<T> {
     node()->cache();
     return *this;
   }
+  /// Collective. Computes and caches the records now, and stores them under FARO_CHECKPOINT_DIR if that is set. A later
+  /// run of the job gets them from there, unless the program, its arguments or this dataset's steps or inputs have
+  /// changed. Put into `key` whatever else the records depend on. This handle, too, then stands for the stored records.
+  Dataset checkpoint(const std::string& name, const std::string& key = {}, Site site = {}) const {
+    node();
+    detail::checkpoint({"checkpoint", site}, handle(), name, key);
+    return *this;
+  }
+  /// For Faro's own use.
+  detail::DatasetHandle handle() const { return {.node = &this->node_, .type = &detail::kCheckpointType<T>}; }
+
   /// Cancels cache(). Records that are already kept become the first to leave memory.
   Dataset unpersist() const {
     node()->unpersist();

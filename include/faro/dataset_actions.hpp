@@ -17,6 +17,7 @@
 #include "faro/ops/collect.hpp"
 #include "faro/ops/reductions.hpp"
 #include "faro/ops/statistics.hpp"
+#include "faro/report/describe.hpp"
 
 namespace faro {
 
@@ -44,6 +45,10 @@ class DatasetActions {
   std::int64_t count(Site site = {}) const { return detail::countOf(node(), {"count", site}); }
   std::vector<std::int64_t> partitionSizes(Site site = {}) const {
     return detail::partitionSizesOf(node(), {"partitionSizes", site});
+  }
+  /// Prints a picture of the partitions' sizes once for the job, and gives the same text.
+  std::string describePartitions(Site site = {}) const {
+    return detail::describeSizes(node()->runtime(), detail::partitionSizesOf(node(), {"describePartitions", site}));
   }
   bool isEmpty(Site site = {}) const { return detail::collected<T>(node(), {"isEmpty", site}, 1).empty(); }
 
@@ -199,6 +204,8 @@ class DatasetActions {
     return {counts.begin(), counts.end()};
   }
 
+  mutable detail::NodePtr node_;  // a checkpoint points it to the same records, stored
+
  private:
   template <class F>
   std::vector<T> select(std::int64_t n, const F& key, bool largest, const detail::Step& step) const {
@@ -220,8 +227,6 @@ class DatasetActions {
       return detail::mapped<T>(step, node(), [](T value) { return static_cast<double>(value); });
     }
   }
-
-  detail::NodePtr node_;
 };
 
 }  // namespace faro

@@ -16,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kPollInterval = 250us;
+constexpr auto kTickInterval = 10ms;
 /// How long a rank with a full outbox waits before it asks the others to join a round.
 constexpr auto kRoundPatience = 1ms;
 /// How long a rank that failed outside any action waits for the others, who may be waiting for it in calls of their
@@ -65,6 +66,7 @@ Comm::~Comm() = default;
 MPI_Comm Comm::forUser() const { return link_ ? link_->user : MPI_COMM_NULL; }
 
 std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine, bool urgent) {
+  const Timeline::Scope scope(timeline_, Activity::waiting);
   Ballot& ballot = link_->ballot = mine;
   ballot.topic = static_cast<std::int64_t>(checksum(topic));
   ballot.invertedTopic = ~ballot.topic;
@@ -76,6 +78,7 @@ std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine, bool
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
     const Clock::duration waited = Clock::now() - start;
     if (waited > kPollInterval) link_->notices.receive();
+    tickIfDue(start + waited);
     if (urgent && waited > kRoundPatience) {
       if (!link_->notices.roundWantedAt(votes_)) link_->notices.sendToOthers(Notices::Kind::roundWanted, votes_);
       urgent = false;
@@ -132,8 +135,23 @@ std::string Comm::settle() {
   return std::exchange(verdict_, std::nullopt).value_or("the action was interrupted");
 }
 
+void Comm::tickIfDue(Clock::time_point now) {
+  if (now < nextTick_ || !tick_) return;
+  nextTick_ = now + kTickInterval;
+  tick_(now);
+}
+
+void Comm::sendProgress(std::uint64_t stage, WorkDone work) {
+  link_->notices.send(0, Notices::Kind::progress, stage, static_cast<std::int64_t>(work.done), work.total);
+}
+
+void Comm::forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visit) const {
+  link_->notices.forEachProgress(stage, visit);
+}
+
 void Comm::poll(Clock::time_point now) {
   throwIfStopped();
+  tickIfDue(now);
   if (size_ == 1 || now < nextPoll_) return;
   nextPoll_ = now + kPollInterval;
   link_->notices.receive();
@@ -143,6 +161,7 @@ void Comm::poll(Clock::time_point now) {
 
 std::int64_t Comm::claim(std::int64_t count) {
   if (rank_ == 0) return link_->notices.count(votes_, count);
+  const Timeline::Scope scope(timeline_, Activity::waiting);
   link_->notices.send(0, Notices::Kind::claim, votes_, count);
   while (true) {
     link_->notices.receive();
@@ -162,14 +181,19 @@ Comm::Farewell Comm::leave(std::optional<std::string> failure) {
     verdict_.reset();
     const std::optional<Ballot> ballot = vote("the end of the program", {.staying = 0}, false);
     if (!ballot) {
+      Farewell alone{.together = false, .failure = failure_};
+      if (lastWords_) lastWords_(alone);
       std::ignore = link_.release();  // MPI may still write the vote's result into it
-      return {.together = false, .failure = failure_};
+      return alone;
     }
     if (ballot->staying == 0) break;
   }
+  Farewell farewell{.failure = std::exchange(verdict_, std::nullopt)};
+  failure_.reset();
+  if (lastWords_) lastWords_(farewell);
   link_->notices.drain();
   link_.reset();
-  return {.failure = verdict_};
+  return farewell;
 }
 
 }  // namespace faro::detail

@@ -4,6 +4,7 @@
 #include <boost/mpi/environment.hpp>
 #include <cstdlib>
 
+#include "comm/launch.hpp"
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
@@ -12,8 +13,11 @@ namespace faro::detail {
 // unchecked calls would then fail in silence.
 MpiSession::MpiSession(int& argc, char**& argv) : owner_(!boost::mpi::environment::initialized()) {
   if (boost::mpi::environment::finalized()) fail("MPI cannot start twice in one process: call faro::run only once");
+  if (!owner_) return;
+  hintAtPlainSrun();
   int provided = 0;
-  if (owner_) MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  if (boost::mpi::communicator().size() == 1) warnOfLoneRank();
 }
 
 MpiSession::~MpiSession() {

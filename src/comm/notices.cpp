@@ -12,9 +12,9 @@ Notices::Notices(MPI_Comm comm) : comm_(comm) {
   sent_.resize(size);
 }
 
-void Notices::send(int rank, Kind kind, std::uint64_t vote, std::int64_t value) {
+void Notices::send(int rank, Kind kind, std::uint64_t vote, std::int64_t value, std::uint64_t total) {
   Sending& sending = sending_.emplace_back();
-  sending.notice = {.kind = static_cast<std::uint64_t>(kind), .vote = vote, .value = value};
+  sending.notice = {.kind = static_cast<std::uint64_t>(kind), .vote = vote, .value = value, .total = total};
   MPI_Isend(&sending.notice, sizeof(Notice), MPI_BYTE, rank, 0, comm_, &sending.request);
   ++sent_[rank];
 }
@@ -53,6 +53,7 @@ void Notices::receive() {
       case Kind::roundWanted: roundWantedAt_ = std::max(roundWantedAt_.value_or(0), notice.vote); break;
       case Kind::claim: send(status.MPI_SOURCE, Kind::grant, notice.vote, count(notice.vote, notice.value)); break;
       case Kind::grant: grant_ = notice; break;
+      case Kind::progress: progress_[status.MPI_SOURCE] = notice; break;
     }
   }
 }
@@ -67,6 +68,12 @@ void Notices::drain() {
 std::optional<std::int64_t> Notices::takeGrant(std::uint64_t vote) {
   const std::optional<Notice> grant = std::exchange(grant_, std::nullopt);
   return grant && grant->vote == vote ? std::optional(grant->value) : std::nullopt;
+}
+
+void Notices::forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visit) const {
+  for (const auto& [rank, notice] : progress_) {
+    if (notice.vote == stage) visit({.done = static_cast<std::uint64_t>(notice.value), .total = notice.total});
+  }
 }
 
 std::int64_t Notices::count(std::uint64_t vote, std::int64_t amount) {

@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <list>
 #include <optional>
+#include <unordered_map>
 #include <vector>
+
+#include "faro/comm/comm.hpp"
 
 namespace faro::detail {
 
@@ -13,11 +16,11 @@ namespace faro::detail {
 /// next, so one that arrives late means nothing.
 class Notices {
  public:
-  enum class Kind : std::uint8_t { failure, roundWanted, claim, grant };
+  enum class Kind : std::uint8_t { failure, roundWanted, claim, grant, progress };
 
   explicit Notices(MPI_Comm comm);
 
-  void send(int rank, Kind kind, std::uint64_t vote, std::int64_t value = 0);
+  void send(int rank, Kind kind, std::uint64_t vote, std::int64_t value = 0, std::uint64_t total = 0);
   void sendToOthers(Kind kind, std::uint64_t vote);
   /// Takes in what has arrived, and answers claims.
   void receive();
@@ -30,12 +33,15 @@ class Notices {
   std::optional<std::int64_t> takeGrant(std::uint64_t vote);
   /// Advances the counter that the root keeps.
   std::int64_t count(std::uint64_t vote, std::int64_t amount);
+  /// A notice of progress names a stage in place of a vote.
+  void forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visit) const;
 
  private:
   struct Notice {
     std::uint64_t kind;
     std::uint64_t vote;
     std::int64_t value;
+    std::uint64_t total;
   };
   struct Sending {
     Notice notice;
@@ -52,6 +58,7 @@ class Notices {
   std::optional<std::uint64_t> failureAt_;
   std::optional<std::uint64_t> roundWantedAt_;
   std::optional<Notice> grant_;
+  std::unordered_map<int, Notice> progress_;
   std::uint64_t counterVote_ = 0;
   std::int64_t counter_ = 0;
 };

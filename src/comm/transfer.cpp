@@ -36,6 +36,7 @@ struct Layout {
 
 bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
                     Receive receive) {
+  const Timeline::Scope scope(timeline_, Activity::exchanging);
   std::vector<std::uint64_t> incoming(size_);
   const bool anyMore = agree("an exchange", more ? 1 : 0, more) != 0;
   boost::mpi::all_to_all(link_->world, counts.data(), incoming.data());
@@ -67,6 +68,7 @@ bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> count
 
 // All ranks' bytes form one stream, which passes through a window.
 void Comm::allGather(std::string_view bytes, Receive receive) {
+  const Timeline::Scope scope(timeline_, Activity::exchanging);
   std::vector<std::uint64_t> starts(size_ + 1);
   agree("a gather");
   boost::mpi::all_gather(link_->world, std::uint64_t{bytes.size()}, &starts[1]);

@@ -16,6 +16,11 @@ namespace {
 constexpr std::size_t kSmallestBudget = 16 * kKiB;
 constexpr double kLargestBudget = 0x1p60;
 
+bool parseProgress(const std::string& text) {
+  if (!text.empty() && text != "0" && text != "1") fail("FARO_PROGRESS is {:?}, and must be 0 or 1", text);
+  return text != "0";
+}
+
 int parseParallelism(const std::string& text) {
   const std::uint64_t count = parseNumber(text).value_or(0);
   if (count == 0 || count > std::numeric_limits<int>::max()) {
@@ -55,6 +60,9 @@ Config resolveConfig(Config config, int ranksOnNode) {
     fail("a memory budget of {} bytes is below the minimum of 16K; give FARO_MEMORY a unit, as in 512M", config.memory);
   }
   if (config.scratch.empty()) config.scratch = environment("FARO_SCRATCH");
+  if (config.checkpointDir.empty()) config.checkpointDir = environment("FARO_CHECKPOINT_DIR");
+  if (config.report.empty()) config.report = environment("FARO_REPORT");
+  if (!config.progress) config.progress = parseProgress(environment("FARO_PROGRESS"));
   if (config.parallelism < 0) fail("Config::parallelism is {}, and cannot be negative", config.parallelism);
   if (const std::string text = environment("FARO_PARALLELISM"); config.parallelism == 0 && !text.empty()) {
     config.parallelism = parseParallelism(text);

@@ -45,6 +45,18 @@ std::size_t File::read(std::uint64_t offset, char* to, std::size_t count) const 
   return done;
 }
 
+// Files under /proc do not tell their size.
+std::string File::readAll() const {
+  std::string bytes;
+  std::size_t done = 0;
+  while (done == bytes.size()) {
+    bytes.resize((2 * done) + BUFSIZ);
+    done += read(done, &bytes[done], bytes.size() - done);
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
 void File::write(std::uint64_t offset, std::string_view bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t put = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));

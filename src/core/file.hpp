@@ -32,6 +32,7 @@ class File {
   struct stat status() const;
   /// Reads `count` bytes, or fewer at the end of the file.
   std::size_t read(std::uint64_t offset, char* to, std::size_t count) const;
+  std::string readAll() const;
   void write(std::uint64_t offset, std::string_view bytes) const;
   /// Makes what was written durable, and reports the errors that the system had put off.
   void sync() const;

@@ -8,10 +8,18 @@
 
 namespace faro::detail {
 
+namespace {
+
+constexpr std::size_t kMostWorkBytes = 256 * kMiB;
+
+}  // namespace
+
+std::size_t MemoryPool::budgetFor(std::size_t bytes) { return bytes + (3 * std::min((bytes / 5) + 1, kMostWorkBytes)); }
+
 MemoryPool::MemoryPool(std::size_t budget)
-    : workBytes_(std::min(budget / 8, 256 * kMiB)),
+    : workBytes_(std::min(budget / 8, kMostWorkBytes)),
       storeBytes_(budget - (3 * workBytes_)),
-      blockBytes_(std::min(budget / 32, 2 * kMiB)) {}
+      blockBytes_(budget >= 64 * kMiB ? 2 * kMiB : std::min(budget / 32, kMiB / 2)) {}
 
 MemoryPool::~MemoryPool() {
   while (idle_ != nullptr) dropIdleBlock();
@@ -50,7 +58,7 @@ std::size_t Arena::growthFor(std::size_t bytes) const {
   if (bytes <= free_.size()) return 0;
   const std::size_t block = pool_.blockBytes();
   // A large request gets a block of its own size, or much of each pooled block would go unused.
-  if (bytes > block / 4) return bytes;
+  if (bytes > block / 4) return pagedSize(bytes);
   return held_ < block / 16 ? std::max(bytes, held_) : block;
 }
 

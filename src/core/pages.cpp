@@ -18,6 +18,8 @@ std::size_t wholePages(std::size_t bytes) { return (bytes + kHugePage - 1) / kHu
 
 }  // namespace
 
+std::size_t pagedSize(std::size_t bytes) { return wantsHugePages(bytes) ? wholePages(bytes) : bytes; }
+
 void* allocatePages(std::size_t bytes) {
   if (!wantsHugePages(bytes)) return operator new(bytes, kAlignment);
   // Only aligned ranges get huge pages, so map one more and trim both ends.

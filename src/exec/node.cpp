@@ -1,9 +1,10 @@
 #include "faro/exec/node.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 
+#include "exec/pipeline.hpp"
+#include "faro/core/checksum.hpp"
 #include "faro/core/error.hpp"
 #include "faro/store/writers.hpp"
 
@@ -13,30 +14,35 @@ namespace {
 /// A batch goes through a chain of steps by nested calls, so a longer chain than this is stored on the way.
 constexpr int kMostDepth = 128;
 
-/// Each step that `last` needs, after its own inputs.
-std::vector<NodePtr> planOf(const NodePtr& last) {
-  std::vector<NodePtr> plan;
-  std::unordered_set<const Node*> seen;
-  std::vector<std::pair<NodePtr, std::size_t>> path = {{last, 0}};
-  while (!path.empty()) {
-    auto& [node, next] = path.back();
-    if (next == node->inputs().size()) {
-      plan.push_back(std::move(node));
-      path.pop_back();
-    } else if (const NodePtr& input = node->inputs()[next++]; seen.insert(input.get()).second) {
-      path.emplace_back(input, 0);
-    }
-  }
-  return plan;
-}
-
 }  // namespace
 
 Comm& Task::comm() const { return node.runtime().comm(); }
 
 void Task::read(Sink sink) const { node.input().scan(partition, node.step(), sink); }
 
-Node::Node(std::shared_ptr<Runtime> runtime, Recipe recipe) : runtime_(std::move(runtime)), recipe_(std::move(recipe)) {
+Lineage lineageBefore(const Step& step, const std::vector<NodePtr>& inputs) {
+  std::optional<Lineage> all;
+  for (const NodePtr& input : inputs) {
+    if (input->role() == Role::survey) continue;
+    const Lineage one = input->step().call == step.call ? input->before_ : input->lineage();
+    all = all ? all->followedBy(one) : one;
+  }
+  return all.value_or(Lineage());
+}
+
+Node::Node(std::shared_ptr<Runtime> runtime, Recipe recipe)
+    : runtime_(std::move(runtime)),
+      recipe_(std::move(recipe)),
+      before_(recipe_.lineage ? *recipe_.lineage : lineageBefore(step(), inputs())),
+      placedBy_(step()),
+      feeder_(step()) {
+  if (!arguments().empty()) before_.steps = checksum(arguments(), before_.steps);
+  if (inputs().empty()) {
+    if (role() != Role::survey) runtime_->intake().lineage = runtime_->intake().lineage.followedBy(lineage());
+  } else {
+    if (role() != Role::shuffle) placedBy_ = input().placedBy_;
+    feeder_ = input().step().call == step().call && input().role() != Role::shuffle ? input().feeder_ : input().step();
+  }
   for (const NodePtr& input : recipe_.inputs) {
     if (input->runtime_ != runtime_) fail("{}: the datasets belong to different Contexts", step().text());
     if (!recipe_.fill) depth_ = std::max(depth_, input->depth_ + 1);
@@ -63,8 +69,23 @@ Node::~Node() {
   outermost = nullptr;
 }
 
+Lineage Node::lineage() const {
+  return {.steps = checksum(step().name, before_.steps + step().site.line), .inputs = before_.inputs};
+}
+
+void Node::setInputDigest(std::uint64_t digest) {
+  before_.inputs = digest;
+  runtime_->intake().lineage = runtime_->intake().lineage.followedBy(before_);
+}
+
 void Node::scan(int partition, const Step& reader, Sink sink) {
-  const auto guarded = [&](Batch batch) { runtime_->guard(reader, partition, [&] { sink(batch); }); };
+  const bool isWork = store_ || (inputs().empty() && !files());
+  std::uint64_t records = 0;
+  const auto guarded = [&](Batch batch) {
+    records += type().count(batch);
+    if (isWork) runtime_->counters().workDone += batch.count;
+    runtime_->guard(reader, partition, [&] { sink(batch); });
+  };
   runtime_->guard(step(), partition, [&] {
     if (store_) {
       type().replay(runtime_->comm(), slice(partition), guarded);
@@ -72,6 +93,7 @@ void Node::scan(int partition, const Step& reader, Sink sink) {
       recipe_.compute({.node = *this, .partition = partition, .out = guarded});
     }
   });
+  for (const auto& observer : runtime_->observers()) observer->scanned(*this, partition, records);
 }
 
 void Node::scanOwned(const Step& reader, Sink sink) {
@@ -95,12 +117,13 @@ void Node::cache() { cached_ = true; }
 void Node::unpersist() {
   cached_ = false;
   if (store_) store_->demote();
-  bucketedByKey_.reset();
+  bucketedByKey().reset();
 }
 
 std::string Node::describe() const {
   std::string text = fmt::format("{} ({} partitions", step().text(), partitions());
   if (label()) text += ", " + label()->describe();
+  if (role() == Role::shuffle) text += ", shuffled";
   if (!recipe_.arguments.empty()) text += ", " + recipe_.arguments;
   if (store_) return text + fmt::format(", stored at step {})", storedAtVote_);
   return text + (cached_ ? ", cached)" : ")");
@@ -114,12 +137,34 @@ void Node::getReady() {
     comm.agree("the end of a preparation");
     recipe_.prepare = nullptr;
   }
-  if (store_ || !(recipe_.fill || cached_)) return;
-  StorePtr store;
-  runtime_->guard(step(), kNoPartition, [&] { store = recipe_.fill ? recipe_.fill(*this) : storeOf(*this, step()); });
-  comm.agree("the end of a stage");
+  if (store_) return;
+  if (recipe_.passesOn && input().store()) {
+    shareStoreOf(input());
+  } else if (endsStage()) {
+    keep(runtime_->runStage({.step = step(), .output = this, .fills = true},
+                            [&] { return recipe_.fill ? recipe_.fill(*this) : storeOf(*this, step()); }));
+  }
+}
+
+void Node::shareStoreOf(const Node& other) {
+  bucketedByKey_ = other.bucketedByKey_;
+  stageKey_ = other.stageKey_;
+  placedBy_ = other.placedBy_;
+  keep(other.store());
+}
+
+NodePtr Node::holding(std::shared_ptr<Runtime> runtime, Recipe recipe, StorePtr store) {
+  // Whether it was computed or restored, it must leave the job's intake the same.
+  const Lineage intake = runtime->intake().lineage;
+  auto node = std::make_shared<Node>(std::move(runtime), std::move(recipe));
+  node->runtime().intake().lineage = intake;
+  node->keep(std::move(store));
+  return node;
+}
+
+void Node::keep(StorePtr store) {
   store_ = std::move(store);
-  storedAtVote_ = comm.votes();
+  storedAtVote_ = runtime_->comm().votes();
   depth_ = 0;
   recipe_.compute = nullptr;
   recipe_.fill = nullptr;
@@ -139,18 +184,23 @@ void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::s
   for (const NodePtr& planned : plan) description += "\n" + planned->describe();
   node->runtime().act(step, description, [&] {
     for (NodePtr& planned : plan) std::exchange(planned, nullptr)->getReady();
-    body();
+    node->runtime().runStage({.step = step, .output = node.get(), .fills = false}, [&] {
+      body();
+      return StorePtr();
+    });
   });
 }
 
-std::string describePlan(const NodePtr& node) {
-  std::string text;
-  std::string last;
-  for (const NodePtr& planned : planOf(node)) {
-    // One call may make several steps that look alike.
-    if (const std::string line = planned->describe(); std::exchange(last, line) != line) text += line + "\n";
-  }
-  return text;
+NodePtr passedOn(const Step& step, const NodePtr& input, Role role) {
+  Recipe recipe{.step = step,
+                .type = &input->type(),
+                .inputs = {input},
+                .label = input->label(),
+                .role = role,
+                .compute = [](const Task& task) { task.read(task.out); },
+                .passesOn = true};
+  if (input->knowsSizes()) recipe.size = [](Node& node, int partition) { return node.input().size(partition); };
+  return derive(std::move(recipe));
 }
 
 void writeRuns(Node& source, const Step& writer, const RunSink& sink) {
@@ -159,7 +209,10 @@ void writeRuns(Node& source, const Step& writer, const RunSink& sink) {
   for (auto [partition, end] = source.owned(); partition < end; ++partition) {
     if (source.store()) {
       RunReader reader(source.slice(partition));
-      while (const std::optional<Run> run = reader.next()) runs.add(partition, *run);
+      while (const std::optional<Run> run = reader.next()) {
+        runs.add(partition, *run);
+        source.runtime().counters().workDone += run->count;
+      }
     } else {
       source.scan(partition, writer, [&](Batch batch) { runs.add(partition, source.type().encode(batch, buffer)); });
     }

@@ -15,15 +15,24 @@ Runtime::Runtime(MPI_Comm parent, const Config& config, Site site) : comm_(paren
     act({"the start of the job", {}}, {}, [&] {
       config_ = resolveConfig(config, comm_.ranksOnNode());
       if (config_.parallelism > 0) checkedPartitionCount(config_.parallelism, "FARO_PARALLELISM");
-      comm_.agree(fmt::format("the settings at {}:{}\nFARO_PARALLELISM={}", site.file, site.line, config_.parallelism));
+      comm_.agree(fmt::format("the settings at {}:{}\nFARO_PARALLELISM={}\nFARO_CHECKPOINT_DIR={}\nFARO_REPORT={}",
+                              site.file, site.line, config_.parallelism, config_.checkpointDir, config_.report));
       // Buckets are sized by the budget, and every rank must number them alike.
       config_.memory = -comm_.agree("the memory budget", -static_cast<std::int64_t>(config_.memory));
-      storage_.emplace(config_.memory, config_.scratch);
+      storage_.emplace(config_.memory, config_.scratch, comm_.timeline());
+      counters_.bytesSentTo.resize(comm_.size());
     });
   } catch (...) {
     comm_.leave();
     throw;
   }
+  comm_.onTick([this](Clock::time_point now) {
+    try {
+      for (const auto& observer : observers_) observer->tick(now);
+    } catch (
+        const std::exception&) {  // NOLINT(bugprone-empty-catch): a vote may be under way, and a tick can be missed
+    }
+  });
 }
 
 int Runtime::defaultParallelism() const {
@@ -45,6 +54,11 @@ void Runtime::act(const Step& step, std::string_view plan, FunctionRef<void()> b
          step.text(), action_->text());
   }
   if (!comm_.isOpen()) fail("{} was called after its Context had ended", step.text());
+  const Timeline::Scope scope(comm_.timeline(), Activity::computing);
+  const auto end = [&] {
+    action_ = nullptr;
+    for (const auto& observer : observers_) observer->endAction();
+  };
   action_ = &step;
   try {
     guard(step, kNoPartition, [&] {
@@ -53,10 +67,24 @@ void Runtime::act(const Step& step, std::string_view plan, FunctionRef<void()> b
       comm_.agree("the end of an action");
     });
   } catch (const Interrupt&) {
-    action_ = nullptr;
+    end();
     throw Error(comm_.settle());
   }
-  action_ = nullptr;
+  end();
+}
+
+std::shared_ptr<Store> Runtime::runStage(const Stage& stage, FunctionRef<std::shared_ptr<Store>()> body) {
+  for (const auto& observer : observers_) observer->beginStage(stage);
+  std::shared_ptr<Store> store;
+  try {
+    guard(stage.step, kNoPartition, [&] { store = body(); });
+    comm_.agree("the end of a stage");
+  } catch (const Interrupt&) {
+    for (const auto& observer : observers_) observer->endStage(nullptr, true);
+    throw;
+  }
+  for (const auto& observer : observers_) observer->endStage(store.get(), false);
+  return store;
 }
 
 void Runtime::guard(const Step& step, int partition, FunctionRef<void()> body) {
@@ -67,19 +95,26 @@ void Runtime::guard(const Step& step, int partition, FunctionRef<void()> body) {
   } catch (...) {
     const std::string where = partition == kNoPartition ? "" : fmt::format("partition {}, ", partition);
     const std::string what = storage_ ? step.text() : step.name;
-    comm_.noteFailure(fmt::format("{} (in {}, {}rank {})", currentExceptionText(), what, where, comm_.rank()));
+    const std::string message = fmt::format("{} (in {}, {}rank {})", currentExceptionText(), what, where, comm_.rank());
+    comm_.noteFailure(message);
+    for (const auto& observer : observers_) observer->failedHere(message);
     throw Interrupt();
   }
+}
+
+std::uint64_t peakResidentMemory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss * kKiB;
 }
 
 Metrics gatherMetrics(Runtime& runtime, const Step& step) {
   Metrics total;
   runtime.act(step, {}, [&] {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    Metrics mine = runtime.counters();
-    mine.bytesSpilled = static_cast<std::int64_t>(runtime.storage().bytesSpilled());
-    mine.peakMemory = usage.ru_maxrss * static_cast<std::int64_t>(kKiB);
+    const Metrics mine{.shuffles = static_cast<std::int64_t>(runtime.counters().shuffles),
+                       .bytesSent = static_cast<std::int64_t>(runtime.counters().bytesSent),
+                       .bytesSpilled = static_cast<std::int64_t>(runtime.storage().bytesSpilled()),
+                       .peakMemory = static_cast<std::int64_t>(peakResidentMemory())};
     gatherEach(runtime.comm(), mine, [&](const Metrics& theirs) {
       total.shuffles = std::max(total.shuffles, theirs.shuffles);
       total.bytesSent += theirs.bytesSent;

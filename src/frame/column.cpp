@@ -87,4 +87,10 @@ Chunk Chunk::take(std::span<const std::uint32_t> chosen) const {
   return taken;
 }
 
+std::size_t rowsInChunks(Batch batch) {
+  std::size_t rows = 0;
+  for (const Chunk& chunk : batch.as<Chunk>()) rows += chunk.rows;
+  return rows;
+}
+
 }  // namespace faro::detail

@@ -3,6 +3,7 @@
 
 #include "core/file.hpp"
 #include "faro/frame/data_frame.hpp"
+#include "faro/report/describe.hpp"
 #include "frame/expr/kernels.hpp"
 #include "frame/plan/steps.hpp"
 #include "frame/sources.hpp"
@@ -71,7 +72,7 @@ Bound asCell(const Bound& column, CellType cell, const std::string& name) {
                       (column.type == Type::date && cell.type == Type::timestamp);
   if (column.type != cell.type && !widens)
     fail("{:?} is a {}, not a {}: cast it, or ask for its own type", name, nameOf(column.type), nameOf(cell.type));
-  const Bound cast = castTo(cell.type, column);
+  Bound cast = castTo(cell.type, column);
   if (cell.nullable) return cast;
   return {cast, [=](const Scope& scope) {
             ColumnPtr values = cast.evaluate(scope);
@@ -129,7 +130,11 @@ void DataFrame::show(std::int64_t rows, Truncate truncate, Site site) const {
 
 void DataFrame::printSchema(Site site) const { printOnRoot(*plan(), schemaString(site)); }
 
-std::string DataFrame::explain(Site /*site*/) const { return describePlan(plan()->open(plan()->all()).node); }
+std::string DataFrame::explain(Site /*site*/) const { return explainPlan(plan()->open(plan()->all()).node); }
+
+std::string DataFrame::describePartitions(Site site) const {
+  return describeSizes(*plan()->runtime(), sizesOf(plan(), {"describePartitions", site}));
+}
 
 void DataFrame::writeCsv(const std::string& path, const CsvSaveOptions& options, Site site) const {
   detail::writeCsv(plan(), {"writeCsv", site}, path, options);

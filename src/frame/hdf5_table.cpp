@@ -85,10 +85,11 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path, files.front().path);
     }
     const std::vector<Hdf5Column> datasets = datasetsOf(table.columns, indicesOf(Needs(table.columns.size(), true)));
-    return std::pair(surveyHdf5(files, datasets, {}, runtime->defaultParallelism()), table);
+    return std::pair(surveyHdf5(*runtime, files, datasets, {}), table);
   };
-  const auto found = lookFromRoot(*runtime, step, paths, fmt::format("with the table {:?}", name), look);
+  const auto found = lookFromRoot(*runtime, step, paths, fmt::format("with the table {:?}", name), 0, look);
   std::vector<std::string> names;
+  names.reserve(found.second.columns.size());
   for (const TableColumn& column : found.second.columns) names.push_back(column.name);
 
   auto plan = std::make_shared<Plan>(
@@ -112,7 +113,7 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         };
         stream.node = std::make_shared<Node>(
             runtime,
-            readerOf(step, kRecordType<Chunk>, hdf5Source(survey, datasetsOf(columns, chosen), false, decode), false));
+            readerOf(step, kRecordType<Chunk>, hdf5Source(survey, datasetsOf(columns, chosen), false, decode)));
         return stream;
       });
   if (!found.second.isCompressed) plan->bytes = sizeOfFiles(found.first.files);
@@ -134,7 +135,7 @@ void writeHdf5Table(const PlanPtr& plan, const Step& step, const std::string& fi
                                                                  .type = nameOf(field.type),
                                                                  .dataset = dataset,
                                                                  .nulls = nullable ? "_nulls/" + dataset : ""});
-    datasets.push_back(group + "/" + dataset);
+    datasets.push_back(fmt::format("{}/{}", group, dataset));
     rows.shapes.push_back(shapeFor(field.type));
     if (!nullable) continue;
     datasets.push_back(group + "/" + column.nulls);

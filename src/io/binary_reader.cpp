@@ -13,7 +13,10 @@ namespace {
 class BinarySource final : public FileSource {
  public:
   BinarySource(Survey survey, std::uint64_t headerBytes, std::uint64_t recordBytes, DecodeRuns decode)
-      : FileSource(std::move(survey)), headerBytes_(headerBytes), recordBytes_(recordBytes), decode_(decode) {}
+      : FileSource(std::move(survey), Unit::rows),
+        headerBytes_(headerBytes),
+        recordBytes_(recordBytes),
+        decode_(decode) {}
 
  private:
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
@@ -65,18 +68,20 @@ NodePtr readBinary(const std::shared_ptr<Runtime>& runtime, const Step& step, co
                    std::int64_t recordBytes, const BinaryOptions& options, const RecordType& type, DecodeRuns decode) {
   if (recordBytes < 1) fail("{}: a record must have at least 1 byte, not {}", step.text(), recordBytes);
   if (options.headerBytes < 0) fail("{}: headerBytes cannot be negative", step.text());
-  const std::string arguments = fmt::format("with records of {} bytes after {}, in {} partitions", recordBytes,
-                                            options.headerBytes, options.partitions);
-  Survey survey = lookFromRoot(*runtime, step, paths, arguments, [&](const std::vector<InputFile>& files) {
-    std::vector<Stretch> stretches;
-    for (int index = 0; const InputFile& file : files) {
-      stretches.push_back({.file = index++, .end = countRecords(file, options.headerBytes, recordBytes)});
-    }
-    const std::int64_t usual = defaultBlockCount(lengthOf(stretches) * recordBytes, runtime->defaultParallelism());
-    return Survey{.files = files, .plan = cutEvenly(stretches, options.partitions != 0 ? options.partitions : usual)};
-  });
+  const std::string arguments = fmt::format("with records of {} bytes after {}", recordBytes, options.headerBytes);
+  Survey survey =
+      lookFromRoot(*runtime, step, paths, arguments, options.partitions, [&](const std::vector<InputFile>& files) {
+        std::vector<Stretch> stretches;
+        stretches.reserve(files.size());
+        for (int index = 0; const InputFile& file : files) {
+          stretches.push_back({.file = index++, .end = countRecords(file, options.headerBytes, recordBytes)});
+        }
+        const std::int64_t usual = defaultBlockCount(lengthOf(stretches) * recordBytes, runtime->defaultParallelism());
+        return Survey{.files = files,
+                      .plan = cutEvenly(stretches, options.partitions != 0 ? options.partitions : usual)};
+      });
   const auto source = std::make_shared<BinarySource>(std::move(survey), options.headerBytes, recordBytes, decode);
-  return std::make_shared<Node>(runtime, readerOf(step, type, source, true));
+  return std::make_shared<Node>(runtime, readerOf(step, type, source));
 }
 
 }  // namespace faro::detail

@@ -6,14 +6,27 @@
 
 namespace faro::detail {
 
+std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::string& arguments) {
+  std::vector<InputFile> files = listFiles(paths);
+  Intake& intake = runtime.intake();
+  if (runtime.keepsCheckpoints()) intake.listings.push_back({.paths = paths, .digest = digestOf(files)});
+  for (InputFile& file : files) file.digest = checksum(arguments, file.digest);
+  intake.lineage = intake.lineage.followedBy({.inputs = digestOf(files)});
+  return files;
+}
+
 std::span<const Split> FileSource::splitsOf(int partition) const {
   return std::ranges::equal_range(splits(), partition, {}, &Split::partition);
 }
 
 void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) const {
+  const Timeline::Scope reading(runtime.comm().timeline(), Activity::reading);
   fileOf(split).checkUnchanged();
   try {
-    read(split, runtime, sink);
+    read(split, runtime, [&](Batch batch) {
+      const Timeline::Scope computing(runtime.comm().timeline(), Activity::computing);
+      sink(batch);
+    });
   } catch (const Error&) {
     fileOf(split).checkUnchanged();  // which would be the real cause
     throw;
@@ -29,27 +42,36 @@ std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size
     }
     std::function<void(std::size_t, Runtime&, Sink)> readSplit;
   };
-  const auto source = std::make_shared<Source>(std::move(survey));
+  const auto source = std::make_shared<Source>(std::move(survey), FileSource::Unit::bytes);
   source->readSplit = std::move(read);
   return source;
 }
 
-Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source,
-                bool positionsAreRows) {
+Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source) {
   Recipe recipe{.step = step, .type = &type, .partitions = source->partitions(), .files = source};
-  if (!source->splits().empty())
-    recipe.arguments = fmt::format("from {:?}", source->fileOf(source->splits().front()).path);
+  const std::vector<InputFile>& files = source->files();
+  recipe.arguments = fmt::format("from {:?}", files.front().path);
+  if (files.size() > 1) recipe.arguments += fmt::format(" and {} more", files.size() - 1);
+  recipe.lineage = {.inputs = digestOf(files)};
   recipe.compute = [](const Task& task) {
-    const FileSource& files = *task.node.files();
-    for (const Split& split : files.splitsOf(task.partition)) files.readChecked(split, task.node.runtime(), task.out);
-  };
-  if (positionsAreRows) {
-    recipe.size = [](Node& node, int partition) {
-      std::uint64_t rows = 0;
-      for (const Split& split : node.files()->splitsOf(partition)) rows += split.end - split.begin;
-      return rows;
+    const FileSource& read = *task.node.files();
+    Runtime& runtime = task.node.runtime();
+    const auto pass = [&](Batch batch) {
+      if (read.unit() == FileSource::Unit::rows) runtime.counters().workDone += task.node.type().count(batch);
+      task.out(batch);
     };
-  }
+    for (const Split& split : read.splitsOf(task.partition)) read.readChecked(split, runtime, pass);
+  };
+  FileWork& work = recipe.fileWork;
+  work.positionsAreBytes = source->unit() == FileSource::Unit::bytes;
+  for (const InputFile& file : files) work.fileBytes += file.size;
+  work.positions = [source](int partition) {
+    std::uint64_t positions = 0;
+    for (const Split& split : source->splitsOf(partition)) positions += split.end - split.begin;
+    return positions;
+  };
+  if (!work.positionsAreBytes && type.rowsIn == nullptr)
+    recipe.size = [](Node& node, int partition) { return node.fileWork().positions(partition); };
   return recipe;
 }
 
@@ -59,7 +81,7 @@ NodePtr originStep(const Step& step, const NodePtr& reader, const RecordType& ty
     fail("{}: it must come straight after a file reader such as textFile, not after {}", step.text(),
          reader->step().text());
   }
-  Recipe recipe = readerOf(step, type, reader->files(), false);
+  Recipe recipe = readerOf(step, type, reader->files());
   recipe.compute = std::move(compute);
   recipe.prepare = [](Node& node) { node.files()->numberRows(node); };
   return std::make_shared<Node>(reader->sharedRuntime(), std::move(recipe));
@@ -72,6 +94,7 @@ void readWithOrigins(const Task& task, FunctionRef<void(const Origin&, Batch)> s
                   .fileIndex = split.file,
                   .row = static_cast<std::int64_t>(files.firstRow(split))};
     files.readChecked(split, task.node.runtime(), [&](Batch batch) {
+      if (files.unit() == FileSource::Unit::rows) task.node.runtime().counters().workDone += batch.count;
       sink(origin, batch);
       origin.row += static_cast<std::int64_t>(batch.count);
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -19,27 +20,37 @@ struct Survey {
   SplitPlan plan;
 };
 
-/// An action. Only the root looks at the files, which spares a parallel file system. Ranks compare `arguments`.
+/// On the root. Lists files, and notes that the job has taken them in. `arguments` say how they are read.
+std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::string& arguments = {});
+
+/// An action. Only the root looks at the files, which spares a parallel file system. Ranks compare `arguments`, and
+/// the number of `partitions` that the user asked for.
 template <class Look>
 auto lookFromRoot(Runtime& runtime, const Step& step, const Paths& paths, const std::string& arguments,
-                  const Look& look) {
+                  std::int64_t partitions, const Look& look) {
   decltype(look(std::vector<InputFile>())) result;
   const std::string plan =
-      fmt::format("{} path(s) from {:?} (checksum {:x}) {}", paths.size(), paths.empty() ? "" : paths[0],
-                  hashOf<std::vector<std::string>>(paths), arguments);
-  runtime.act(step, plan,
-              [&] { result = fromRoot<decltype(result)>(runtime.comm(), [&] { return look(listFiles(paths)); }); });
+      fmt::format("{} path(s) from {:?} (checksum {:x}) {}, in {} partitions", paths.size(),
+                  paths.empty() ? "" : paths[0], hashOf<std::vector<std::string>>(paths), arguments, partitions);
+  runtime.act(step, plan, [&] {
+    result = fromRoot<decltype(result)>(runtime.comm(), [&] { return look(takeIn(runtime, paths, arguments)); });
+  });
   return result;
 }
 
 /// Files in splits, and a way to read them.
 class FileSource {
  public:
-  explicit FileSource(Survey survey) : survey_(std::move(survey)) {}
+  /// What the positions in splits count.
+  enum class Unit : std::uint8_t { bytes, rows };
+
+  FileSource(Survey survey, Unit unit) : survey_(std::move(survey)), unit_(unit) {}
   FileSource(const FileSource&) = delete;
   virtual ~FileSource() = default;
 
   const InputFile& fileOf(const Split& split) const { return survey_.files[split.file]; }
+  const std::vector<InputFile>& files() const { return survey_.files; }
+  Unit unit() const { return unit_; }
   int partitions() const { return survey_.plan.partitions; }
   std::span<const Split> splits() const { return survey_.plan.splits; }
   std::span<const Split> splitsOf(int partition) const;
@@ -54,13 +65,32 @@ class FileSource {
   virtual void read(const Split& split, Runtime& runtime, Sink sink) const = 0;
 
   Survey survey_;
+  Unit unit_;
 };
 
-/// A source that calls `read` with each split's index.
+/// Adds to a rank's work done as a reader moves through a split of bytes.
+class ByteMeter {
+ public:
+  ByteMeter(Runtime& runtime, const Split& split)
+      : workDone_(runtime.counters().workDone), at_(split.begin), end_(split.end) {}
+  ByteMeter(const ByteMeter&) = delete;
+  ~ByteMeter() { reach(end_); }
+
+  void reach(std::uint64_t offset) {
+    offset = std::clamp(offset, at_, end_);
+    workDone_ += offset - std::exchange(at_, offset);
+  }
+
+ private:
+  std::uint64_t& workDone_;
+  std::uint64_t at_;
+  std::uint64_t end_;
+};
+
+/// A source of bytes that calls `read` with each split's index.
 std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size_t split, Runtime&, Sink)> read);
 
-/// The step that reads a source. If its positions are rows, it knows its sizes.
-Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source,
-                bool positionsAreRows);
+/// The step that reads a source. If its positions are its records, it knows its sizes.
+Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<FileSource>& source);
 
 }  // namespace faro::detail

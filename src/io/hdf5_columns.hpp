@@ -22,8 +22,8 @@ struct Hdf5Column {
 using DecodeColumns = std::function<void(Comm&, NextColumns, Sink)>;
 
 /// On the root. Checks that each file has the columns, and cuts their rows into partitions.
-Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Column>& columns,
-                  const Hdf5Options& options, int parallelism);
+Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files, const std::vector<Hdf5Column>& columns,
+                  const Hdf5Options& options);
 std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode);
 
 /// For records that are strings, each of which holds the encoding of one value of every shape.

@@ -85,7 +85,7 @@ const Hdf5Object& Hdf5File::at(const std::string& name) const {
 }
 
 std::vector<Hdf5File> detail::describeHdf5(Runtime& runtime, const Step& step, const Paths& paths) {
-  return lookFromRoot(runtime, step, paths, "", [](const std::vector<InputFile>& files) {
+  return lookFromRoot(runtime, step, paths, "", 0, [](const std::vector<InputFile>& files) {
     std::vector<Hdf5File> described;
     for (const InputFile& input : files) {
       const hdf5::Quiet quiet;

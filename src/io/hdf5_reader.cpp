@@ -31,7 +31,10 @@ std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
 class Hdf5Source final : public FileSource {
  public:
   Hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode)
-      : FileSource(std::move(survey)), columns_(std::move(columns)), raw_(raw), decode_(std::move(decode)) {}
+      : FileSource(std::move(survey), Unit::rows),
+        columns_(std::move(columns)),
+        raw_(raw),
+        decode_(std::move(decode)) {}
 
  private:
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
@@ -50,12 +53,19 @@ class Hdf5Source final : public FileSource {
     std::uint64_t row = split.begin;
     std::vector<Run> runs;
     const auto next = [&]() -> std::span<const Run> {
-      const std::size_t count = std::min<std::uint64_t>(rows, split.end - row);
+      std::size_t count = std::min<std::uint64_t>(rows, split.end - row);
       if (count == 0) return {};
       const hdf5::Quiet quiet;
-      runs.clear();
+      for (runs.clear(); runs.size() < columns.size();) {
+        if (const std::optional<Run> run = columns[runs.size()].read(row, count)) {
+          runs.push_back(*run);
+        } else {
+          runs.clear();
+          count = (count + 7) / 8;
+        }
+      }
       std::size_t bytes = 0;
-      for (ColumnReader& column : columns) bytes += runs.emplace_back(column.read(row, count)).bytes.size();
+      for (const Run& run : runs) bytes += run.bytes.size();
       row += count;
       rows = std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count));
       return runs;
@@ -73,7 +83,6 @@ Stretch stretchOf(const std::vector<ColumnReader>& columns, const std::vector<Hd
                   const std::string& path) {
   Stretch stretch{.end = columns[0].rows()};
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i].checkReadable(path, 0, columns[i].rows());
     if (columns[i].rows() != stretch.end) {
       fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", path, names[0].dataset,
            stretch.end, names[i].dataset, columns[i].rows());
@@ -89,8 +98,8 @@ Stretch stretchOf(const std::vector<ColumnReader>& columns, const std::vector<Hd
 
 }  // namespace
 
-Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Column>& wanted,
-                  const Hdf5Options& options, int parallelism) {
+Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files, const std::vector<Hdf5Column>& wanted,
+                  const Hdf5Options& options) {
   const hdf5::Quiet quiet;
   std::vector<Stretch> stretches;
   std::uint64_t before = 0;
@@ -104,6 +113,11 @@ Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Col
     const bool lastChance = stretches.empty() && std::cmp_equal(index + 1, files.size());
     if (options.skipMissing && !lastChance && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) continue;
     const std::vector<ColumnReader> columns = openColumns(file, path, wanted, options.raw, 0);
+    std::vector<std::string> parts;
+    for (const ColumnReader& column : columns) {
+      for (std::string& part : column.checkReadable(path, 0, column.rows())) parts.push_back(std::move(part));
+    }
+    if (!parts.empty()) files[index].digest += digestOf(takeIn(runtime, parts));
     Stretch& stretch = stretches.emplace_back(stretchOf(columns, wanted, path));
     const std::uint64_t after = before + stretch.end;
     stretch.file = index;
@@ -114,9 +128,10 @@ Survey surveyHdf5(const std::vector<InputFile>& files, const std::vector<Hdf5Col
   }
   const std::int64_t furthest = options.rows.end == RowRange().end ? options.rows.begin : options.rows.end;
   if (std::cmp_greater(furthest, before)) fail("the range of rows reaches {}, but there are only {}", furthest, before);
-  return {.files = files,
-          .plan = cutEvenly(stretches,
-                            options.partitions != 0 ? options.partitions : defaultBlockCount(bytes, parallelism))};
+  return {
+      .files = files,
+      .plan = cutEvenly(stretches, options.partitions != 0 ? options.partitions
+                                                           : defaultBlockCount(bytes, runtime.defaultParallelism()))};
 }
 
 std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode) {
@@ -134,10 +149,9 @@ NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
   if (options.rows.begin < 0 || options.rows.end < options.rows.begin) {
     fail("{}: [{}, {}) is not a range of rows", step.text(), options.rows.begin, options.rows.end);
   }
-  const std::string arguments =
-      fmt::format("with datasets {}, fields {}, rows [{}, {}), {} partitions, skipMissing {} and raw {}",
-                  hdf5::listNames(datasets), hdf5::listNames(options.fields), options.rows.begin, options.rows.end,
-                  options.partitions, options.skipMissing, options.raw);
+  const std::string arguments = fmt::format("with datasets {}, fields {}, rows [{}, {}), skipMissing {} and raw {}",
+                                            hdf5::listNames(datasets), hdf5::listNames(options.fields),
+                                            options.rows.begin, options.rows.end, options.skipMissing, options.raw);
   std::vector<Hdf5Column> columns;
   for (const std::string& name : datasets) {
     columns.push_back({.dataset = name,
@@ -151,12 +165,12 @@ NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
     };
     type->decode(comm, nextRun, sink);
   };
-  Survey survey = lookFromRoot(*runtime, step, paths, arguments, [&](const std::vector<InputFile>& files) {
-    return surveyHdf5(files, columns, options, runtime->defaultParallelism());
-  });
+  Survey survey =
+      lookFromRoot(*runtime, step, paths, arguments, options.partitions,
+                   [&](const std::vector<InputFile>& files) { return surveyHdf5(*runtime, files, columns, options); });
   const auto source =
       hdf5Source(std::move(survey), columns, options.raw, datasets.size() == 1 ? decodeWhole : target.decodeColumns);
-  return std::make_shared<Node>(runtime, readerOf(step, *target.type, source, true));
+  return std::make_shared<Node>(runtime, readerOf(step, *target.type, source));
 }
 
 }  // namespace faro::detail

@@ -67,6 +67,23 @@ void fixEvenLengths(Node& stored, std::vector<Shape>& shapes) {
   }
 }
 
+/// A tile of `records`, or of fewer if that many of this rank's are somewhere far larger than the mean.
+std::uint64_t affordableTile(Node& stored, std::uint64_t records) {
+  constexpr std::uint64_t kMostTileBytes = 4 * kTileBytes;
+  Extent window;
+  std::uint64_t heaviest = 0;
+  std::uint64_t densest = 1;
+  RunReader runs(wholeOf(stored));
+  while (const std::optional<Run> run = runs.next()) {
+    if (window.rows >= records) window = {};
+    window.rows += run->count;
+    window.bytes += run->bytes.size();
+    heaviest = std::max(heaviest, window.bytes);
+    densest = std::max<std::uint64_t>(densest, run->bytes.size() / run->count);
+  }
+  return heaviest <= kMostTileBytes ? records : std::clamp<std::uint64_t>(kMostTileBytes / densest, 1, records);
+}
+
 Dimensions gridFor(const std::vector<std::int64_t>& shape, std::uint64_t records) {
   if (shape.empty()) return {records};
   long double cells = 1;
@@ -120,8 +137,11 @@ class Writer {
   std::uint64_t recordsPerTile() const {
     std::uint64_t bytes = 1;
     for (const ColumnWriter& column : columns_) bytes = std::max<std::uint64_t>(bytes, column.recordBytes());
-    if (any(Way::throughHdf5)) bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
-    return std::max<std::uint64_t>(1, kTileBytes / bytes);
+    if (!any(Way::throughHdf5)) return std::max<std::uint64_t>(1, kTileBytes / bytes);
+    bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
+    const auto affordable =
+        static_cast<std::int64_t>(affordableTile(source_, std::max<std::uint64_t>(1, kTileBytes / bytes)));
+    return -comm_.agree("the size of a tile", -affordable);
   }
 
   std::vector<std::uint64_t> create() const {

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "core/file.hpp"
+#include "faro/record/hash.hpp"
 
 namespace faro::detail {
 namespace {
@@ -34,7 +35,9 @@ void add(const std::string& path, std::vector<InputFile>& files) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) failWithErrno("open", path);
   if (S_ISREG(status.st_mode)) {
-    files.push_back({.path = path, .size = static_cast<std::uint64_t>(status.st_size), .modified = modifiedAt(status)});
+    InputFile file{.path = path, .size = static_cast<std::uint64_t>(status.st_size), .modified = modifiedAt(status)};
+    file.digest = hashOf(std::tuple(fs::absolute(path).lexically_normal().string(), file.size, file.modified));
+    files.push_back(std::move(file));
     return;
   }
   if (!S_ISDIR(status.st_mode))
@@ -84,6 +87,12 @@ std::vector<InputFile> listFiles(const Paths& paths) {
     }
   }
   return files;
+}
+
+std::uint64_t digestOf(const std::vector<InputFile>& files) {
+  std::uint64_t digest = 0;
+  for (const InputFile& file : files) digest = hashOf(std::pair(digest, file.digest));
+  return digest;
 }
 
 bool naturalLess(std::string_view a, std::string_view b) {

@@ -14,6 +14,8 @@ struct InputFile {
   std::string path;
   std::uint64_t size = 0;
   std::int64_t modified = 0;
+  /// Of all that decides its records: at first its absolute path, size and time.
+  std::uint64_t digest = 0;
 
   /// Throws if the file is gone, or its size or time is no longer the same.
   void checkUnchanged() const;
@@ -21,6 +23,8 @@ struct InputFile {
 
 /// The files that each path names, in natural order. A folder or pattern leaves out names that start with '.' or '_'.
 std::vector<InputFile> listFiles(const Paths& paths);
+
+std::uint64_t digestOf(const std::vector<InputFile>& files);
 
 /// Compares runs of digits by their value, so that step2 comes before step10.
 bool naturalLess(std::string_view a, std::string_view b);

@@ -26,6 +26,8 @@ class InputStream {
   explicit InputStream(const std::string& path, std::uint64_t offset = 0);
   ~InputStream();
 
+  /// How far into the file it has read.
+  std::uint64_t fileOffset() const { return offset_; }
   /// Appends up to `count` bytes. Returns false at the end.
   bool readInto(Bytes& bytes, std::size_t count);
 

@@ -11,7 +11,8 @@ namespace {
 
 class TextSource final : public FileSource {
  public:
-  TextSource(Survey survey, TextOptions options) : FileSource(std::move(survey)), options_(std::move(options)) {}
+  TextSource(Survey survey, TextOptions options)
+      : FileSource(std::move(survey), Unit::bytes), options_(std::move(options)) {}
 
   // Each rank counts the lines of its own splits, except where no split follows that would need the count.
   void numberRows(Node& reader) override {
@@ -47,7 +48,12 @@ class TextSource final : public FileSource {
 
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
     TextScanner scanner(fileOf(split), split, options_.delimiter);
-    Emitter<std::string> emit(runtime.comm(), sink);
+    ByteMeter meter(runtime, split);
+    const auto pass = [&](Batch batch) {
+      sink(batch);
+      meter.reach(scanner.fileOffset());
+    };
+    Emitter<std::string> emit(runtime.comm(), pass);
     if (options_.linesPerRecord == 1) {
       scanner.forEach([&](std::string_view line) { emit(line); });
     } else {
@@ -88,11 +94,12 @@ class TextSource final : public FileSource {
 
 class WholeFileSource final : public FileSource {
  public:
-  using FileSource::FileSource;
+  explicit WholeFileSource(Survey survey) : FileSource(std::move(survey), Unit::bytes) {}
 
  private:
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
     constexpr std::size_t kReadBytes = 64 * kKiB;
+    const ByteMeter meter(runtime, split);
     std::pair<std::string, std::string> record(fileOf(split).path, "");
     record.second.reserve(fileOf(split).size);
     InputStream input(record.first);
@@ -105,6 +112,7 @@ class WholeFileSource final : public FileSource {
 
 SplitPlan planText(const std::vector<InputFile>& files, const TextOptions& options, int parallelism) {
   std::vector<Stretch> stretches;
+  stretches.reserve(files.size());
   for (int index = 0; const InputFile& file : files) {
     stretches.push_back({.file = index++, .end = file.size, .alone = compressionOf(file.path) != Compression::none});
   }
@@ -125,33 +133,31 @@ NodePtr readText(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
     fail("{}: linesPerRecord must be at least 1, not {}", step.text(), options.linesPerRecord);
   if (options.linesPerRecord > 1 && !options.delimiter.empty())
     fail("{}: give linesPerRecord or a delimiter, not both", step.text());
-  const std::string arguments =
-      fmt::format("with blockSize {}, minPartitions {}, linesPerRecord {} and delimiter {:?}", options.blockSize,
-                  options.minPartitions, options.linesPerRecord, options.delimiter);
-  Survey survey = lookFromRoot(*runtime, step, paths, arguments, [&](const std::vector<InputFile>& files) {
-    return Survey{.files = files, .plan = planText(files, options, runtime->defaultParallelism())};
-  });
-  Recipe recipe =
-      readerOf(step, kRecordType<std::string>, std::make_shared<TextSource>(std::move(survey), options), false);
+  const std::string arguments = fmt::format("with blockSize {}, linesPerRecord {} and delimiter {:?}",
+                                            options.blockSize, options.linesPerRecord, options.delimiter);
+  Survey survey =
+      lookFromRoot(*runtime, step, paths, arguments, options.minPartitions, [&](const std::vector<InputFile>& files) {
+        return Survey{.files = files, .plan = planText(files, options, runtime->defaultParallelism())};
+      });
+  Recipe recipe = readerOf(step, kRecordType<std::string>, std::make_shared<TextSource>(std::move(survey), options));
   if (options.linesPerRecord > 1) recipe.prepare = [](Node& node) { node.files()->numberRows(node); };
   return std::make_shared<Node>(runtime, std::move(recipe));
 }
 
 NodePtr readWholeFiles(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths, int partitions) {
-  Survey survey = lookFromRoot(
-      *runtime, step, paths, fmt::format("in {} partitions", partitions), [&](const std::vector<InputFile>& files) {
-        constexpr std::uint64_t kOpeningBytes = 4 * kKiB;  // opening a file costs about as much as reading this
-        std::vector<Stretch> stretches;
-        for (int index = 0; const InputFile& file : files) {
-          stretches.push_back({.file = index++, .end = file.size + kOpeningBytes, .grain = file.size + kOpeningBytes});
-        }
-        const std::int64_t count =
-            partitions > 0 ? partitions : defaultBlockCount(lengthOf(stretches), runtime->defaultParallelism());
-        return Survey{.files = files, .plan = cutEvenly(stretches, count)};
-      });
+  Survey survey = lookFromRoot(*runtime, step, paths, "whole", partitions, [&](const std::vector<InputFile>& files) {
+    constexpr std::uint64_t kOpeningBytes = 4 * kKiB;  // opening a file costs about as much as reading this
+    std::vector<Stretch> stretches;
+    stretches.reserve(files.size());
+    for (int index = 0; const InputFile& file : files) {
+      stretches.push_back({.file = index++, .end = file.size + kOpeningBytes, .grain = file.size + kOpeningBytes});
+    }
+    const std::int64_t count =
+        partitions > 0 ? partitions : defaultBlockCount(lengthOf(stretches), runtime->defaultParallelism());
+    return Survey{.files = files, .plan = cutEvenly(stretches, count)};
+  });
   const auto source = std::make_shared<WholeFileSource>(std::move(survey));
-  return std::make_shared<Node>(runtime,
-                                readerOf(step, kRecordType<std::pair<std::string, std::string>>, source, false));
+  return std::make_shared<Node>(runtime, readerOf(step, kRecordType<std::pair<std::string, std::string>>, source));
 }
 
 }  // namespace faro::detail

@@ -27,6 +27,7 @@ class TextScanner {
   /// With no delimiter, the pieces are lines, which end in LF or CRLF.
   TextScanner(const InputFile& file, const Split& split, const std::string& delimiter);
 
+  std::uint64_t fileOffset() const { return input_.fileOffset(); }
   /// Whether the next piece, if there is one, belongs to the split.
   bool inSplit() const { return start_ + at_ < end_; }
 

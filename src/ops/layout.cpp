@@ -31,6 +31,7 @@ bool changesOwners(const Recipe& recipe, const TargetOf& targetOf) {
 /// A step that rearranges whole partitions. If none changes rank, the recipe's `compute` reads them where they are.
 NodePtr regrouped(Recipe recipe, const TargetOf& targetOf) {
   if (changesOwners(recipe, targetOf)) {
+    recipe.role = Role::handover;
     recipe.fill = [targetOf](Node& node) {
       return Exchange::run(node.runtime(), [&](Exchange& exchange) {
         const RunSink toOwners = exchange.toOwners(node.partitions());
@@ -50,7 +51,7 @@ NodePtr copied(const Step& step, const NodePtr& input, std::function<std::pair<i
   return derive({.step = step,
                  .type = &input->type(),
                  .inputs = {input},
-                 .arguments = "copied to other ranks",
+                 .role = Role::broadcast,
                  .fill = [ranksFor = std::move(ranksFor)](Node& node) {
                    return Exchange::run(node.runtime(), [&](Exchange& exchange) {
                      writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
@@ -120,7 +121,7 @@ NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {
                  .type = &input->type(),
                  .inputs = {sized(step, input)},
                  .partitions = partitions,
-                 .arguments = "shuffle",
+                 .role = Role::shuffle,
                  .fill = [](Node& node) {
                    const auto count = static_cast<std::uint32_t>(node.partitions());
                    auto next = static_cast<std::uint32_t>(offsetsOf(node.input())[node.input().owned().first] % count);
@@ -137,7 +138,7 @@ NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {
 
 NodePtr coalesced(const Step& step, const NodePtr& input, int partitions) {
   const std::int64_t before = input->partitions();
-  if (partitions >= before) return input;
+  if (partitions >= before) return passedOn(step, input, Role::local);
   const auto compute = [=](const Task& task) {
     for (auto source = task.partition * before / partitions; source < (task.partition + 1) * before / partitions;
          ++source) {
@@ -158,14 +159,25 @@ NodePtr united(const Step& step, const NodePtr& first, const NodePtr& second) {
     };
     return derive(std::move(recipe));
   }
-  const int split = first->partitions();
-  recipe.partitions = checkedPartitionCount(split + second->partitions(), step.name);
-  recipe.compute = [split](const Task& task) {
-    const bool inFirst = task.partition < split;
-    task.node.input(inFirst ? 0 : 1).scan(task.partition - (inFirst ? 0 : split), task.node.step(), task.out);
+  // A union that is built up in a loop becomes one step, or each would hand over all the records so far.
+  recipe.lineage = lineageBefore(step, recipe.inputs);
+  recipe.inputs.clear();
+  for (const NodePtr& side : {first, second}) {
+    const bool isUnion = side->step().name == std::string_view(step.name) && side->inputs().size() > 1;
+    const std::vector<NodePtr> parts =
+        isUnion && !side->label() && !side->isCached() ? side->inputs() : std::vector{side};
+    recipe.inputs.insert(recipe.inputs.end(), parts.begin(), parts.end());
+  }
+  std::vector<int> starts;
+  for (const NodePtr& input : recipe.inputs) {
+    starts.push_back(recipe.partitions);
+    recipe.partitions = checkedPartitionCount(recipe.partitions + input->partitions(), step.name);
+  }
+  recipe.compute = [starts](const Task& task) {
+    const std::size_t input = std::ranges::upper_bound(starts, task.partition) - starts.begin() - 1;
+    task.node.input(input).scan(task.partition - starts[input], task.node.step(), task.out);
   };
-  return regrouped(std::move(recipe),
-                   [split](std::size_t input, int partition) { return partition + (input == 0 ? 0 : split); });
+  return regrouped(std::move(recipe), [starts](std::size_t input, int partition) { return starts[input] + partition; });
 }
 
 NodePtr slicedLike(const Step& step, const NodePtr& first, const NodePtr& second) {

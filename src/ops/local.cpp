@@ -8,8 +8,9 @@
 namespace faro::detail {
 
 NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
-                  std::function<void(const Task&)> compute) {
-  Recipe recipe{.step = step, .type = &type, .inputs = {input}, .compute = std::move(compute)};
+                  std::function<void(const Task&)> compute, std::string arguments) {
+  Recipe recipe{
+      .step = step, .type = &type, .inputs = {input}, .arguments = std::move(arguments), .compute = std::move(compute)};
   if (keeps.label) recipe.label = input->label();
   if (keeps.count && input->knowsSizes())
     recipe.size = [](Node& node, int partition) { return node.input().size(partition); };

@@ -1,5 +1,7 @@
 #include "faro/record/reader.hpp"
 
+#include <algorithm>
+
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
@@ -20,6 +22,11 @@ std::size_t Reader::longLength(std::size_t first) {
     if (byte < kLengthContinues) return value;
   }
   failDamaged();
+}
+
+void appendSorted(Bytes& out, std::vector<std::string> encodings) {
+  std::ranges::sort(encodings);
+  for (const std::string& encoding : encodings) out.append(encoding);
 }
 
 void failDamaged() { fail("encoded records are damaged, or a serialize() loads something other than what it saved"); }

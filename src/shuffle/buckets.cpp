@@ -78,7 +78,11 @@ void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<v
   for (std::uint64_t first = sides[0].first, end = 0; first < last; first = end) {
     end = allSmall ? last : first + 1;
     for (std::uint64_t bytes = select(first, end); end < last && (bytes += select(end, end + 1)) <= groupBytes;) ++end;
-    if (select(first, end) > 0) visit(group);
+    if (select(first, end) == 0) continue;
+    // A visit may split the buckets and come back here, so the count is set and not added to.
+    const std::uint64_t done = runtime.counters().workDone + extentOf(group).rows;
+    visit(group);
+    runtime.counters().workDone = done;
   }
 }
 

@@ -49,10 +49,12 @@ void Exchange::send(int rank, std::uint64_t bucket, Run run) {
   storeRaw(to, Header{.bucket = bucket, .rows = run.count, .bytes = run.bytes.size()});
   std::memcpy(to + sizeof(Header), run.bytes.data(), run.bytes.size());
   parcels_.push_back({.rank = rank, .bytes = bytes});
-  runtime_.counters().bytesSent += static_cast<std::int64_t>(run.bytes.size());
+  runtime_.counters().bytesSent += run.bytes.size();
+  runtime_.counters().bytesSentTo[rank] += run.bytes.size();
 }
 
 bool Exchange::round(bool more) {
+  const Timeline::Scope scope(runtime_.comm().timeline(), Activity::exchanging);
   std::vector<std::uint64_t> counts(unfinished_.size());
   for (const Parcel& parcel : parcels_) counts[parcel.rank] += parcel.bytes;
   const bool inOrder = std::ranges::is_sorted(parcels_, {}, &Parcel::rank);

@@ -61,7 +61,7 @@ StorePtr bucketInPlace(Node& node, HashKeys hashKeys, const Feed& feed) {
 Recipe placedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement, const RecordType& type) {
   Recipe recipe{
       .step = step, .type = &type, .inputs = {input}, .partitions = placement->partitions(), .label = placement};
-  recipe.arguments = samePlacement(input->label(), placement) ? "already in place" : "shuffle";
+  recipe.role = samePlacement(input->label(), placement) ? Role::skippedShuffle : Role::shuffle;
   if (NodePtr prerequisite = placement->prerequisite()) recipe.inputs.push_back(std::move(prerequisite));
   return recipe;
 }
@@ -98,7 +98,7 @@ int bucketBitsFor(Runtime& runtime, int partitions) {
 }
 
 NodePtr partitionedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement) {
-  if (samePlacement(input->label(), placement)) return input;
+  if (samePlacement(input->label(), placement)) return passedOn(step, input, Role::skippedShuffle);
   Recipe recipe = placedBy(step, input, placement, input->type());
   recipe.fill = [](Node& node) { return shuffleByKey(node, nullptr, feedUnchanged); };
   return derive(std::move(recipe));

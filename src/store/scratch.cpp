@@ -23,8 +23,9 @@ bool isInMemory(const std::string& folder) {
 }
 
 std::string chooseFolder() {
-  std::string temporary = environment("TMPDIR");
-  if (!temporary.empty() && !isInMemory(temporary)) return temporary;
+  for (const char* variable : {"SLURM_TMPDIR", "TMPDIR"}) {  // some sites make a folder for each job under the first
+    if (std::string folder = environment(variable); !folder.empty() && !isInMemory(folder)) return folder;
+  }
   for (const char* folder : {"/tmp", "/var/tmp"}) {
     if (!isInMemory(folder) && access(folder, W_OK) == 0) return folder;
   }

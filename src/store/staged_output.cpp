@@ -44,6 +44,21 @@ void copyContents(const File& from, const File& to) {
 
 std::vector<fs::directory_entry> entriesOf(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
 
+/// A stand-in for a file or folder, as far as links allow. Throws if the real one could not follow.
+void linkInto(const fs::directory_entry& entry, const fs::path& target) {
+  if (fs::is_directory(entry.symlink_status()) && access(entry.path().c_str(), W_OK) != 0)
+    failWithErrno("keep the folder", entry.path().string());
+  std::error_code ignored;
+  using enum fs::copy_options;
+  fs::copy(entry, target, entry.is_symlink() ? copy_symlinks : recursive | create_hard_links | skip_symlinks, ignored);
+}
+
+void moveOver(const fs::directory_entry& entry, const fs::path& standIn) {
+  std::error_code ignored;
+  if (fs::is_directory(entry.symlink_status())) fs::remove_all(standIn, ignored);
+  move(entry, standIn);
+}
+
 }  // namespace
 
 StagedOutput::StagedOutput(const std::string& target, Kind kind) {
@@ -111,7 +126,7 @@ void StagedOutput::carryOver(const fs::path& from, const fs::path& to, bool move
     const bool isFolder = fs::is_directory(entry.symlink_status());
     if (!isOurs_(entry.path().filename().native(), isFolder)) {
       fs::create_directories(to);
-      moves ? move(entry, target) : fs::create_hard_link(entry, target, ignored);
+      moves ? moveOver(entry, target) : linkInto(entry, target);
       syncPath(to);
     } else if (isFolder) {
       carryOver(entry, target, moves);

@@ -20,8 +20,8 @@ constexpr std::size_t kPrefetchBytes = kKiB;
 
 }  // namespace
 
-Storage::Storage(std::size_t budget, std::string scratchFolder)
-    : pool_(budget), scratchFolder_(std::move(scratchFolder)) {}
+Storage::Storage(std::size_t budget, std::string scratchFolder, Timeline& timeline)
+    : pool_(budget), scratchFolder_(std::move(scratchFolder)), timeline_(timeline) {}
 
 Storage::~Storage() = default;
 
@@ -50,6 +50,7 @@ Store::Store(Storage& storage) : storage_(storage), arena_(storage.pool_) { stor
 Store::~Store() {
   for (const auto& [offset, length] : onDisk_) storage_.scratch_->release(offset, length);
   storage_.pool_.recount(indexBytes_, 0);
+  storage_.bytesStored_ -= bytes_;
   std::erase(storage_.stores_, this);
 }
 
@@ -66,6 +67,9 @@ void Store::put(std::uint64_t bucket, Run run, int sender) {
                      .offset = 0,
                      .checksum = 0});
   countIndex();
+  bytes_ += run.bytes.size();
+  storage_.bytesStored_ += run.bytes.size();
+  storage_.mostBytesStored_ = std::max(storage_.mostBytesStored_, storage_.bytesStored_);
 }
 
 RunSink Store::sink() {
@@ -93,6 +97,7 @@ std::shared_ptr<Store> Store::filledBy(Storage& storage, FunctionRef<void(Store&
 
 // The index changes only after every write has succeeded, so a full disk loses nothing.
 void Store::spill() {
+  const Timeline::Scope scope(storage_.timeline_, Activity::spilling);
   const std::size_t first = sealed_ ? 0 : spilledPieces_;
   sortFrom(first);
   std::vector<Piece> written;
@@ -170,6 +175,7 @@ std::optional<Run> RunReader::next() {
     for (std::size_t offset = 0; offset < ahead; offset += kCacheLine) prefetch(pieces_.front().memory, offset);
   }
   if (piece.memory != nullptr) return Run{.bytes = {piece.memory, piece.bytes}, .count = piece.rows};
+  const Timeline::Scope scope(store_.storage_.timeline_, Activity::spilling);
   store_.storage_.scratch().read(piece.offset, buffer_.reset(piece.bytes), piece.bytes);
   if (checksum(buffer_.view()) != piece.checksum) fail("spilled data was damaged on the scratch disk");
   return Run{.bytes = buffer_.view(), .count = piece.rows};

@@ -113,6 +113,22 @@ TEST_F(Memory, FilesLargerThanTheBudget) {
   EXPECT_EQ(ctx.readHdf5<std::string>(path("text.h5"), "lines").count(), lines.count());
 }
 
+TEST_F(Memory, RecordsAndKeysOfAMebibyte) {
+  const auto texts =
+      ctx.range(0, 300).map([](long i) { return std::to_string(1299 - i) + std::string(kMiB, 'x'); }).cache();
+  EXPECT_EQ(texts.count(), 300);
+  const auto few = texts.filter([](const std::string& text) { return text < "1012"; }).keyBy(std::identity());
+  const auto number = [](const std::string& text) { return std::stol(text); };
+  EXPECT_EQ(few.sortByKey(false).keys().map(number).collect(),
+            Longs({1011, 1010, 1009, 1008, 1007, 1006, 1005, 1004, 1003, 1002, 1001, 1000}));
+}
+
+TEST_F(Memory, LargeStringsAfterManySmallOnesInHdf5) {
+  const auto texts = ctx.range(0, 200'300, 20).map([](long i) { return std::string(i < 200'000 ? 1 : kMiB / 2, 'x'); });
+  texts.saveAsHdf5(path("texts.h5"), "x");
+  EXPECT_EQ(ctx.readHdf5<std::string>(path("texts.h5"), "x").map(&std::string::size).sum(), 200'000U + (150 * kMiB));
+}
+
 TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
   const auto links = pairsOf(ctx, 1000, 100, 2).partitionBy(2);
   auto totals = pairsOf(ctx, 100, 100, 2);

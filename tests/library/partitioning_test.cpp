@@ -15,6 +15,13 @@ struct Modulo {
   bool operator==(const Modulo&) const = default;
 };
 
+TEST_F(Partitioning, AUnionThatIsBuiltInALoopMovesEachRecordAtMostOnce) {
+  auto all = ctx.range(0, 10, 2);
+  for (long piece = 1; piece < 200; ++piece) all = all.unionWith(ctx.range(10 * piece, 10 * (piece + 1), 2));
+  EXPECT_EQ(all.collect(), ctx.range(0, 2000).collect());
+  EXPECT_LE(ctx.metrics().bytesSent, 8 * 2000);
+}
+
 double imbalance(const Longs& sizes) {
   return static_cast<double>(std::ranges::max(sizes) * sizes.size()) /
          static_cast<double>(std::reduce(sizes.begin(), sizes.end()));

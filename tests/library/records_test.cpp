@@ -6,6 +6,17 @@
 
 #include "support/harness.hpp"
 
+struct Noted {
+  int id = 0;
+  int note = 0;
+  bool operator==(const Noted& other) const { return id == other.id; }
+};
+
+template <>
+struct std::hash<Noted> {
+  std::size_t operator()(const Noted& key) const { return key.id; }
+};
+
 namespace {
 
 using faro::detail::decoded;
@@ -206,6 +217,48 @@ TEST_F(Records, DamagedBytesGiveAnErrorOrAValueAndNeverReadOutOfBounds) {
     }
   }
   EXPECT_GT(refused, 100);
+}
+
+struct Person {
+  std::string name;
+  int age = 0;
+  bool operator<(const Person& other) const { return age < other.age; }
+};
+
+TEST_F(Records, KeysThatTheirOwnOrderTiesAreCountedApart) {
+  const auto counts = ctx.parallelize<Person>({{"a", 30}, {"b", 30}, {"a", 30}}).countByValue();
+  EXPECT_EQ(std::tuple(counts.size(), counts.at({"a", 30}), counts.at({"b", 30})), std::tuple(2U, 2, 1));
+}
+
+TEST_F(Records, KeysThatTheirOwnEqualityJoinsStillMeetAfterASort) {
+  const auto rows = ctx.range(0, 400).map([](int i) { return std::pair(Noted{.id = i % 3, .note = i}, 1); });
+  EXPECT_EQ(rows.sortByKey(true, 8).reduceByKey(std::plus{}).count(), 3);
+}
+
+enum class Priority : std::uint8_t {};
+bool operator<(Priority a, Priority b) { return static_cast<int>(a) > static_cast<int>(b); }
+
+TEST_F(Records, AnEnumSortsByItsOwnOrder) {
+  const auto rows = ctx.range(0, 200).keyBy([](long i) { return static_cast<Priority>(199 - i); });
+  EXPECT_EQ(rows.repartition(3).sortByKey().values().collect(), ctx.range(0, 200).collect());
+}
+
+struct Hashtags {
+  std::unordered_set<int> tags;
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & tags;
+  }
+};
+
+TEST_F(Records, AnUnorderedContainerDependsOnNeitherItsOwnPastNorItsSlot) {
+  EXPECT_EQ(ctx.parallelize<Hashtags>({{{1, 2, 3}}, {{3, 2, 1}}}).distinct().count(), 1);
+  const faro::detail::Bytes bytes = encoded(std::unordered_set{5, 18, 31, 6, 44, 19});
+  const auto fresh = decoded<std::unordered_set<int>>(bytes.view());
+  std::unordered_set<int> reused(1000);
+  faro::detail::Reader in(bytes.view());
+  faro::detail::decode(in, reused);
+  EXPECT_THAT(std::vector(reused.begin(), reused.end()), ElementsAreArray(fresh));
 }
 
 TEST_F(Records, WordsSplitAtAsciiWhiteSpace) {

@@ -87,6 +87,10 @@ TEST_F(Spilling, KeysThatNoHashCanSeparateStillJoin) {
   EXPECT_EQ(keyed(0, 500).fullOuterJoin(keyed(400, 900)).count(), (100 * 10 * 10) + 4000 + 4000);
 }
 
+TEST_F(Spilling, SubtractingAKeyThatIsHotOnBothSidesTakesOnePass) {
+  EXPECT_EQ(skewed(200'000).subtractByKey(pairsOf(ctx, 200'000, 1, 3)).count(), 19'999);
+}
+
 TEST_F(Spilling, RecordsMayBeLargerThanTheBudget) {
   const auto rows = ctx.range(0, 24, 3).map(
       [](long i) { return std::pair(std::string(50'000, 'k') + std::to_string(i % 8), std::string(40'000, 'v')); });

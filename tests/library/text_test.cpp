@@ -192,6 +192,15 @@ TEST_F(Text, OverwritingReplacesThePartsAndKeepsOtherFiles) {
   EXPECT_THAT(filesIn(), ElementsAre("out"));
 }
 
+TEST_F(Text, OverwritingKeepsTheVeryFoldersAndLinksThatWereThere) {
+  ctx.range(0, 1).saveAsTextFile(path("out"));
+  write("out/deep/er/notes", "mine");
+  python("import os; os.symlink('er', 'out/deep/link'); open('inode', 'w').write(str(os.stat('out/deep').st_ino))");
+  ctx.range(0, 1).saveAsTextFile(path("out"), {.overwrite = true});
+  python("import os; assert str(os.stat('out/deep').st_ino) == open('inode').read()");
+  EXPECT_EQ(read("out/deep/link/notes"), "mine");
+}
+
 TEST_F(Text, AFailedSaveLeavesEarlierOutputAsItWas) {
   ctx.range(7, 8, 1).saveAsTextFile(path("out"));
   for (const int rank : {0, lastRank()}) {

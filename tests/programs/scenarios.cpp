@@ -19,6 +19,24 @@ faro::Dataset<long> fatal(const faro::Context& ctx) {
   });
 }
 
+/// The number of ranks, the number of hosts and the budget.
+void printLayout(faro::Context& ctx) {
+  std::string host(HOST_NAME_MAX, '\0');
+  gethostname(host.data(), host.size());
+  ctx.println("{} {} {}", ctx.size(), ctx.fromLocal(std::vector{host}).distinct().count(), ctx.config().memory);
+}
+
+int throwOutOfOwnContext(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  try {
+    const faro::Context ctx(MPI_COMM_WORLD);
+    if (isLast(ctx)) throw std::runtime_error("bad setup");
+    MPI_Barrier(ctx.comm());
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return MPI_Finalize();
+}
+
 int finalizeWhileTheContextLives(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const faro::Context ctx(MPI_COMM_WORLD);
@@ -33,6 +51,7 @@ int main(int argc, char** argv) {
   using faro::Context;
   const std::map<std::string, void (*)(Context&)> scenarios = {
       {"budget", [](Context& ctx) { ctx.println("{}", ctx.config().memory); }},
+      {"layout", printLayout},
       {"spill", [](Context& ctx) { ctx.println("{}", ctx.range(0, 1'000'000).repartition(3).sum()); }},
       {"throw_in_map",
        [](Context& ctx) {
@@ -69,5 +88,6 @@ int main(int argc, char** argv) {
       {"killed_saving_text", [](Context& ctx) { fatal(ctx).saveAsTextFile("out", {.overwrite = true}); }},
       {"killed_saving_hdf5", [](Context& ctx) { fatal(ctx).saveAsHdf5("out.h5", "x", {.overwrite = true}); }}};
   if (argv[1] == std::string("finalize_early")) return finalizeWhileTheContextLives(argc, argv);
+  if (argv[1] == std::string("throw_out_of_own_context")) return throwOutOfOwnContext(argc, argv);
   return faro::run(argc, argv, scenarios.at(argv[1]));
 }

@@ -1,13 +1,34 @@
 """Runs built programs under mpirun. CTest says where they are."""
 
+import contextlib
 import os
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["FARO_BUILD"])
+
+
+def wait_until(condition, pause=0.01):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen within two minutes"
+        time.sleep(pause)
+
+
+def children_of(process):
+    found = subprocess.run(["pgrep", "--parent", str(process)], capture_output=True, check=False)
+    return [int(word) for word in found.stdout.split()]
+
+
+def kill_all(processes):
+    for process in processes:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(process, signal.SIGKILL)
 
 
 class ProgramTest(unittest.TestCase):
@@ -31,6 +52,13 @@ class ProgramTest(unittest.TestCase):
         self.assertNotEqual(result.returncode, 124, f"{command} did not end")
         self.assertEqual(result.returncode == 0, succeeds, result.stdout[-3000:] + result.stderr[-3000:])
         return result
+
+    def start(self, *command, env=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE):
+        """Leaves it running."""
+        options = {"cwd": self.folder, "env": os.environ | (env or {}), "text": True, "errors": "replace"}
+        job = subprocess.Popen(list(map(str, command)), stdout=stdout, stderr=stderr, **options)
+        self.addCleanup(job.terminate)
+        return job
 
     def mpirun(self, ranks, program, *arguments, **options):
         return self.call("mpirun", "-n", ranks, BUILD / program, *arguments, **options)

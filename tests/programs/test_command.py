@@ -73,7 +73,9 @@ class CommandTest(ProgramTest):
 
     def test_explain_runs_nothing(self):
         plan = self.call(FARO, "sort", "people.csv", "--by", "age", "--explain", "-o", "out.csv").stdout
-        self.assertRegex(plan, r"(?s)^readCsv \(2 partitions.*orderBy \(2 partitions, range, shuffle\)")
+        self.assertRegex(
+            plan, r"(?s)^Stage 1: 2 partitions\n  readCsv: from.*orderBy: shuffle into 2 partitions by range"
+        )
         self.assertFalse((self.folder / "out.csv").exists())
 
     def test_help_has_examples(self):

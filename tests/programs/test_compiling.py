@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import shutil
+import unittest
 
 from support import BUILD, SOURCE, ProgramTest
 
@@ -31,6 +33,8 @@ MISUSES = [
     ("pairs.join(reals.keyBy([](double) { return [1|1L]; }));", "the same type of key"),
     ("pairs.partitionBy([NoEquals|Whole]());", "numPartitions(), getPartition(key) and =="),
     ("reals.keyBy([](double) { return [Opaque|Ordered](); }).sortByKey();", "sortByKey: the keys must have an order"),
+    ('ctx.iterate("x", 0, []([int|int&] n) { return ++n < 3; });', "step must take the state by reference"),
+    ('ctx.iterate("x", std::pair([&ctx|reals], 0), [](auto&) { return false; });', "state must be"),
     ("[pairs|reals].sum();", "sum(): the records must be numbers"),
     ('ctx.readHdf5<[std::set|std::vector]<int>>("file", "x");', "readHdf5: a row is made of"),
 ]
@@ -40,17 +44,50 @@ def choose(statement, side):
     return re.sub(r"\[([^\[\]|]*)\|([^\[\]|]*)\]", lambda match: match[side], statement)
 
 
-class MisuseTest(ProgramTest):
-    def test_each_misuse_gives_one_message_and_its_twin_compiles(self):
+# What the manual's fragments take for granted.
+MANUAL_NAMES = """
+using faro::col, faro::Dataset;
+using Pair = std::pair<long, long>;
+struct Particle { long id; double mass; std::array<double, 3> position; };
+extern faro::Context ctx;
+extern MPI_Comm comm;
+extern char** argv;
+extern Dataset<double> reals, numbers, cells;
+extern Dataset<Particle> particles;
+extern Dataset<Pair> pairs, names;
+extern Dataset<std::pair<std::string, int>> cards;
+extern Dataset<std::pair<std::string, double>> ages, grades;
+extern faro::DataFrame people, cities, regions, countries, residents;
+extern std::vector<Particle> moving;
+extern faro::HashPartitioner bySlab;
+long cellOf(const Particle&);
+Dataset<std::pair<std::string, double>> meanByKey(const Dataset<std::pair<std::string, double>>&);
+"""
+
+
+class CompilerTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
         commands = json.loads((BUILD / "compile_commands.json").read_text())
         words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("wordcount.cpp")))
-        compiler = [word for word in words[: words.index("-o")] if not word.startswith("-W")]
+        self.compiler = [word for word in words[: words.index("-o")] if not word.startswith("-W")]
         (self.folder / "faro.h").write_text("#include <faro/faro.hpp>\n")
-        self.call(*compiler, "-x", "c++-header", "faro.h")
+
+    def check(self, source, succeeds=True):
+        (self.folder / "use.cpp").write_text(source)
+        return self.call(*self.compiler, "-include", "faro.h", "-fsyntax-only", "use.cpp", succeeds=succeeds).stderr
+
+    def test_all_code_in_the_manual_compiles(self):
+        pages = [page.read_text() for page in sorted((SOURCE / "docs").glob("*.md"))]
+        fragments = [code for page in pages for code in re.findall(r"```cpp\n(.*?)```", page, re.DOTALL)]
+        self.assertGreater(len(fragments), 15)
+        self.check(MANUAL_NAMES + "".join(f"void fragment{i}() {{\n{code}}}\n" for i, code in enumerate(fragments)))
+
+    def test_each_misuse_gives_one_message_and_its_twin_compiles(self):
+        self.call(*self.compiler, "-x", "c++-header", "faro.h")
 
         def compile_body(body, succeeds):
-            (self.folder / "use.cpp").write_text(PRELUDE + body + "\n}\n")
-            return self.call(*compiler, "-include", "faro.h", "-fsyntax-only", "use.cpp", succeeds=succeeds).stderr
+            return self.check(PRELUDE + body + "\n}\n", succeeds)
 
         compile_body("\n".join(choose(statement, 2) for statement, _ in MISUSES), succeeds=True)
         for statement, message in MISUSES:
@@ -61,12 +98,26 @@ class MisuseTest(ProgramTest):
 
 
 class ConsumerTest(ProgramTest):
-    def test_the_readme_program_builds_against_the_installed_package(self):
+    """scripts/test-install has the slower ways."""
+
+    def assert_counts_words(self, prefix):
+        (self.folder / "text").write_text("to be or\nnot to be to\n")
+        self.call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.folder / prefix}")
+        self.call("cmake", "--build", "build")
+        self.assertEqual(self.call("mpirun", "-n", 2, "build/wordcount", "text").stdout, "3 to\n2 be\n1 not\n1 or\n")
+        self.assertEqual(self.call(f"{prefix}/bin/faro", "wordcount", "text", "-n", 1).stdout, "word,count\nto,3\n")
+
+    def test_the_readme_program_builds_against_an_installation_that_was_moved(self):
         readme = (SOURCE / "README.md").read_text()
         (self.folder / "wordcount.cpp").write_text(re.findall(r"```cpp\n(.*?)```", readme, re.DOTALL)[0])
         (self.folder / "CMakeLists.txt").write_text(re.findall(r"```cmake\n(.*?)```", readme, re.DOTALL)[0])
-        (self.folder / "text").write_text("to be or\nnot to be to\n")
         self.call("cmake", "--install", BUILD, "--prefix", "installed")
-        self.call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.folder / 'installed'}")
-        self.call("cmake", "--build", "build")
-        self.assertEqual(self.call("mpirun", "-n", 2, "build/wordcount", "text").stdout, "3 to\n2 be\n1 not\n1 or\n")
+        (self.folder / "installed").rename(self.folder / "moved")
+        self.assert_counts_words("moved")
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "a .deb needs Debian's tools")
+    def test_the_starter_builds_against_the_contents_of_the_deb(self):
+        shutil.copytree(SOURCE / "starter", self.folder, dirs_exist_ok=True)
+        self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        self.call("dpkg-deb", "--extract", *self.folder.glob("faro_*.deb"), "root")
+        self.assert_counts_words("root/usr")

@@ -26,6 +26,9 @@ class JobTest(ProgramTest):
         for scenario in "throw_between_actions", "throw_while_others_wait":
             self.assertIn("bad setup (on rank 2)", self.error_of(scenario))
 
+    def test_an_exception_out_of_a_program_s_own_context_ends_the_job(self):
+        self.assertIn("an exception ended the Context on rank 2", self.error_of("throw_out_of_own_context"))
+
     def test_ranks_that_skip_an_action_are_named(self):
         for scenario, rank in ("action_on_root", 1), ("return_early", 2):
             self.assertRegex(self.error_of(scenario), rf"0 reached count at .*, but rank {rank} reached the end of")

@@ -13,10 +13,15 @@
 #include <string_view>
 
 #include "faro/core/function_ref.hpp"
+#include "faro/core/timeline.hpp"
 
 namespace faro::detail {
 
-using Clock = std::chrono::steady_clock;
+/// How far a rank has got in a stage.
+struct WorkDone {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+};
 
 /// Unwinds a stage whose failure the Comm already knows of. It is no std::exception, so that a user's
 /// handler inside a callback lets it pass.
@@ -41,6 +46,7 @@ class Comm {
   int ranksOnNode() const { return ranksOnNode_; }
   MPI_Comm forUser() const;
   bool isOpen() const { return link_ != nullptr; }
+  Timeline& timeline() { return timeline_; }
   /// The number of votes so far, which is the same on every rank.
   std::uint64_t votes() const { return votes_; }
 
@@ -54,6 +60,13 @@ class Comm {
   /// To be called between batches. Throws Interrupt if a rank has failed, and joins a round that another awaits.
   void poll(Clock::time_point now);
   void onRoundWanted(std::function<void()> joinRound) { joinRound_ = std::move(joinRound); }
+
+  /// `tick` runs now and then inside `poll`, and while this rank waits for a vote. It must not throw.
+  void onTick(std::function<void(Clock::time_point)> tick) { tick_ = std::move(tick); }
+  /// Tells the root, without waiting for it.
+  void sendProgress(std::uint64_t stage, WorkDone work);
+  /// On the root: the latest word from each rank that has sent any.
+  void forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visit) const;
 
   /// Collective. Sends each rank the next `counts[rank]` bytes, and returns whether any rank has `more`. What
   /// arrives comes in order for each sender, in fragments that add up to about `limit` bytes at a time.
@@ -73,6 +86,8 @@ class Comm {
   };
   /// Waits until all ranks leave, turning down their further actions meanwhile, and frees the communicators.
   Farewell leave(std::optional<std::string> failure = {});
+  /// `lastWords` runs inside `leave`. It may make collective calls if the ranks are together, and must not throw.
+  void onLeave(std::function<void(const Farewell&)> lastWords) { lastWords_ = std::move(lastWords); }
 
  private:
   struct Link;
@@ -82,6 +97,7 @@ class Comm {
   std::optional<Ballot> vote(std::string_view topic, Ballot mine, bool urgent);
   std::string explainMismatch(std::string_view topic);
   void throwIfStopped() const;
+  void tickIfDue(Clock::time_point now);
 
   std::unique_ptr<Link> link_;
   int rank_ = 0;
@@ -89,7 +105,11 @@ class Comm {
   int ranksOnNode_ = 1;
   std::uint64_t votes_ = 0;
   Clock::time_point nextPoll_;
+  Clock::time_point nextTick_;
+  Timeline timeline_;
   std::function<void()> joinRound_;
+  std::function<void(Clock::time_point)> tick_;
+  std::function<void(const Farewell&)> lastWords_;
   std::optional<std::string> failure_;  // this rank's, not yet voted on
   std::optional<std::string> verdict_;  // the job's, known to all ranks
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 namespace faro {
@@ -9,10 +10,16 @@ namespace faro {
 struct Config {
   /// Each rank's memory budget in bytes: FARO_MEMORY, else a share of the tightest limit in force.
   std::size_t memory = 0;
-  /// The folder for data that does not fit: FARO_SCRATCH, else TMPDIR.
+  /// The folder for data that does not fit: FARO_SCRATCH, else SLURM_TMPDIR, else TMPDIR.
   std::string scratch{};
   /// The partition count where a call gives none: FARO_PARALLELISM.
   int parallelism = 0;
+  /// The folder for checkpoints, which all ranks must share: FARO_CHECKPOINT_DIR. Without one, none is stored.
+  std::string checkpointDir{};
+  /// A .html or .json file for a report on the job: FARO_REPORT.
+  std::string report{};
+  /// Whether long work shows its progress on standard error: FARO_PROGRESS, else true.
+  std::optional<bool> progress{};
 };
 
 namespace detail {

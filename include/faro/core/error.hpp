@@ -13,6 +13,16 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The exit status of a job that stopped early and should run again. It is EX_TEMPFAIL.
+inline constexpr int kRequeueStatus = 75;
+
+/// Thrown on every rank, once a checkpoint is safely stored, if any rank has had SIGUSR1. It is not an Error, so that
+/// a handler for those lets it pass to faro::run.
+class Stopped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 namespace detail {
 
 [[noreturn]] void throwFormatted(fmt::string_view format, fmt::format_args args);

@@ -17,6 +17,9 @@ class MemoryPool {
   MemoryPool(const MemoryPool&) = delete;
   ~MemoryPool();
 
+  /// The least budget whose stores can hold `bytes`.
+  static std::size_t budgetFor(std::size_t bytes);
+
   std::size_t workBytes() const { return workBytes_; }
   std::size_t blockBytes() const { return blockBytes_; }
   /// Whether the stores would pass their share by taking `extra` more bytes.

@@ -11,6 +11,9 @@ namespace faro::detail {
 void* allocatePages(std::size_t bytes);
 void freePages(void* memory, std::size_t bytes) noexcept;
 
+/// The memory that a request really takes.
+std::size_t pagedSize(std::size_t bytes);
+
 inline constexpr std::size_t kCacheLine = 64;
 
 /// Starts to load a cache line. The address need not be valid.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace faro {
@@ -16,10 +17,14 @@ struct Site {
 
 namespace detail {
 
+inline thread_local std::uint64_t callsSoFar = 0;
+
 /// One call in the user's program.
 struct Step {
   const char* name;
   Site site;
+  /// Tells the rounds of a loop apart. It may differ between ranks.
+  std::uint64_t call = ++callsSoFar;
 
   /// As in "map at job.cpp:12".
   std::string text() const { return std::string(name) + " at " + site.file + ":" + std::to_string(site.line); }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,23 @@ struct Task {
   void read(Sink sink) const;
 };
 
+/// What a step does with records, as plans and reports tell it.
+enum class Role : std::uint8_t {
+  local,
+  shuffle,
+  skippedShuffle,  ///< its input is already in place
+  handover,        ///< whole partitions change rank
+  broadcast,
+  survey,  ///< it looks at records for another step's sake, and gives none
+};
+
+/// How much a step has to read from files.
+struct FileWork {
+  std::function<std::uint64_t(int partition)> positions{};
+  bool positionsAreBytes = false;
+  std::uint64_t fileBytes = 0;
+};
+
 /// How a step of a plan gets its records: by `compute`, or else by `fill`.
 struct Recipe {
   Step step;
@@ -36,7 +54,8 @@ struct Recipe {
   std::vector<NodePtr> inputs{};
   int partitions = 0;
   PlacementPtr label{};
-  /// Arguments that must be the same on every rank.
+  Role role = Role::local;
+  /// Arguments that must be the same on every rank. They must not depend on the number of ranks.
   std::string arguments{};
   /// Local. Makes one partition, each time that it is read.
   std::function<void(const Task&)> compute{};
@@ -49,12 +68,22 @@ struct Recipe {
   std::function<std::uint64_t(Node&, int partition)> size{};
   /// For a step that reads files.
   std::shared_ptr<FileSource> files{};
+  FileWork fileWork{};
+  /// What came before the call, where `inputs` do not tell.
+  std::optional<Lineage> lineage{};
+  /// Its records are its input's, so the two can share a store.
+  bool passesOn = false;
 };
+
+/// The lineage of what a call works on. A call may take more steps on some numbers of ranks, so its own do not count.
+Lineage lineageBefore(const Step& step, const std::vector<NodePtr>& inputs);
 
 /// A step of a plan. Once its records are stored, it lets go of the steps before it.
 class Node {
  public:
   Node(std::shared_ptr<Runtime> runtime, Recipe recipe);
+  /// A step whose records are stored from the start, on every rank.
+  static NodePtr holding(std::shared_ptr<Runtime> runtime, Recipe recipe, StorePtr store);
   Node(const Node&) = delete;
   ~Node();
 
@@ -69,6 +98,19 @@ class Node {
   Node& input(std::size_t index = 0) const { return *recipe_.inputs[index]; }
   int bucketBits() const { return recipe_.bucketBits; }
   const std::shared_ptr<FileSource>& files() const { return recipe_.files; }
+  const FileWork& fileWork() const { return recipe_.fileWork; }
+  Role role() const { return recipe_.role; }
+  const std::string& arguments() const { return recipe_.arguments; }
+
+  Lineage lineage() const;
+  /// For a source, before any step reads it.
+  void setInputDigest(std::uint64_t digest);
+  /// The call that last moved the records into place.
+  const Step& placedBy() const { return placedBy_; }
+  /// The call whose records this step's call takes first.
+  const Step& feeder() const { return feeder_; }
+  /// An observer's name for the stage that stored the records.
+  std::uint64_t& stageKey() { return stageKey_; }
 
   /// Passes a partition's records to `sink`, whose failures are blamed on `reader`.
   void scan(int partition, const Step& reader, Sink sink);
@@ -82,7 +124,12 @@ class Node {
   bool knowsSizes() const { return store_ || recipe_.fill || recipe_.size; }
   std::uint64_t size(int partition);
   /// The stored records again, in buckets by key. The first keyed step to need them leaves them here.
-  StorePtr& bucketedByKey() { return bucketedByKey_; }
+  StorePtr& bucketedByKey() { return *bucketedByKey_; }
+  /// Takes a stored step's records as its own.
+  void shareStoreOf(const Node& other);
+  bool isCached() const { return cached_; }
+  /// Whether the records are stored, or will be before a later step reads them.
+  bool endsStage() const { return store_ || recipe_.fill || cached_; }
 
   void cache();
   void unpersist();
@@ -93,10 +140,18 @@ class Node {
   void getReady();
 
  private:
+  friend Lineage lineageBefore(const Step& step, const std::vector<NodePtr>& inputs);
+
+  void keep(StorePtr store);
+
   std::shared_ptr<Runtime> runtime_;
   Recipe recipe_;
+  Lineage before_;
+  Step placedBy_;
+  Step feeder_;
   StorePtr store_;
-  StorePtr bucketedByKey_;
+  std::shared_ptr<StorePtr> bucketedByKey_ = std::make_shared<StorePtr>();
+  std::uint64_t stageKey_ = 0;
   std::uint64_t storedAtVote_ = 0;
   int depth_ = 0;
   bool cached_ = false;
@@ -108,8 +163,8 @@ NodePtr derive(Recipe recipe);
 /// Collective. Gets a plan ready, and then runs `body` as an action.
 void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::string_view arguments = {});
 
-/// A line for each step that `node` needs, in the order in which they run.
-std::string describePlan(const NodePtr& node);
+/// A call that has nothing to do, but still shows in plans.
+NodePtr passedOn(const Step& step, const NodePtr& input, Role role);
 
 /// Encodes this rank's partitions of `source`, each into the bucket of its own number.
 void writeRuns(Node& source, const Step& writer, const RunSink& sink);

@@ -17,6 +17,10 @@ struct RecordType {
   /// The rows last as long as the batch and the buffer.
   Rows (*encode)(Batch batch, RowBuffer& buffer);
   void (*decode)(Comm& comm, NextRun next, Sink sink);
+  /// For records that each hold many of the user's rows. Null for all others.
+  std::size_t (*rowsIn)(Batch batch) = nullptr;
+
+  std::size_t count(Batch batch) const { return rowsIn != nullptr ? rowsIn(batch) : batch.count; }
 
   /// Decodes a slice. It ends soon after `stop` becomes true.
   void replay(Comm& comm, const Slice& slice, Sink sink, const bool& stop = false) const;

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "faro/comm/comm.hpp"
 #include "faro/core/config.hpp"
 #include "faro/core/function_ref.hpp"
 #include "faro/core/site.hpp"
+#include "faro/exec/lineage.hpp"
+#include "faro/exec/observer.hpp"
 #include "faro/store/store.hpp"
 
 namespace faro {
@@ -30,6 +34,17 @@ struct PartitionRange {
   int end;
 };
 
+/// One rank's totals.
+struct Counters {
+  std::uint64_t shuffles = 0;
+  std::uint64_t bytesSent = 0;
+  std::vector<std::uint64_t> bytesSentTo;
+  /// The input that stages have taken: records, or bytes of files whose records are not counted beforehand.
+  std::uint64_t workDone = 0;
+};
+
+struct CheckpointState;
+
 /// What a Context and its datasets share on one rank.
 class Runtime {
  public:
@@ -43,13 +58,20 @@ class Runtime {
   int defaultParallelism() const;
   int ownerOf(int partition, int partitions) const;
   PartitionRange owned(int partitions) const;
-  /// This rank's share of the metrics.
-  Metrics& counters() { return counters_; }
+  Counters& counters() { return counters_; }
+  Intake& intake() { return intake_; }
+  bool keepsCheckpoints() const { return !config_.checkpointDir.empty(); }
+  std::shared_ptr<CheckpointState>& checkpointState() { return checkpointState_; }
+
+  void watchWith(std::shared_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+  const std::vector<std::shared_ptr<Observer>>& observers() const { return observers_; }
   bool inAction() const { return action_ != nullptr; }
 
   /// Collective. Runs `body` once all ranks are here with the same `plan`, and throws the same Error on all of
   /// them if it fails on any.
   void act(const Step& step, std::string_view plan, FunctionRef<void()> body);
+  /// Runs part of an action up to a closing vote, in view of the observers. Gives what `body` stored, if anything.
+  std::shared_ptr<Store> runStage(const Stage& stage, FunctionRef<std::shared_ptr<Store>()> body);
   /// Runs part of an action, and blames a failure in it on `step` and `partition`.
   void guard(const Step& step, int partition, FunctionRef<void()> body);
 
@@ -57,9 +79,15 @@ class Runtime {
   Comm comm_;
   Config config_;
   std::optional<Storage> storage_;
-  Metrics counters_;
+  Counters counters_;
+  Intake intake_;
+  std::shared_ptr<CheckpointState> checkpointState_;
+  std::vector<std::shared_ptr<Observer>> observers_;
   const Step* action_ = nullptr;
 };
+
+/// This process's, in bytes.
+std::uint64_t peakResidentMemory();
 
 /// Collective.
 Metrics gatherMetrics(Runtime& runtime, const Step& step);

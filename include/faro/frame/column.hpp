@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "faro/core/bytes.hpp"
+#include "faro/exec/record_type.hpp"
 #include "faro/frame/value.hpp"
 
 namespace faro::detail {
@@ -162,5 +163,11 @@ class Chunk {
   std::size_t rows = 0;
   std::vector<ColumnPtr> columns;
 };
+
+std::size_t rowsInChunks(Batch batch);
+
+template <>
+inline constexpr RecordType kRecordType<Chunk> = {
+    .encode = encodeBatch<Chunk>, .decode = decodeRuns<Chunk>, .rowsIn = rowsInChunks};
 
 }  // namespace faro::detail

@@ -106,8 +106,10 @@ class DataFrame {
   void printSchema(Site site = {}) const;
   std::string showString(std::int64_t rows = 20, Truncate truncate = true, Site site = {}) const;
   std::string schemaString(Site site = {}) const;
-  /// The steps that would run, without running them.
-  std::string explain(Site site = {}) const;
+  /// The stages that an action would run, without running them. A CSV file is still read for its types.
+  [[nodiscard]] std::string explain(Site site = {}) const;
+  /// Prints a picture of the partitions' sizes once for the job, and gives the same text.
+  std::string describePartitions(Site site = {}) const;
 
   /// A path that ends in .csv or .tsv, and perhaps .gz or .zst, is one file. Any other is a folder of parts.
   void writeCsv(const std::string& path, const CsvSaveOptions& options = {}, Site site = {}) const;

@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "faro/core/printable.hpp"
+
 namespace faro {
 
 /// A column's type. Any column may hold nulls.
@@ -37,7 +39,5 @@ std::string nameOf(Type type);
 Type typeNamed(const std::string& name);
 /// As `show` prints it.
 std::string toString(const Value& value);
-/// With control characters escaped, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace faro

@@ -68,14 +68,22 @@ NodePtr coPartitioned(const Step& step, const NodePtr& left, const NodePtr& righ
                  .compute = std::move(compute)});
 }
 
-template <JoinKind Kind, class K, class V, class W>
+template <JoinKind Kind, class K, class V, class W, bool RightIsUnique = false>
 NodePtr joined(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner) {
   using Out = Joined<Kind, K, V, W>;
-  return coPartitioned<Out, K, V, W>(step, left, right, partitioner, [](const Task& task) {
-    Emitter<Out> emit(task.comm(), task.out);
-    joinBuckets<Kind, K, V, W>(task, joinOutput<Kind>(emit));
-    emit.flush();
-  });
+  if constexpr (!Kind.matches && !RightIsUnique) {
+    // Only the right side's keys matter, and each repeat of one would cost as much as a match.
+    const Partitioner<K> shared(placementFor(partitioner, {left, right}));
+    const NodePtr keys = mapped<std::pair<K, W>>(
+        step, right, [](std::pair<K, W>& row) { return std::pair<K, Nothing>(std::move(row.first), {}); }, true);
+    return joined<Kind, K, V, Nothing, true>(step, left, uniqueKeys<K>(step, keys, shared.placement()), shared);
+  } else {
+    return coPartitioned<Out, K, V, W>(step, left, right, partitioner, [](const Task& task) {
+      Emitter<Out> emit(task.comm(), task.out);
+      joinBuckets<Kind, K, V, W>(task, joinOutput<Kind>(emit));
+      emit.flush();
+    });
+  }
 }
 
 /// Every rank makes a table of the whole right side, once, and `probe(task, table)` streams the left side past it.

@@ -22,7 +22,7 @@ struct Keeps {
 };
 
 NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
-                  std::function<void(const Task&)> compute);
+                  std::function<void(const Task&)> compute, std::string arguments = {});
 
 /// Keeps the input's label, and checks each record that `compute` gives against it.
 NodePtr checkedLocalStep(const Step& step, const NodePtr& input, const RecordType& type,
@@ -126,12 +126,13 @@ std::uint64_t sampleThreshold(const Step& step, double fraction);
 
 template <class T>
 NodePtr sampled(const Step& step, const NodePtr& input, double fraction, std::uint64_t seed) {
-  return localStep(step, input, kRecordType<T>, {.label = true},
-                   [threshold = sampleThreshold(step, fraction), seed](const Task& task) {
-                     std::uint64_t state = hashOf(std::pair(seed, task.partition));
-                     keepWhere<T>(task,
-                                  [&](const T& /*record*/) { return mix(mix(state += kGolden)) >> 11 < threshold; });
-                   });
+  return localStep(
+      step, input, kRecordType<T>, {.label = true},
+      [threshold = sampleThreshold(step, fraction), seed](const Task& task) {
+        std::uint64_t state = hashOf(std::pair(seed, task.partition));
+        keepWhere<T>(task, [&](const T& /*record*/) { return mix(mix(state += kGolden)) >> 11 < threshold; });
+      },
+      fmt::format("a fraction of {} with seed {}", fraction, seed));
 }
 
 /// What flatMap's function may return: a range, or an optional.

@@ -14,44 +14,50 @@ namespace faro::detail {
 
 /// Sorts each partition of a stored step.
 template <class Row>
-NodePtr sortedWithin(const Step& step, const NodePtr& input, bool ascending) {
-  return localStep(step, input, kRecordType<Row>, {.label = true, .count = true}, [ascending](const Task& task) {
+NodePtr sortedWithin(const Step& step, const NodePtr& input, bool ascending, bool keepsLabel = true) {
+  const auto compute = [ascending](const Task& task) {
     BucketSorter<Row>(task, ascending).run(task.node.input().slice(task.partition));
-  });
+  };
+  return localStep(step, input, kRecordType<Row>, {.label = keepsLabel, .count = true}, compute,
+                   ascending ? "" : "descending");
 }
 
 /// The input is stored, so that it is read once although its keys are sampled before they are sent.
 template <class Row>
 NodePtr sortedByKey(const Step& step, const NodePtr& input, bool ascending, int partitions) {
   using K = typename Row::first_type;
-  const NodePtr spool = stored(step, input);
   if (const auto* range = dynamic_cast<const RangePlacement<K>*>(input->label().get());
       range != nullptr && range->ascending() == ascending && range->partitions() == partitions) {
-    return sortedWithin<Row>(step, spool, ascending);
+    return sortedWithin<Row>(step, stored(step, passedOn(step, input, Role::skippedShuffle)), ascending);
   }
-
+  const NodePtr spool = stored(step, input);
   const int bits = bucketBitsFor(input->runtime(), partitions);
   const auto partitionBounds = std::make_shared<std::optional<Splitters<K>>>();
   const auto bucketBounds = std::make_shared<std::optional<Splitters<K>>>();
+  const auto sample = [=](Node& node) {
+    std::vector<K> bounds = sampleBounds<K>(node.input(), node.step(), partitions, bits);
+    const std::size_t stride = std::max<std::size_t>(1, (bounds.size() + 1) / partitions);
+    std::vector<K> ends;
+    for (std::size_t end = stride; end <= bounds.size(); end += stride) ends.push_back(bounds[end - 1]);
+    Splitters<K> fine(std::move(bounds));
+    Splitters<K> coarse(std::move(ends));
+    node.runtime().comm().agree("a sort's bounds");
+    *bucketBounds = std::move(fine);
+    *partitionBounds = std::move(coarse);
+    return Store::filledBy(node.runtime().storage(), [](Store& /*store*/) {});
+  };
   // The label holds on to the sampling step, which gives no records and so keeps none alive.
   const NodePtr sampler =
-      derive({.step = step, .type = &kRecordType<Row>, .inputs = {spool}, .fill = [=](Node& node) {
-                std::vector<K> bounds = sampleBounds<K>(node.input(), node.step(), partitions, bits);
-                std::vector<K> ends;
-                for (std::size_t end = std::size_t{1} << bits; end <= bounds.size(); end += std::size_t{1} << bits)
-                  ends.push_back(bounds[end - 1]);
-                Splitters<K> fine(std::move(bounds));
-                Splitters<K> coarse(std::move(ends));
-                node.runtime().comm().agree("a sort's bounds");
-                *bucketBounds = std::move(fine);
-                *partitionBounds = std::move(coarse);
-                return Store::filledBy(node.runtime().storage(), [](Store& /*store*/) {});
-              }});
+      derive({.step = step, .type = &kRecordType<Row>, .inputs = {spool}, .role = Role::survey, .fill = sample});
   const auto shuffle = [=](Node& node) {
-    const RangePlacement<K> buckets(partitions << bits, bucketBounds, ascending);
+    const int missingBits = std::cmp_less((*bucketBounds)->bounds().size(), partitions) ? bits : 0;
+    const RangePlacement<K> buckets(partitions << (bits - missingBits), bucketBounds, ascending);
     return dealToOwners(
         node, [&](Sink sink) { node.input().scanOwned(node.step(), sink); },
-        [&](Batch batch, std::uint32_t* out) { buckets.assign(batch.keys(), out); });
+        [&](Batch batch, std::uint32_t* out) {
+          buckets.assign(batch.keys(), out);
+          for (std::uint32_t& bucket : std::span(out, missingBits > 0 ? batch.count : 0)) bucket <<= missingBits;
+        });
   };
   const NodePtr shuffled =
       derive({.step = step,
@@ -59,10 +65,10 @@ NodePtr sortedByKey(const Step& step, const NodePtr& input, bool ascending, int 
               .inputs = {spool, sampler},
               .partitions = partitions,
               .label = std::make_shared<RangePlacement<K>>(partitions, partitionBounds, ascending, sampler),
-              .arguments = "shuffle",
+              .role = Role::shuffle,
               .fill = shuffle,
               .bucketBits = bits});
-  return sortedWithin<Row>(step, shuffled, ascending);
+  return sortedWithin<Row>(step, shuffled, ascending, SortsEqualKeysTogether<K>);
 }
 
 }  // namespace faro::detail

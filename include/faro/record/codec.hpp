@@ -88,6 +88,14 @@ void encodeContainer(Bytes& out, const T& container) {
   writeLength(out, std::ranges::distance(container));
   if constexpr (RawVector<T> && !Canonical) {
     out.append({reinterpret_cast<const char*>(container.data()), container.size() * sizeof(container[0])});
+  } else if constexpr (Canonical && Unordered<T>) {
+    std::vector<std::string> elements;
+    for (const typename ElementOf<T>::Type element : container) {  // NOLINT(performance-*): drops the key's const
+      Bytes bytes;
+      encode<true>(bytes, element);
+      elements.emplace_back(bytes.view());
+    }
+    appendSorted(out, std::move(elements));
   } else if constexpr (requires { typename T::mapped_type; }) {
     for (const auto& [key, value] : container) {
       encode<Canonical>(out, key);
@@ -136,7 +144,8 @@ void decodeContainer(Reader& in, T& container) {
     container.resize(count);
     if (count > 0) std::memcpy(static_cast<void*>(container.data()), from, bytes);
   } else if constexpr (Associative<T> || std::is_same_v<T, std::vector<bool>>) {
-    container.clear();
+    // clear() would keep the last record's buckets, and the elements' order would then depend on that record.
+    container = T();
     for (std::size_t i = 0; i < count; ++i) {
       typename ElementOf<T>::Type element{};
       decode(in, element);

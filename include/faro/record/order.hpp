@@ -23,6 +23,16 @@ template <class T>
 concept Ordered = holdsThroughout<IsOrdered, T>();
 
 template <class T>
+struct LacksOwnEquality {
+  static constexpr bool kWhole = false;
+  static constexpr bool kAccepts = !HasOwnHash<T>;
+};
+
+/// Whether equal keys are sure to sort side by side. A type's own `==` may ignore members that its order uses.
+template <class T>
+concept SortsEqualKeysTogether = holdsThroughout<LacksOwnEquality, T>();
+
+template <class T>
 int compareKeys(const T& a, const T& b);
 
 template <class Range>
@@ -74,10 +84,12 @@ bool lessKey(const T& a, const T& b) {
   }
 }
 
+/// Keys that a type's own `<` ties may still differ, and a map must keep both.
 struct KeyLess {
   template <class T>
   bool operator()(const T& a, const T& b) const {
-    return lessKey(a, b);
+    if (const int order = compareKeys(a, b); order != 0) return order < 0;
+    return !equalKeys(a, b) && canonicalBytes(a).view() < canonicalBytes(b).view();
   }
 };
 

@@ -14,7 +14,10 @@
 namespace faro::detail {
 
 template <class T>
-concept OneWord = kKind<T> == Kind::scalar && sizeof(T) <= sizeof(std::uint64_t);
+concept EnumWithOwnLess = std::is_enum_v<T> && requires(T value) { operator<(value, value); };
+
+template <class T>
+concept OneWord = kKind<T> == Kind::scalar && sizeof(T) <= sizeof(std::uint64_t) && !EnumWithOwnLess<T>;
 
 template <class T>
 concept ByteArray =

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "faro/core/bytes.hpp"
 
@@ -27,6 +29,8 @@ inline void writeText(Bytes& out, std::string_view text) {
   writeLength(out, text.size());
   out.append(text);
 }
+
+void appendSorted(Bytes& out, std::vector<std::string> encodings);
 
 [[noreturn]] void failDamaged();
 

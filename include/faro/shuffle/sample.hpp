@@ -67,7 +67,8 @@ struct Census {
   std::uint64_t picksFor(int partitions, std::uint64_t keyBytes) const;
 };
 
-/// Collective. Bounds for `partitions << bucketBits` ranges. Every 2^bucketBits-th ends a partition.
+/// Collective. Bounds for `partitions << bucketBits` ranges, of which every 2^bucketBits-th ends a partition. If the
+/// keys are too large for that many, bounds for the partitions alone.
 template <class K>
 std::vector<K> sampleBounds(Node& stored, const Step& step, int partitions, int bucketBits = 0) {
   const Census census(stored);
@@ -83,7 +84,11 @@ std::vector<K> sampleBounds(Node& stored, const Step& step, int partitions, int 
       picks = census.picksFor(partitions, heapBytes(sample(safe)) / safe);
     }
   }
-  return boundsOf<K>(sample(picks), static_cast<std::size_t>(partitions) << bucketBits);
+  Sample<K> keys = sample(picks);
+  const std::size_t buckets = static_cast<std::size_t>(partitions) << bucketBits;
+  const bool fit =
+      heapBytes(keys) / std::max<std::size_t>(1, keys.size()) * buckets <= stored.runtime().pool().workBytes();
+  return boundsOf<K>(std::move(keys), fit ? buckets : partitions);
 }
 
 }  // namespace faro::detail

@@ -36,7 +36,7 @@ struct KeyedType {
 template <class T>
 inline constexpr KeyedType kKeyedType = {.record = &kRecordType<T>, .hashKeys = hashKeys<typename T::first_type>};
 
-/// The input under `placement`, in its order. That is the input itself if it is already in place.
+/// The input under `placement`, in its order. Nothing moves if it is already in place.
 NodePtr partitionedBy(const Step& step, const NodePtr& input, const PlacementPtr& placement);
 
 /// The input under `placement`, stored in buckets by hash. An input that is in place stays on its rank.

@@ -11,6 +11,7 @@
 
 #include "faro/core/function_ref.hpp"
 #include "faro/core/memory_pool.hpp"
+#include "faro/core/timeline.hpp"
 #include "faro/store/rows.hpp"
 
 namespace faro::detail {
@@ -21,11 +22,13 @@ class Store;
 /// What a rank's stores share: the memory budget, and the scratch file that takes the excess.
 class Storage {
  public:
-  Storage(std::size_t budget, std::string scratchFolder);
+  Storage(std::size_t budget, std::string scratchFolder, Timeline& timeline);
   ~Storage();
 
   MemoryPool& pool() { return pool_; }
   std::uint64_t bytesSpilled() const { return bytesSpilled_; }
+  /// The most that the stores have held at one time, in memory and spilled.
+  std::uint64_t mostBytesStored() const { return mostBytesStored_; }
 
  private:
   friend class Store;
@@ -38,7 +41,10 @@ class Storage {
   std::string scratchFolder_;
   std::unique_ptr<Scratch> scratch_;
   std::vector<Store*> stores_;
+  Timeline& timeline_;
   std::uint64_t bytesSpilled_ = 0;
+  std::uint64_t bytesStored_ = 0;
+  std::uint64_t mostBytesStored_ = 0;
 };
 
 struct Extent {
@@ -91,6 +97,7 @@ class Store {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> onDisk_;  // offset and length
   std::size_t spilledPieces_ = 0;                                // until sealed, these come first
   std::size_t indexBytes_ = 0;
+  std::uint64_t bytes_ = 0;
   int readers_ = 0;
   bool sealed_ = false;
   bool demoted_ = false;

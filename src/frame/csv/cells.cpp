@@ -51,7 +51,7 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
   std::string spare;
   std::vector<std::size_t> nulls;
   const Tokenizer::CellsOfRows cells = scanner.column(cell);
-  const auto slowly = [&] [[gnu::noinline]] (std::size_t at) {
+  const auto slowly = [&](std::size_t at) __attribute__((noinline)) {
     row = at;
     const std::optional<Cell> value =
         valueOf<Cell>(CsvCell::of(scanner.column(cell)[at], scanner.dialect(), spare), reading, options);

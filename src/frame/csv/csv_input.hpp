@@ -21,6 +21,7 @@ class CsvInput {
     return !encoding.empty() || compressionOf(path) != Compression::none;
   }
 
+  std::uint64_t fileOffset() const { return input_.fileOffset(); }
   /// Appends about `count` bytes. Returns false at the end.
   bool readInto(Bytes& bytes, std::size_t count);
 

@@ -29,8 +29,7 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
     for (const std::size_t column : indicesOf(needs)) stream.slots[column] = *readings_[column];
     const auto read = [table = shared_from_this(), columns = indicesOf(needs)](
                           std::size_t split, Runtime& /*runtime*/, Sink sink) { table->read(split, columns, sink); };
-    stream.node =
-        std::make_shared<Node>(runtime_, readerOf(step_, kRecordType<Chunk>, sourceOf(survey_.layout, read), false));
+    stream.node = std::make_shared<Node>(runtime_, readerOf(step_, kRecordType<Chunk>, sourceOf(survey_.layout, read)));
     return stream;
   }
 
@@ -43,22 +42,24 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
             survey_.files[file].namedCells,  splits()[split],   runtime_->comm()};
   }
 
-  void forEachOwnSplit(FunctionRef<void(std::size_t split)> visit) const {
-    const auto [first, end] = runtime_->owned(survey_.layout.plan.partitions);
-    for (std::size_t split = 0; split < splits().size(); ++split) {
-      const int partition = splits()[split].partition;
-      if (partition < first || partition >= end) continue;
-      runtime_->guard(step_, partition, [&] {
-        survey_.layout.files[splits()[split].file].checkUnchanged();
-        visit(split);
-      });
-    }
+  /// An action. Visits this rank's splits, and then calls `gather`.
+  void lookOver(const std::string& purpose, FunctionRef<void(std::size_t split)> visit,
+                FunctionRef<void()> gather) const {
+    const auto look = [visit](std::size_t split, Runtime& /*runtime*/, Sink /*sink*/) { visit(split); };
+    Recipe recipe = readerOf(step_, kRecordType<Chunk>, sourceOf(survey_.layout, look));
+    recipe.role = Role::survey;
+    const auto node = std::make_shared<Node>(runtime_, std::move(recipe));
+    const auto body = [&] {
+      node->scanOwned(step_, [](Batch /*batch*/) {});
+      gather();
+    };
+    act(node, step_, body, purpose);
   }
 
   void forEachBatch(std::size_t split, FunctionRef<void(const CsvScanner&)> visit) const {
     CsvScanner scanner = scannerFor(split);
     if (startsInside_[split]) scanner.startInsideQuotes();
-    while (scanner.next()) visit(scanner);
+    for (ByteMeter meter(*runtime_, splits()[split]); scanner.next(); meter.reach(scanner.fileOffset())) visit(scanner);
   }
 
   void findQuotes() {
@@ -66,12 +67,11 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
       return split + 1 == splits().size() || splits()[split + 1].file != splits()[split].file;
     };
     std::vector<std::array<bool, 2>> crossings;
-    runtime_->act(step_, "the quotes", [&] {
-      forEachOwnSplit([&](std::size_t split) {
-        crossings.push_back(endsFile(split) ? std::array{false, false} : scannerFor(split).crossQuotes());
-      });
-      crossings = gatherAll(runtime_->comm(), crossings);
-    });
+    const auto cross = [&](std::size_t split) {
+      const ByteMeter meter(*runtime_, splits()[split]);
+      crossings.push_back(endsFile(split) ? std::array{false, false} : scannerFor(split).crossQuotes());
+    };
+    lookOver("the quotes", cross, [&] { crossings = gatherAll(runtime_->comm(), crossings); });
     startsInside_ = {false};
     for (const std::array<bool, 2>& crossing : crossings)
       startsInside_.push_back(crossing[startsInside_.back() ? 1 : 0]);
@@ -89,8 +89,7 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
         }
       });
     };
-    runtime_->act(step_, fmt::format("the types of columns {:x}", hashOf(columns)), [&] {
-      forEachOwnSplit(observe);
+    lookOver(fmt::format("the types of columns {:x}", hashOf(columns)), observe, [&] {
       gatherEach(runtime_->comm(), std::vector(evidence), [&](const std::vector<Evidence>& theirs) {
         for (std::size_t i = 0; i < columns.size(); ++i) evidence[i].facts |= theirs[i].facts;
       });
@@ -178,7 +177,7 @@ PlanPtr csvPlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const
   const auto settings = std::tuple(options.delimiter, options.header, options.skipRows, options.skipAfterHeader,
                                    options.inferSchema, options.types, std::vector<std::string>(options.nullValues),
                                    options.decimal, options.dateOrder, options.encoding, options.blockSize);
-  CsvSurvey survey = lookFromRoot(*runtime, step, paths, fmt::format("with options {:x}", hashOf(settings)),
+  CsvSurvey survey = lookFromRoot(*runtime, step, paths, fmt::format("with options {:x}", hashOf(settings)), 0,
                                   [&](const std::vector<InputFile>& files) {
                                     return surveyCsv(files, paths, options, runtime->defaultParallelism());
                                   });

@@ -70,7 +70,6 @@ class Sniffer {
 
   Contrast contrastOf(RowSpan rows) const {
     Contrast contrast;
-    std::string spare;
     for (std::size_t cell = 0; cell < std::min(width_, rows[0].cells.size()); ++cell) {
       const std::string& raw = rows[0].cells[cell];
       Evidence top;

@@ -50,6 +50,7 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
   stream.node = derive(
       {.step = step, .type = &kRecordType<Chunk>, .inputs = {source.node}, .arguments = text, .compute = compute});
   std::vector<std::optional<std::size_t>> sources;
+  sources.reserve(keys.size());
   for (const Bound& key : keys) sources.push_back(key.column);
   stream.label = carried(source.label, sources);
   return stream;
@@ -116,6 +117,7 @@ Expr extractAggregates(const Expr& result, std::vector<Expr>& aggregates, std::v
 PlanPtr aggregatePlan(const PlanPtr& input, const Step& step, const std::vector<Expr>& keys,
                       const std::vector<Expr>& results) {
   std::vector<std::string> names;
+  names.reserve(keys.size());
   for (const Expr& key : keys) names.push_back(key.name());
   std::vector<Expr> outputs = Columns(names);
   std::vector<Expr> calls;

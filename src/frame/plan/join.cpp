@@ -234,6 +234,7 @@ class Join {
     Stream stream{.node = matched.chunks, .slots = Slots(needs.size())};
     for (std::size_t i = 0; const std::size_t index : indicesOf(needs)) stream.slots[index] = layout.results[i++];
     std::vector<std::optional<std::size_t>> sources;
+    sources.reserve(origins_.size());
     for (const ColumnSource& origin : origins_) sources.push_back(origin.columns[streamed]);
     const bool hasStrayNulls = (mayLack(0) || mayLack(1)) && std::ranges::any_of(format.parts(), &KeyPart::nullable);
     const std::optional<std::vector<std::size_t>> keyColumns = columnsOf(keys[0]);

@@ -28,7 +28,7 @@ class Output {
     emit_.commit();
   }
   auto adder() {
-    return [this](const K& key, auto left, auto right) { add(key, left, right); };
+    return [this](const K& key, auto left, auto right) { this->add(key, left, right); };
   }
   void flush() { emit_.flush(); }
 

@@ -47,6 +47,7 @@ Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bou
   const Packer packer(keys, keyFormatOf(keys), states);
   Stream stream;
   std::vector<std::optional<std::size_t>> sources;
+  sources.reserve(keys.size());
   for (const Bound& key : keys) sources.push_back(key.column);
   for (const auto* columns : {&keys, &states})
     stream.slots.insert(stream.slots.end(), columns->begin(), columns->end());

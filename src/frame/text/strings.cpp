@@ -10,7 +10,6 @@
 
 #include "faro/core/bytes.hpp"
 #include "faro/core/error.hpp"
-#include "faro/frame/value.hpp"
 
 namespace faro::detail {
 namespace {
@@ -107,20 +106,3 @@ std::size_t widthOf(std::string_view text) {
 }
 
 }  // namespace faro::detail
-
-std::string faro::printable(std::string_view text) {
-  constexpr std::string_view kControls = "\n\r\t\f\b\v\a";
-  std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool startsWideControl = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
-    if (const std::size_t known = kControls.find(text[i]); known != std::string_view::npos) {
-      shown += {'\\', "nrtfbva"[known]};
-    } else if (byte < ' ' || byte == 0x7f || startsWideControl) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[startsWideControl ? ++i : i]));
-    } else {
-      shown += text[i];
-    }
-  }
-  return shown;
-}

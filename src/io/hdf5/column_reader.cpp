@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <memory_resource>
 #include <optional>
 
 #include "io/hdf5/attributes.hpp"
@@ -11,6 +13,37 @@ namespace faro::detail::hdf5 {
 namespace {
 
 constexpr double kMostRowBytes = 0x1p36;
+constexpr std::size_t kMostHeapBytes = std::size_t{2} << 20;
+
+/// Where HDF5 puts strings and lists. Their sizes show only as they are read, so it refuses them past a limit.
+class Heap {
+ public:
+  explicit Heap(std::size_t limit) : left_(limit) {}
+
+  bool overflowed() const { return overflowed_; }
+  Handle transferProperties() {
+    const auto allocate = [](std::size_t bytes, void* self) noexcept { return static_cast<Heap*>(self)->take(bytes); };
+    Handle properties(H5Pcreate(H5P_DATASET_XFER));
+    check(H5Pset_vlen_mem_manager(properties, allocate, this, [](void* /*memory*/, void* /*self*/) {}, nullptr));
+    return properties;
+  }
+
+ private:
+  void* take(std::size_t bytes) noexcept {
+    overflowed_ = overflowed_ || bytes > left_;
+    if (overflowed_) return nullptr;
+    left_ -= bytes;
+    try {
+      return memory_.allocate(bytes);
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+
+  std::pmr::monotonic_buffer_resource memory_;
+  std::size_t left_;
+  bool overflowed_ = false;
+};
 
 Layout pickFields(const Layout& layout, const Names& fields) {
   if (fields.empty()) return layout;
@@ -66,28 +99,37 @@ void ColumnReader::cacheChunks(hid_t file, const std::string& name, std::size_t 
   dataset_ = Handle(H5Dopen2(file, name.c_str(), access));
 }
 
-void ColumnReader::checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const {
-  withContext(where_, [&] { hdf5::checkReadable(dataset_, path, begin, end); });
+std::vector<std::string> ColumnReader::checkReadable(const std::string& path, std::uint64_t begin,
+                                                     std::uint64_t end) const {
+  std::vector<std::string> others;
+  withContext(where_, [&] { others = hdf5::checkReadable(dataset_, path, begin, end); });
+  return others;
 }
 
-Run ColumnReader::read(std::uint64_t first, std::size_t count) {
+std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
   Dimensions start(dimensions_.size());
   Dimensions box = dimensions_;
   if (!box.empty()) {
     start[0] = first;
     box[0] = count;
   }
+  Heap heap(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
   withContext(where_, [&] {
     const Handle space = spaceOf(box);
     char* raw = raw_.reset(count * row_.bytes);
-    std::optional<Reclaimer> reclaimer;
     // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
     if (!raw_.empty() && (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF)) std::memset(raw, 0, raw_.size());
-    if (hasPointers()) reclaimer.emplace(type_, space, raw);
-    if (!raw_.empty()) check(H5Dread(dataset_, type_, space, selectBox(dataset_, start, box), H5P_DEFAULT, raw));
+    if (!raw_.empty()) {
+      const Handle transfer = heap.transferProperties();
+      const Handle rows = selectBox(dataset_, start, box);
+      const herr_t status = H5Dread(dataset_, type_, space, rows, transfer, raw);
+      if (heap.overflowed()) return;
+      check(status);
+    }
     if (!conversion_.copies) convert(first, count);
   });
-  return {.bytes = (conversion_.copies ? raw_ : converted_).view(), .count = count};
+  if (heap.overflowed()) return std::nullopt;
+  return Run{.bytes = (conversion_.copies ? raw_ : converted_).view(), .count = count};
 }
 
 void ColumnReader::convert(std::uint64_t first, std::size_t count) {

@@ -15,15 +15,15 @@ class ColumnReader {
   /// Throws if the dataset's rows cannot be read as the column's shape.
   ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw, std::size_t cacheLimit);
 
-  /// Throws if something that the rows [begin, end) need is missing.
-  void checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;
+  /// Throws if something that the rows [begin, end) need is missing. Gives the other files that hold those rows.
+  std::vector<std::string> checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;
   std::uint64_t rows() const { return dimensions_.empty() ? 1 : dimensions_[0]; }
   std::uint64_t rowsPerChunk() const { return chunk_.empty() ? 1 : chunk_[0]; }
   std::size_t rowBytes() const { return row_.bytes; }
   bool hasPointers() const { return row_.hasPointers(); }
 
-  /// Valid until the next call.
-  Run read(std::uint64_t first, std::size_t count);
+  /// Valid until the next call. Nothing if there are several rows, and their strings and lists are too large for that.
+  std::optional<Run> read(std::uint64_t first, std::size_t count);
 
  private:
   void cacheChunks(hid_t file, const std::string& name, std::size_t limit);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <filesystem>
+#include <set>
 
 #include "core/environment.hpp"
 #include "core/file.hpp"
@@ -66,9 +68,17 @@ bool overlaps(hid_t selection, hsize_t begin, hsize_t end) {
   return H5Sget_select_bounds(selection, first.data(), last.data()) < 0 || (first[0] < end && last[0] >= begin);
 }
 
-void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end, int depth) {
+void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end, int depth,
+                   std::set<std::string>& files) {
   const Handle properties(H5Dget_create_plist(dataset));
   checkFilters(properties);
+  // An external link leads to another file.
+  files.insert(nameFrom([&](char* to, std::size_t size) { return H5Fget_name(dataset, to, size); }));
+  for (int index = 0; index < check(H5Pget_external_count(properties)); ++index) {
+    std::array<char, PATH_MAX> raw{};
+    check(H5Pget_external(properties, index, raw.size() - 1, raw.data(), nullptr, nullptr));
+    if (fs::exists(raw.data())) files.emplace(raw.data());
+  }
   if (H5Pget_layout(properties) != H5D_VIRTUAL) return;
   if (depth == kMostVirtualDepth) fail("it is a virtual dataset whose parts lead back to itself");
   std::size_t count = 0;
@@ -84,7 +94,7 @@ void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_
     const Handle file = openToRead(found);
     if (kindOf(file, name) != H5I_DATASET)
       fail("it is a virtual dataset, and its part {} lacks the dataset {:?}", found, name);
-    checkReadable(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), found, 0, H5S_UNLIMITED, depth + 1);
+    checkReadable(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), found, 0, H5S_UNLIMITED, depth + 1, files);
   }
 }
 
@@ -133,8 +143,11 @@ void failNoDataset(hid_t file, const std::string& path, const std::string& name)
   fail("{} has no dataset {:?}{}; it has: {}", path, name, isGroup ? " (that is a group)" : "", listNames(datasets));
 }
 
-void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end) {
-  checkReadable(dataset, path, begin, end, 0);
+std::vector<std::string> checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end) {
+  std::set<std::string> files;
+  checkReadable(dataset, path, begin, end, 0, files);
+  files.erase(path);
+  return {files.begin(), files.end()};
 }
 
 std::string listNames(const std::vector<std::string>& names) {

@@ -20,8 +20,8 @@ H5I_type_t kindOf(hid_t file, const std::string& name);
 [[noreturn]] void failNoDataset(hid_t file, const std::string& path, const std::string& name);
 
 /// Throws if a filter, or a part of a virtual dataset that holds any of the rows [begin, end), is missing. HDF5 would
-/// read a missing part as zeros.
-void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end);
+/// read a missing part as zeros. Gives the files other than `path` that hold those rows.
+std::vector<std::string> checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end);
 
 /// The first few names, for a message.
 std::string listNames(const std::vector<std::string>& names);

@@ -24,7 +24,7 @@ bool fits(From value) {
   } else if constexpr (kFloating<From> && kFloating<To>) {
     return sizeof(To) >= sizeof(From) || !std::isinf(static_cast<To>(value)) || std::isinf(value);
   } else if constexpr (kFloating<From>) {
-    constexpr From kPastMost = From{2} * static_cast<From>((Limits::max() / 2) + 1);
+    constexpr From kPastMost = From{2} * static_cast<From>((Limits::max() >> 1) + 1);
     return value >= static_cast<From>(Limits::min()) && value < kPastMost &&
            static_cast<From>(static_cast<To>(value)) == value;
   } else if constexpr (kFloating<To>) {

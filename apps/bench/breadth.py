@@ -1,0 +1,187 @@
+"""Times many shapes of job through each of Faro's interfaces, beside the fastest of DuckDB and Polars."""
+
+import functools
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+from harness import Bench, Result, check_answers, process_seconds, ratio
+from shapes import Table, folder_for
+
+SUMMARY = "SELECT count(*) AS rows, sum(n) AS total, max(n) AS most FROM ({}) AS result"
+
+
+@dataclass(frozen=True)
+class Case:
+    operation: str
+    table: Table
+    interfaces: tuple[str, ...] = ("dataset", "frame")
+    partitions: int = 0
+    memory: str = ""
+
+    def __str__(self) -> str:
+        table = self.table
+        words = [self.operation, table.key, table.spread, f"{table.rows:,} rows"]
+        words += [f"{table.extras} more columns"] * bool(table.extras) + [table.format] * (table.format != "hdf5")
+        return ", ".join(
+            words + [f"{self.partitions:,} partitions"] * bool(self.partitions) + [self.memory] * bool(self.memory)
+        )
+
+    @property
+    def sql(self) -> str:
+        keys = ", ".join(self.table.key_columns)
+        extras = [f"extra_{i}" for i in range(self.table.extras)]
+        return {
+            "reduce": f"SELECT {keys}, sum(value) AS n FROM tab GROUP BY {keys}",
+            "sort": f"SELECT * FROM tab ORDER BY {keys}",
+            "join": f"SELECT tab.value * lookup.value AS n FROM tab JOIN lookup USING ({keys})",
+            "distinct": "SELECT value AS n FROM (SELECT DISTINCT * FROM tab) AS rows",
+            "scan": f"SELECT {' + '.join(['value', *extras])} AS n FROM tab WHERE value < 900",
+            "grid": "SELECT count(*) AS n FROM (SELECT floor(64 * extra_0) * 4096 + floor(64 * extra_1) * 64"
+            " + floor(64 * extra_2) AS cell FROM tab) AS cells GROUP BY cell",
+        }[self.operation]
+
+    def job(self, interface: str) -> str:
+        shape = (
+            {"sort": "wide", "grid": "particles"}[self.operation]
+            if self.table.extras and interface == "dataset"
+            else ""
+        )
+        return f"{self.operation}/{shape or (self.table.key.split()[-1] if interface == 'dataset' else interface)}"
+
+
+def cases(large: int) -> Iterator[Case]:
+    table, frame = functools.partial(Table, rows=large), ("frame",)
+    for operation in "reduce", "sort", "join":
+        for key in "integer", "short string", "long string", "composite", "struct":
+            interfaces = ("dataset", "frame") + ("class",) * (key == "composite")
+            yield from (Case(operation, table(key, spread), interfaces) for spread in ("100k keys", "distinct"))
+        for key in "integer", "short string":
+            yield from (Case(operation, table(key, spread)) for spread in ("10 keys", "zipf"))
+            yield from (Case(operation, Table(key, rows=rows)) for rows in (1000, large // 20))
+        yield from (Case(operation, table(spread="distinct"), partitions=count) for count in (1, 1000, 100_000))
+        yield Case(operation, table("short string", "distinct"), memory="64M")
+        for rows in 1000, large // 20, large:
+            yield Case(operation, Table("short string", rows=rows, format="csv"), ("frame", "command"))
+    yield from (Case("sort", table(spread=spread)) for spread in ("sorted", "reversed", "nearly equal"))
+    yield Case("sort", Table(spread="distinct", rows=large // 4, extras=15))
+    yield Case("distinct", table("short string"), frame)
+    yield Case("grid", table(extras=3), ("dataset",))
+    yield Case("scan", table(extras=3), frame)
+    yield Case("scan", Table(rows=large // 4, extras=8, format="csv"), frame)
+    yield Case("scan", Table(rows=large // 40, extras=100, format="csv"), frame)
+    yield Case("reduce", Table(rows=large // 40, extras=100, format="csv"), frame)
+    for storage in "quoted csv", "small csv files", "gzip hdf5", "variable-length hdf5":
+        yield Case("reduce", table("short string", format=storage), frame if "csv" in storage else ("dataset", "frame"))
+
+
+def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
+    seconds = []
+    for _ in range(runs + 1):
+        start = time.perf_counter()
+        fetch = work()
+        seconds.append(time.perf_counter() - start)
+    return Result(statistics.median(seconds[1:]), [float(number) for number in fetch()])
+
+
+def duckdb_views(case: Case, folder: Path) -> str:
+    reader, suffix = ("read_csv", "*.csv") if case.table.is_csv else ("read_parquet", ".parquet")
+    files = {"tab": "table"} | ({"lookup": "lookup"} if case.operation == "join" else {})
+    paths = {name: f"{folder / file}{suffix}".replace("'", "''") for name, file in files.items()}
+    return "WITH " + ", ".join(f"{name} AS (FROM {reader}('{path}'))" for name, path in paths.items()) + " "
+
+
+def on_duckdb(bench: Bench, case: Case, folder: Path) -> Result:
+    limits = (
+        {"memory_limit": f"{2 * int(case.memory[:-1])}MiB", "temp_directory": str(folder / "spill")}
+        if case.memory
+        else {}
+    )
+    with duckdb.connect(config={"threads": bench.cores} | limits) as db:
+
+        def work() -> Callable[[], Any]:
+            if case.operation != "sort":
+                row = db.execute(duckdb_views(case, folder) + SUMMARY.format(case.sql)).fetchone()
+                return lambda: row
+            db.execute(f"CREATE OR REPLACE TEMP TABLE sorted AS {duckdb_views(case, folder)} {case.sql}")
+            return lambda: db.execute(SUMMARY.format("SELECT value AS n FROM sorted")).fetchone()
+
+        return timed(bench.runs, work)
+
+
+def on_polars(bench: Bench, case: Case, folder: Path, engine: str) -> Result:
+    def scan(name: str) -> pl.LazyFrame:
+        return (
+            pl.scan_csv(folder / f"{name}*.csv") if case.table.is_csv else pl.scan_parquet(folder / f"{name}.parquet")
+        )
+
+    def work() -> Callable[[], Any]:
+        tables = pl.SQLContext(
+            {"tab": scan("table")} | ({"lookup": scan("lookup")} if case.operation == "join" else {})
+        )
+        sorts = case.operation == "sort"
+        rows = tables.execute(case.sql if sorts else SUMMARY.format(case.sql)).collect(engine=engine)
+        return lambda: (len(rows), rows["value"].sum(), rows["value"].max()) if sorts else rows.row(0)
+
+    return timed(bench.runs, work)
+
+
+def best_peer(bench: Bench, case: Case, folder: Path) -> tuple[str, Result] | None:
+    results = {}
+    try:
+        results["duckdb"] = on_duckdb(bench, case, folder)
+    except duckdb.OutOfMemoryException:
+        pass
+    if not case.memory:  # Polars has no budget
+        results |= {f"polars {engine}": on_polars(bench, case, folder, engine) for engine in ("in-memory", "streaming")}
+    return min(results.items(), key=lambda item: item[1].seconds, default=None)
+
+
+def commands(bench: Bench, case: Case, folder: Path) -> tuple[float, float]:
+    """Whole processes, with their start, that write CSV."""
+    table, output = folder / "table.csv", folder / "output.csv"
+    words, sql = {
+        "reduce": (["groupby", table, "--by=k0", "--agg=sum:value"], case.sql + " ORDER BY k0"),
+        "sort": (["sort", table, "--by=k0"], case.sql),
+        "join": (["join", table, folder / "lookup.csv", "--on=k0"], "FROM tab JOIN lookup USING (k0)"),
+    }[case.operation]
+    faro = ["mpirun", "-n", bench.cores, bench.programs.parent / "bin/faro"]
+    script = f"import duckdb, sys; duckdb.connect(config={{'threads': {bench.cores}}}).execute(sys.argv[1])"
+    copy = "COPY ({}) TO '{}'".format(duckdb_views(case, folder) + sql, str(output).replace("'", "''"))
+    ours = process_seconds(bench, *faro, *words, "-o", output, "--overwrite")
+    theirs = process_seconds(bench, sys.executable, "-c", script, copy)
+    return ours, theirs
+
+
+def compare_all(bench: Bench) -> None:
+    ranked = []
+    for case in cases(int(4_000_000 * bench.scale)):
+        if bench.matching not in str(case):
+            continue
+        folder = folder_for(case.table, bench.data / "shapes", bench.seed)
+        os.sync()
+        peer = best_peer(bench, case, folder)
+        env = {"FARO_PARALLELISM": str(case.partitions or ""), "FARO_MEMORY": case.memory}
+        if peer is None:
+            print(f"no peer finished: {case}")
+            continue
+        for interface in case.interfaces:
+            name, theirs = peer[0], peer[1].seconds
+            if interface == "command":
+                name, (ours, theirs) = "duckdb process", commands(bench, case, folder)
+            else:
+                result = replace(bench, data=folder).faro(case.job(interface), "breadth", **env)
+                check_answers(str(case), result, peer[1])
+                ours = result.seconds
+            line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {name:<17} {interface:<8} {case}"
+            ranked.append((theirs / ours, line))
+            print(line, file=sys.stderr, flush=True)
+    print("   ratio     faro     peer", *(line for _, line in sorted(ranked)), sep="\n")
+    print(f"{len(ranked)} cases, with a geometric mean of {statistics.geometric_mean(r for r, _ in ranked):.2f}x")

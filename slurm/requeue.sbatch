@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs a Faro program that may need longer than the time limit. Near the limit, the program stops at its next
+# checkpoint, and the job goes back into the queue to carry on from there:
+#
+#   sbatch slurm/requeue.sbatch ./pagerank links.txt 1000
+
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --mem-per-cpu=1G
+#SBATCH --time=04:00:00
+#SBATCH --requeue
+#SBATCH --open-mode=append
+# The warning, in seconds before the limit. Allow more than the longest time between two checkpoints.
+#SBATCH --signal=USR1@600
+
+# All nodes must mount this folder. Delete it once you have the job's results.
+export FARO_CHECKPOINT_DIR=${FARO_CHECKPOINT_DIR:-$PWD/checkpoints}
+
+srun --mpi=pmix "$@"
+status=$?
+if [ $status = 75 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
+exit $status

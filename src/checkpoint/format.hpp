@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checkpoint/fingerprint.hpp"
+#include "faro/checkpoint/checkpoint.hpp"
+
+// A stored checkpoint is a folder: one file of records from each rank that had any, and a manifest.
+// docs/internals.md gives the bytes.
+
+namespace faro::detail {
+
+inline constexpr std::uint32_t kCheckpointFormat = 1;
+
+/// Where one partition's runs are.
+struct StoredPartition {
+  std::int32_t file = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t checksum = 0;
+};
+
+struct StoredDataset {
+  StoredLabel label;
+  std::vector<StoredPartition> partitions;  ///< none for an empty handle
+};
+
+struct Manifest {
+  Fingerprint fingerprint;
+  std::vector<StoredDataset> datasets{};
+  // The rest is for loops.
+  std::string values{};
+  bool finished = false;
+  Intake intake{};  ///< with the listings that were made inside the loop
+};
+
+/// Thrown for what a checkpoint's own files are to blame for. It reads on from "it", as in "is damaged".
+struct Unusable {
+  std::string reason;
+};
+
+void writeManifest(const std::filesystem::path& folder, const Manifest& manifest);
+Manifest readManifest(const std::filesystem::path& folder);
+
+/// Writes this rank's partitions of stored steps into its own file, and says where each is.
+std::vector<std::vector<StoredPartition>> writePartitions(Runtime& runtime, const std::filesystem::path& folder,
+                                                          const std::vector<NodePtr>& nodes);
+/// Reads the partitions that this rank owns now, whichever ranks wrote them.
+StorePtr readPartitions(Runtime& runtime, const std::filesystem::path& folder, const StoredDataset& dataset);
+
+}  // namespace faro::detail

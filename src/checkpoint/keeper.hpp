@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "checkpoint/format.hpp"
+#include "checkpoint/series.hpp"
+
+namespace faro::detail {
+
+/// What a job remembers between checkpoints. Only the root's copy counts.
+struct CheckpointState {
+  /// The job itself, or one round of a loop.
+  struct Scope {
+    std::filesystem::path folder;
+    std::uint64_t digest = 0;
+    std::map<std::uint64_t, std::uint64_t> occurrences{};
+  };
+
+  Scope scope;
+  std::set<std::string> namesSeen{};
+};
+
+/// Stores and finds the checkpoints of one call. All of its methods are collective.
+class Keeper {
+ public:
+  struct Found {
+    std::uint64_t round;
+    Manifest manifest;
+    std::vector<StorePtr> stores;
+  };
+
+  Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string name, const std::string& key, Lineage lineage);
+
+  /// The newest checkpoint that is whole and still true. It says why if there is one that cannot be used.
+  std::optional<Found> find();
+  /// Points the handles to what was found.
+  void restore(const Found& found, const std::vector<DatasetHandle>& handles) const;
+  /// Writes the handles' records, which must be stored, and renews the handles as `restore` would.
+  void save(std::uint64_t round, Manifest manifest, const std::vector<DatasetHandle>& handles);
+
+  /// Local. The scope for checkpoints that are made while `round` runs.
+  CheckpointState::Scope scopeInside(std::uint64_t round) const;
+
+ private:
+  struct Candidate {
+    std::uint64_t round = 0;
+    std::string folder;
+    Manifest manifest;
+  };
+
+  std::optional<Candidate> nextCandidate(std::uint64_t below);
+  void reject(std::uint64_t round, const std::string& reason);
+  void say(const std::string& text) const;
+  NodePtr renewed(std::size_t index, std::uint64_t round, const Manifest& manifest, Recipe recipe,
+                  StorePtr store) const;
+  NodePtr withCustomLabel(const NodePtr& plain, const PlacementPtr& label) const;
+
+  std::shared_ptr<Runtime> runtime_;
+  Step step_;
+  std::string name_;
+  Fingerprint fingerprint_;
+  std::optional<Series> series_;  // on the root
+  bool explained_ = false;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/figures.hpp"
+
+namespace faro::detail {
+
+struct Advice {
+  std::string topic;
+  std::size_t stage = 0;  ///< its number
+  Call call;
+  std::string finding;
+  std::string remedy;
+};
+
+/// What this run shows could be better, with the costliest stages' first.
+std::vector<Advice> adviceFor(const JobFigures& job);
+
+}  // namespace faro::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "faro/core/timeline.hpp"
+
+// What a report tells. Each rank notes its own figures, and the root adds them up. None grows with the number of
+// rounds in a loop, and long lists of partitions and ranks are held in groups.
+
+namespace faro::detail {
+
+inline constexpr int kMostSizeGroups = 48;
+inline constexpr int kMostRankGroups = 32;
+
+/// The group that item `index` of `count` falls in, if there are at most `most` groups.
+inline int groupOf(int index, int count, int most) {
+  return count <= most ? index : static_cast<int>(std::int64_t{index} * most / count);
+}
+
+struct Call {
+  std::string name;
+  std::string file;
+  int line = 0;
+};
+
+/// Partitions' sizes, summed over a stage's runs.
+struct SizeFigures {
+  bool inBytes = false;  ///< else in records
+  std::uint64_t total = 0;
+  std::uint64_t largest = 0;
+  int largestPartition = 0;
+  std::uint64_t filled = 0;  ///< partitions that are not empty
+  std::map<int, std::uint64_t> largestInGroup;
+
+  void add(int partition, int partitions, std::uint64_t size);
+  void add(const SizeFigures& other);
+};
+
+enum class StageKind : std::uint8_t { source, shuffle, skippedShuffle, handover, broadcast, survey, store, action };
+
+/// A source, or all runs of the stages that have the same calls.
+struct StageFigures {
+  std::uint64_t key = 0;
+  StageKind kind = StageKind::action;
+  std::vector<Call> calls;  ///< the last gives the stage its result
+  std::string detail;
+  std::set<std::uint64_t> parents;
+  int partitions = 0;
+  std::string partitioner;
+
+  std::uint64_t runs = 0;
+  double firstStart = 0;
+  double seconds = 0;
+  SecondsByActivity rankSeconds{};
+  SizeFigures sizes;
+  std::uint64_t bytes = 0;
+  std::uint64_t bytesSent = 0;
+  std::uint64_t bytesSpilled = 0;
+  /// The most times that one input had been read, if this is a source, or else shuffled.
+  std::uint64_t repeats = 0;
+  Call repeatedInput;
+  bool failed = false;
+  std::string failure;
+
+  void add(const StageFigures& other);
+  /// The largest partition's size over the mean.
+  double skew() const {
+    return sizes.total == 0 ? 1 : static_cast<double>(sizes.largest) * partitions / static_cast<double>(sizes.total);
+  }
+};
+
+/// One rank, or some neighbours.
+struct RankFigures {
+  int first = 0;
+  int count = 1;
+  SecondsByActivity seconds{};
+  TimeBins time;
+  std::vector<std::uint64_t> bytesSentToGroup;
+  std::uint64_t peakResident = 0;
+  std::uint64_t peakStored = 0;
+  std::uint64_t bytesSpilled = 0;
+  double failedAt = -1;
+
+  void add(RankFigures other);
+};
+
+/// A stretch of the root's time in one stage.
+struct Span {
+  std::uint64_t stage = 0;
+  double start = 0;
+  double end = 0;
+};
+
+struct JobFigures {
+  std::string command;
+  std::string failure;
+  int ranks = 0;
+  std::uint64_t budget = 0;
+  double seconds = 0;
+  std::vector<StageFigures> stages;  ///< in the order in which they first ran
+  std::vector<RankFigures> groups;
+  std::vector<Span> spans;
+
+  /// Ranks must be added in order.
+  void add(JobFigures rank);
+  /// From 1, or 0 if there is none.
+  std::size_t numberOf(std::uint64_t stageKey) const;
+  std::uint64_t sumOf(std::uint64_t StageFigures::* figure) const;
+  std::uint64_t mostOf(std::uint64_t RankFigures::* figure) const;
+};
+
+inline constexpr std::array<const char*, kActivities> kActivityNames = {"reading", "computing", "exchanging",
+                                                                        "waiting", "spilling",  "program"};
+inline constexpr std::array<const char*, 8> kKindNames = {"source",    "shuffle", "skipped shuffle", "handover",
+                                                          "broadcast", "survey",  "store",           "action"};
+
+}  // namespace faro::detail

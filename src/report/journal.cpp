@@ -1,0 +1,194 @@
+#include "report/journal.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "report/steps.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// Past this many, as when each round of a loop has another partition count, further stages share one entry.
+constexpr std::size_t kMostEntries = 1000;
+/// A shorter span would have no room for its label.
+constexpr double kLeastSpanShare = 0.01;
+
+Call callOf(const Step& step) { return {.name = step.name, .file = step.site.file, .line = step.site.line}; }
+
+StageKind kindOf(const Stage& stage) {
+  if (stage.output != nullptr && stage.output->role() == Role::survey) return StageKind::survey;
+  if (!stage.fills) return StageKind::action;
+  switch (stage.output->role()) {
+    case Role::shuffle: return StageKind::shuffle;
+    case Role::skippedShuffle: return StageKind::skippedShuffle;
+    case Role::handover: return StageKind::handover;
+    case Role::broadcast: return StageKind::broadcast;
+    default: return StageKind::store;
+  }
+}
+
+std::size_t residentBytes() {
+  std::size_t mapped = 0;
+  std::size_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+Journal::Journal(Runtime& runtime) : runtime_(runtime), timeline_(runtime.comm().timeline()) {
+  timeline_.start();
+  timeline_.noteMemory(residentBytes());
+}
+
+Journal::Entry& Journal::entryFor(StageKind kind, const std::vector<Step>& calls, const Node* output) {
+  const int partitions = output != nullptr ? output->partitions() : 0;
+  std::uint64_t key = hashOf(std::pair(kind, partitions));
+  for (const Step& call : calls) key = checksum(call.site.file, checksum(call.name, key + call.site.line));
+  // The two sides of a join have the same call, and perhaps no other.
+  if (output != nullptr && kind != StageKind::source) key = mix(key + output->feeder().site.line);
+  const bool isExtra = entries_.size() >= kMostEntries && !entries_.contains(key);
+  const auto [place, isNew] = entries_.try_emplace(isExtra ? 1 : key);
+  StageFigures& figures = place->second.figures;
+  if (!isNew) return place->second;
+  figures.key = place->first;
+  figures.firstStart = timeline_.update();
+  if (isExtra) {
+    figures.calls = {{.name = "all further stages", .file = calls.back().site.file, .line = calls.back().site.line}};
+    return place->second;
+  }
+  figures.kind = kind;
+  std::ranges::transform(calls, std::back_inserter(figures.calls), callOf);
+  figures.partitions = partitions;
+  if (output != nullptr) figures.partitioner = partitionerOf(*output);
+  if (kind == StageKind::source) figures.detail = output->arguments();
+  return place->second;
+}
+
+void Journal::beginStage(const Stage& stage) {
+  std::vector<Step> calls = {stage.step};
+  std::set<std::uint64_t> parents;
+  std::unordered_map<const Node*, Source> sources;
+  if (stage.output != nullptr) {
+    Pipeline pipeline(*stage.output, stage.fills);
+    for (Node* node : pipeline.steps) {
+      if (!node->inputs().empty() || node->role() == Role::survey) continue;
+      Entry& source = entryFor(StageKind::source, {node->step()}, node);
+      sources.emplace(node, Source{.entry = &source});
+      parents.insert(source.figures.key);
+      ++source.figures.runs;
+      if (runtime_.comm().rank() == 0) source.figures.bytes += node->fileWork().fileBytes;
+    }
+    for (Node* node : pipeline.stored) {
+      if (node->stageKey() != 0) parents.insert(node->stageKey());
+    }
+    std::erase_if(pipeline.steps, [&](const Node* node) { return sources.contains(node); });
+    calls = callsIn(pipeline, stage.step);
+  }
+  Entry& entry = entryFor(kindOf(stage), calls, stage.output);
+  entry.figures.parents.merge(parents);
+  ++entry.figures.runs;
+  running_.emplace(Running{.stage = stage,
+                           .entry = &entry,
+                           .start = timeline_.update(),
+                           .seconds = timeline_.totals(),
+                           .bytesSent = runtime_.counters().bytesSent,
+                           .bytesSpilled = runtime_.storage().bytesSpilled(),
+                           .sources = std::move(sources)});
+}
+
+void Journal::scanned(const Node& node, int partition, std::uint64_t records) {
+  if (!running_ || records == 0) return;
+  if (&node == running_->stage.output && !running_->stage.fills && !node.store())
+    running_->entry->sizes[partition] += records;
+  const auto found = running_->sources.find(&node);
+  if (found == running_->sources.end()) return;
+  Source& source = found->second;
+  source.entry->sizes[partition] += records;
+  if (!node.files() || std::exchange(source.wasRead, true)) return;
+  StageFigures& figures = source.entry->figures;
+  figures.repeats = std::max(figures.repeats, ++timesRead_[node.lineage().inputs]);
+}
+
+void Journal::noteSizes(Entry& entry, const Node& node, Store& store) {
+  entry.figures.sizes.inBytes = node.type().rowsIn != nullptr;
+  for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+    Slice slice = node.slice(partition);
+    slice.store = &store;
+    const Extent extent = slice.extent();
+    if (extent.rows > 0) entry.sizes[partition] += entry.figures.sizes.inBytes ? extent.bytes : extent.rows;
+    entry.figures.bytes += extent.bytes;
+  }
+}
+
+void Journal::endStage(Store* store, bool failed) {
+  const Running running = std::move(*running_);
+  running_.reset();
+  StageFigures& figures = running.entry->figures;
+  const double end = timeline_.update();
+  figures.seconds += end - running.start;
+  for (std::size_t activity = 0; activity < kActivities; ++activity)
+    figures.rankSeconds[activity] += timeline_.totals()[activity] - running.seconds[activity];
+  figures.bytesSent += runtime_.counters().bytesSent - running.bytesSent;
+  figures.bytesSpilled += runtime_.storage().bytesSpilled() - running.bytesSpilled;
+  figures.failed = figures.failed || failed;
+  noteSpan({.stage = figures.key, .start = running.start, .end = end});
+
+  Node* output = running.stage.output;
+  if (failed || output == nullptr) return;
+  if (store != nullptr) output->stageKey() = figures.key;
+  if (store == nullptr) store = output->store().get();
+  if (store != nullptr) noteSizes(*running.entry, *output, *store);
+  if (figures.kind != StageKind::shuffle) return;
+  if (const std::uint64_t times = ++timesShuffled_[output->feeder().call]; times > figures.repeats) {
+    figures.repeats = times;
+    figures.repeatedInput = callOf(output->feeder());
+  }
+}
+
+void Journal::noteSpan(const Span& span) {
+  const auto isShort = [&](const Span& other) { return other.end - other.start < kLeastSpanShare * span.end; };
+  if (isShort(span)) return;
+  std::erase_if(spans_, isShort);
+  spans_.push_back(span);
+}
+
+void Journal::tick(Clock::time_point /*now*/) { timeline_.noteMemory(residentBytes()); }
+
+void Journal::failedHere(const std::string& message) {
+  failedAt_ = timeline_.update();
+  if (running_) running_->entry->figures.failure = message;
+}
+
+JobFigures Journal::figures() {
+  const Comm& comm = runtime_.comm();
+  timeline_.noteMemory(residentBytes());
+  JobFigures job;
+  job.ranks = comm.size();
+  job.budget = runtime_.config().memory;
+  job.seconds = timeline_.update();
+  job.spans = spans_;
+  for (const auto& [key, entry] : entries_) {
+    StageFigures& stage = job.stages.emplace_back(entry.figures);
+    for (const auto& [partition, size] : entry.sizes) {
+      if (partition < stage.partitions) stage.sizes.add(partition, stage.partitions, size);
+    }
+  }
+  std::ranges::stable_sort(job.stages, {}, &StageFigures::firstStart);
+  RankFigures& mine = job.groups.emplace_back();
+  mine.first = comm.rank();
+  mine.seconds = timeline_.totals();
+  mine.time = timeline_.bins();
+  mine.bytesSentToGroup.resize(std::min(comm.size(), kMostRankGroups));
+  for (int rank = 0; rank < comm.size(); ++rank)
+    mine.bytesSentToGroup[groupOf(rank, comm.size(), kMostRankGroups)] += runtime_.counters().bytesSentTo[rank];
+  mine.peakResident = peakResidentMemory();
+  mine.peakStored = runtime_.storage().mostBytesStored();
+  mine.bytesSpilled = runtime_.storage().bytesSpilled();
+  mine.failedAt = failedAt_;
+  return job;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,80 @@
+#include "report/watch.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "core/file.hpp"
+#include "faro/core/printable.hpp"
+#include "report/journal.hpp"
+#include "report/progress.hpp"
+#include "report/render.hpp"
+#include "store/staged_output.hpp"
+
+namespace faro::detail {
+namespace {
+
+std::string commandLine() {
+  std::string words = File("/proc/self/cmdline", O_RDONLY).readAll();
+  words.erase(0, words.rfind('/', words.find('\0')) + 1);
+  std::ranges::replace(words, '\0', ' ');
+  return words.substr(0, std::min<std::size_t>(words.size() - 1, 200));
+}
+
+void writeReport(const std::string& path, JobFigures job, const Comm::Farewell& farewell) {
+  job.command = commandLine();
+  job.failure = farewell.failure.value_or("");
+  StagedOutput output(path, StagedOutput::Start::empty);
+  File(output.path(), O_WRONLY).write(0, path.ends_with(".json") ? jsonOf(job) : htmlOf(job));
+  output.commit();
+}
+
+/// Collective. Only the root's result has all ranks' figures.
+JobFigures addedUp(Comm& comm, JobFigures job) {
+  const Bytes mine = comm.rank() == 0 ? Bytes() : encoded(job);
+  std::vector<std::uint64_t> counts(comm.size());
+  counts[0] = mine.size();
+  std::map<int, Bytes> theirs;
+  comm.allToAll(mine.view(), counts, false, 8 * kMiB,
+                [&](int sender, std::string_view bytes) { theirs[sender].append(bytes); });
+  for (const auto& [rank, bytes] : theirs) job.add(decoded<JobFigures>(bytes.view()));
+  return job;
+}
+
+void report(Runtime& runtime, Journal& journal, const Comm::Farewell& farewell) noexcept {
+  const std::string& path = runtime.config().report;
+  try {
+    if (!farewell.together) {
+      writeReport(path, journal.figures(), farewell);
+      return;
+    }
+    runtime.act({"the report", {}}, {}, [&] {
+      const JobFigures job = addedUp(runtime.comm(), journal.figures());
+      if (runtime.comm().rank() == 0) writeReport(path, job, farewell);
+    });
+  } catch (const std::exception& error) {
+    // The job's results stand, and its own failure matters more.
+    if (runtime.comm().rank() == 0)
+      std::fprintf(stderr, "faro: warning: no report: %s\n", printable(error.what()).c_str());
+  }
+}
+
+}  // namespace
+
+void watch(Runtime& runtime, Site site) {
+  const Config& config = runtime.config();
+  if (*config.progress) runtime.watchWith(std::make_shared<Progress>(runtime));
+  if (config.report.empty()) return;
+  // A report that cannot be written should not come as a surprise after hours of work.
+  runtime.act({"the start of the job", site}, {}, [&] {
+    if (!config.report.ends_with(".html") && !config.report.ends_with(".json"))
+      fail("the report's name must end in .html or .json, and {:?} does not", config.report);
+    if (runtime.comm().rank() == 0) StagedOutput(config.report, StagedOutput::Start::empty).path();
+  });
+  const auto journal = std::make_shared<Journal>(runtime);
+  runtime.watchWith(journal);
+  runtime.comm().onLeave([&runtime, journal](const Comm::Farewell& farewell) { report(runtime, *journal, farewell); });
+}
+
+}  // namespace faro::detail
