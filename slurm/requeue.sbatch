@@ -18,5 +18,6 @@ export FARO_CHECKPOINT_DIR=${FARO_CHECKPOINT_DIR:-$PWD/checkpoints}
 
 srun --mpi=pmix "$@"
 status=$?
-if [ $status = 75 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
+# The limit stops a job whose input is new in every run, and which therefore never gets further.
+if [ $status = 75 ] && [ "${SLURM_RESTART_COUNT:-0}" -lt 20 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
 exit $status

@@ -19,8 +19,8 @@ void printMessage(std::string_view prefix, std::string_view message) {
 }
 
 /// Gives the job's failure, if any, once all ranks have left. If they do not come, it ends the job.
-std::optional<std::string> leave(detail::Comm& comm, const std::optional<std::string>& failure) {
-  detail::Comm::Farewell farewell = comm.leave(failure);
+std::optional<std::string> leave(detail::Comm& comm, const std::optional<std::string>& failure, int status = 0) {
+  detail::Comm::Farewell farewell = comm.leave(failure, status);
   if (farewell.together) return std::move(farewell.failure);
   printMessage("error: ", failure.value_or(""));
   detail::MpiSession::abort(1);
@@ -91,7 +91,7 @@ int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const 
   } catch (...) {
     failure = fmt::format("{} (on rank {})", detail::currentExceptionText(), detail::MpiSession::rank());
   }
-  if (context) failure = leave(context->runtime_->comm(), failure);
+  if (context) failure = leave(context->runtime_->comm(), failure, status);
   if (failure && detail::MpiSession::rank() == 0) printMessage("error: ", *failure);
   return failure ? 1 : status;
 }

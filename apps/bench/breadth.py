@@ -88,7 +88,9 @@ def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
         start = time.perf_counter()
         fetch = work()
         seconds.append(time.perf_counter() - start)
-    return Result(statistics.median(seconds[1:]), [float(number) for number in fetch()])
+        if seconds[0] > 5:  # it is far from the fastest, and warming up will not change that
+            break
+    return Result(statistics.median(seconds[1:] or seconds), [float(number) for number in fetch()])
 
 
 def duckdb_views(case: Case, folder: Path) -> str:
@@ -105,6 +107,7 @@ def on_duckdb(bench: Bench, case: Case, folder: Path) -> Result:
         else {}
     )
     with duckdb.connect(config={"threads": bench.cores} | limits) as db:
+        db.execute("SET enable_progress_bar = false")
 
         def work() -> Callable[[], Any]:
             if case.operation != "sort":

@@ -49,6 +49,11 @@ CheckpointState& stateOf(Runtime& runtime) {
 struct Snapshot {
   explicit Snapshot(const LoopState& state) { state.take(values, handles); }
 
+  /// With all else that a round could use.
+  Lineage lineage(Runtime& runtime) const {
+    return runtime.intake().lineage.followedBy(lineageOf(handles)).followedBy({.inputs = checksum(values.view())});
+  }
+
   Bytes values;
   std::vector<DatasetHandle> handles;
 };
@@ -64,17 +69,14 @@ void checkAgreement(Runtime& runtime, const Step& step, const Snapshot& snapshot
 class Loop {
  public:
   Loop(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& name, const std::string& key,
-       const LoopState& state, const Snapshot& start)
+       const LoopState& state)
       : runtime_(*runtime),
         step_(step),
         name_(name),
         state_(state),
         outside_(stateOf(*runtime)),
         firstListing_(runtime->intake().listings.size()),
-        keeper_(runtime, step, name, key,
-                runtime->intake()
-                    .lineage.followedBy(lineageOf(start.handles))
-                    .followedBy({.inputs = checksum(start.values.view())})) {}
+        keeper_(runtime, step, name, key, Snapshot(state).lineage(*runtime)) {}
 
   void run(FunctionRef<bool()> round) {
     for (bool more = resume(); more;) {
@@ -86,13 +88,15 @@ class Loop {
       const Manifest manifest{.fingerprint = {},
                               .values = std::string(snapshot.values.view()),
                               .finished = !more,
-                              .intake = intakeInside()};
+                              .intake = runtime_.intake().lineage,
+                              .listings = listingsInside()};
       keeper_.save(rounds_, manifest, snapshot.handles);
+      runtime_.intake().lineage = manifest.intake;  // as a resumed loop has it
 
       stopIfWarned(runtime_, step_, fmt::format("round {} of {:?}", rounds_, name_));
     }
     // A later loop may use this one's result.
-    runtime_.intake().lineage.steps += keeper_.scopeInside(rounds_).digest;
+    runtime_.intake().lineage.steps += keeper_.digest();
   }
 
  private:
@@ -104,9 +108,8 @@ class Loop {
     Reader values(found->manifest.values);
     state_.setValues(values);
     keeper_.restore(*found, Snapshot(state_).handles);
-    Intake& intake = runtime_.intake();
-    intake.lineage = found->manifest.intake.lineage;
-    std::ranges::copy(found->manifest.intake.listings, std::back_inserter(intake.listings));
+    runtime_.intake().lineage = found->manifest.intake;
+    std::ranges::copy(found->manifest.listings, std::back_inserter(runtime_.intake().listings));
     return !found->manifest.finished;
   }
 
@@ -115,18 +118,18 @@ class Loop {
       CheckpointState::Scope& scope;
       CheckpointState::Scope outer;
       ~Restorer() { scope = std::move(outer); }
-    } const restorer{outside_.scope, std::exchange(outside_.scope, keeper_.scopeInside(rounds_))};
+    } const restorer{outside_.scope,
+                     std::exchange(outside_.scope, keeper_.scopeInside(rounds_, Snapshot(state_).lineage(runtime_)))};
     return round();
   }
 
   /// A resumed loop skips the rounds that listed these files, so it must check them by other means.
-  Intake intakeInside() const {
+  std::vector<Listing> listingsInside() const {
     std::vector<Listing>& all = runtime_.intake().listings;
     const auto first = all.begin() + static_cast<std::ptrdiff_t>(firstListing_);
     std::sort(first, all.end(), lessKey<Listing>);
     all.erase(std::unique(first, all.end(), equalKeys<Listing>), all.end());
-    return {.lineage = runtime_.intake().lineage,
-            .listings = {all.begin() + static_cast<std::ptrdiff_t>(firstListing_), all.end()}};
+    return {all.begin() + static_cast<std::ptrdiff_t>(firstListing_), all.end()};
   }
 
   Runtime& runtime_;
@@ -149,6 +152,7 @@ void checkpoint(const Step& step, DatasetHandle handle, const std::string& name,
   }
   stateOf(*runtime);
   Keeper keeper(runtime, step, name, key, lineageOf({handle}));
+  const Lineage intake = runtime->intake().lineage;
   const std::optional<Keeper::Found> found = keeper.find();
   if (found) {
     keeper.restore(*found, {handle});
@@ -156,14 +160,14 @@ void checkpoint(const Step& step, DatasetHandle handle, const std::string& name,
     computeAll(step, {handle});
     keeper.save(0, {.fingerprint = {}}, {handle});
   }
-  runtime->intake().lineage = runtime->intake().lineage.followedBy((*handle.node)->lineage());
+  runtime->intake().lineage = intake.followedBy((*handle.node)->lineage());
   if (!found) stopIfWarned(*runtime, step, fmt::format("the checkpoint {:?}", name));
 }
 
 void iterate(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& name, const std::string& key,
              const LoopState& state, FunctionRef<bool()> round) {
   if (runtime->keepsCheckpoints()) {
-    Loop(runtime, step, name, key, state, Snapshot(state)).run(round);
+    Loop(runtime, step, name, key, state).run(round);
     return;
   }
   for (bool more = true; more;) {

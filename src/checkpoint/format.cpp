@@ -28,14 +28,12 @@ fs::path partPath(const fs::path& folder, int rank) { return folder / fmt::forma
   throw Unusable{fmt::format("is damaged: {} fails its checksum", file.string())};
 }
 
-/// Whatever goes wrong in reading a checkpoint's file, computing the records again will do.
-template <class Read>
-auto orUnusable(const Read& read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    throw Unusable{fmt::format("is damaged: {}", error.what())};
-  }
+/// Any failure but a missing file may pass, and so is an Error: the checkpoint must not be thrown away for it.
+std::unique_ptr<File> openStored(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor >= 0) return std::make_unique<File>(descriptor, path);
+  if (errno != ENOENT) failWithErrno("open", path.string());
+  throw Unusable{.reason = fmt::format("is damaged: {} is missing", path.string()), .missingFile = path};
 }
 
 class PartWriter {
@@ -83,7 +81,7 @@ void readPartition(Comm& comm, const File& file, const fs::path& path, const Sto
   Bytes buffer;
   std::uint64_t at = stored.offset;
   const auto take = [&](std::size_t count) {
-    if (orUnusable([&] { return file.read(at, buffer.reset(count), count); }) != count)
+    if (file.read(at, buffer.reset(count), count) != count)
       throw Unusable{fmt::format("is damaged: {} is cut short", path.string())};
     at += count;
     return buffer.view();
@@ -116,13 +114,13 @@ void writeManifest(const fs::path& folder, const Manifest& manifest) {
 Manifest readManifest(const fs::path& folder) {
   constexpr std::size_t kHead = kMagic.size() + sizeof kCheckpointFormat;
   const fs::path path = folder / "manifest";
-  const std::string bytes = orUnusable([&] { return File(path, O_RDONLY).readAll(); });
+  const std::string bytes = openStored(path)->readAll();
   if (bytes.size() < kHead + sizeof(std::uint64_t) || !bytes.starts_with(kMagic)) failDamaged(path);
   if (const auto format = loadRaw<std::uint32_t>(&bytes[kMagic.size()]); format != kCheckpointFormat)
     throw Unusable{fmt::format("has format {}, and this version of Faro reads format {}", format, kCheckpointFormat)};
   const std::string_view body(bytes.data(), bytes.size() - sizeof(std::uint64_t));
   if (checksum(body) != loadRaw<std::uint64_t>(&bytes[body.size()])) failDamaged(path);
-  return orUnusable([&] { return decoded<Manifest>(body.substr(kHead)); });
+  return decoded<Manifest>(body.substr(kHead));
 }
 
 std::vector<std::vector<StoredPartition>> writePartitions(Runtime& runtime, const fs::path& folder,
@@ -142,14 +140,14 @@ std::vector<std::vector<StoredPartition>> writePartitions(Runtime& runtime, cons
 StorePtr readPartitions(Runtime& runtime, const fs::path& folder, const StoredDataset& dataset) {
   const Timeline::Scope scope(runtime.comm().timeline(), Activity::reading);
   return Store::filledBy(runtime.storage(), [&](Store& store) {
-    std::optional<File> file;
+    std::unique_ptr<File> file;
     int opened = -1;
     for (auto [partition, end] = runtime.owned(static_cast<int>(dataset.partitions.size())); partition < end;
          ++partition) {
       const StoredPartition& stored = dataset.partitions[partition];
       if (stored.bytes == 0) continue;
       const fs::path path = partPath(folder, stored.file);
-      if (std::exchange(opened, stored.file) != stored.file) orUnusable([&] { file.emplace(path, O_RDONLY); });
+      if (std::exchange(opened, stored.file) != stored.file) file = openStored(path);
       readPartition(runtime.comm(), *file, path, stored, [&, bucket = partition](Run run) { store.put(bucket, run); });
     }
   });

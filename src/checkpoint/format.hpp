@@ -35,12 +35,14 @@ struct Manifest {
   // The rest is for loops.
   std::string values{};
   bool finished = false;
-  Intake intake{};  ///< with the listings that were made inside the loop
+  Lineage intake{};
+  std::vector<Listing> listings{};  ///< that were made inside the loop
 };
 
 /// Thrown for what a checkpoint's own files are to blame for. It reads on from "it", as in "is damaged".
 struct Unusable {
   std::string reason;
+  std::string missingFile{};
 };
 
 void writeManifest(const std::filesystem::path& folder, const Manifest& manifest);

@@ -49,8 +49,7 @@ Keeper::Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string n
     fingerprint.key = checksum(key);
     fingerprint.lineage = lineage.followedBy({.steps = state.scope.digest + step.site.line});
     fingerprint.occurrence = state.scope.occurrences[hashOf(std::pair(name_, fingerprint))]++;
-    explained_ = !state.namesSeen.insert(name_).second;
-    series_.emplace(state.scope.folder, name_, fingerprint);
+    state.foldersUsed.insert(series_.emplace(state.scope.folder, name_, fingerprint).folder());
     return fingerprint;
   };
   runtime_->act(step_, fmt::format("the name {:?} and the key {:?}", name_, key),
@@ -61,57 +60,78 @@ void Keeper::say(const std::string& text) const {
   if (series_) fmt::print(stderr, "faro: checkpoint {:?} {}\n", name_, printable(text));
 }
 
-void Keeper::reject(std::uint64_t round, const std::string& reason) {
+// This and the next three run on the root.
+void Keeper::reject(Entry entry, const Unusable& fault) {
+  if (!fault.missingFile.empty() && std::filesystem::exists(fault.missingFile))
+    fail("some ranks cannot see {}: FARO_CHECKPOINT_DIR must be a folder that all of them mount", fault.missingFile);
+  rejected_.insert(entry);
   // If it has gone, another job has stored a later round meanwhile.
-  if (!series_ || !std::filesystem::exists(series_->pathOf(round))) return;
-  say("is computed again, because it " + reason);
-  explained_ = true;
-  series_->discard(round);
+  if (!std::filesystem::exists(series_->pathOf(entry))) return;
+  reason_ = "it " + fault.reason;
+  series_->discard(entry);
 }
 
-/// On the root.
-std::optional<Keeper::Candidate> Keeper::nextCandidate(std::uint64_t below) {
-  for (const std::uint64_t round : series_->rounds()) {
-    if (round >= below) continue;
-    try {
-      Manifest manifest = readManifest(series_->pathOf(round));
-      if (!equalKeys(manifest.fingerprint, fingerprint_)) throw Unusable{"belongs to other work"};
-      if (const auto changed = std::ranges::find_if_not(manifest.intake.listings, isUnchanged);
-          changed != manifest.intake.listings.end())
-        throw Unusable{fmt::format("read {}, which has changed", changed->paths.front())};
-      return Candidate{.round = round, .folder = series_->pathOf(round), .manifest = std::move(manifest)};
-    } catch (const Unusable& unusable) {
-      reject(round, unusable.reason);
-    }
+std::optional<Manifest> Keeper::manifestIfTrue(Entry entry) {
+  try {
+    Manifest manifest = readManifest(series_->pathOf(entry));
+    if (!equalKeys(manifest.fingerprint, fingerprint_)) throw Unusable{"belongs to other work"};
+    const auto changed = std::ranges::find_if_not(manifest.listings, isUnchanged);
+    if (changed == manifest.listings.end()) return manifest;
+    // It stays, since it may be true for a job in another directory.
+    rejected_.insert(entry);
+    reason_ = fmt::format("it read {}, which has changed", changed->paths.front());
+  } catch (const Unusable& fault) {
+    reject(entry, fault);
   }
-  if (const std::optional<Fingerprint> other = explained_ ? std::nullopt : series_->nearestOther())
-    say("is computed again, because " + fingerprint_.changeSince(*other));
   return std::nullopt;
+}
+
+std::optional<Keeper::Candidate> Keeper::nextCandidate() {
+  while (true) {
+    std::vector<Entry> entries = series_->entries();
+    std::erase_if(entries, [&](Entry entry) { return rejected_.contains(entry); });
+    if (entries.empty()) return std::nullopt;
+    if (std::optional<Manifest> manifest = manifestIfTrue(entries.front()))
+      return Candidate{
+          .entry = entries.front(), .folder = series_->pathOf(entries.front()), .manifest = std::move(*manifest)};
+  }
+}
+
+void Keeper::explainRecomputing() {
+  CheckpointState& state = *runtime_->checkpointState();
+  if (const std::optional<Fingerprint> other =
+          reason_.empty() ? series_->nearestOther(state.foldersUsed) : std::nullopt)
+    reason_ = fingerprint_.changeSince(*other);
+  if (!reason_.empty() && state.changesTold.emplace(name_, reason_).second)
+    say("is computed again, because " + reason_);
 }
 
 std::optional<Keeper::Found> Keeper::find() {
   Comm& comm = runtime_->comm();
   std::optional<Found> found;
   const auto search = [&] {
-    for (std::uint64_t below = ~std::uint64_t{0}; !found;) {
-      auto candidate = fromRoot<std::optional<Candidate>>(comm, [&] { return nextCandidate(below); });
-      if (!candidate) break;
-      below = candidate->round;
+    while (auto candidate = fromRoot<std::optional<Candidate>>(comm, [&] { return nextCandidate(); })) {
       std::vector<StorePtr> stores;
-      std::vector<std::string> complaints;
+      std::vector<Unusable> faults;
       try {
         for (const StoredDataset& dataset : candidate->manifest.datasets)
           stores.push_back(dataset.partitions.empty() ? nullptr
                                                       : readPartitions(*runtime_, candidate->folder, dataset));
-      } catch (const Unusable& unusable) {
-        complaints.push_back(unusable.reason);
+      } catch (const Unusable& fault) {
+        faults.push_back(fault);
       }
-      complaints = gatherAll(comm, complaints);
-      if (complaints.empty()) {
-        found = {.round = below, .manifest = std::move(candidate->manifest), .stores = std::move(stores)};
-      } else {
-        reject(below, complaints.front());
+      faults = gatherAll(comm, faults);
+      if (faults.empty()) {
+        latest_ = candidate->entry;
+        found = {.round = latest_->round, .manifest = std::move(candidate->manifest), .stores = std::move(stores)};
+        break;
       }
+      if (series_) reject(candidate->entry, faults.front());
+    }
+    if (series_ && !found) explainRecomputing();
+    // A job may have been killed between storing one round and removing the one before.
+    for (const Entry entry : series_&& found ? series_->entries() : std::vector<Entry>()) {
+      if (entry.round < found->round && manifestIfTrue(entry)) series_->discard(entry);
     }
     return StorePtr();
   };
@@ -127,7 +147,7 @@ NodePtr Keeper::renewed(std::size_t index, std::uint64_t round, const Manifest& 
   apartFromInputs.lineage.inputs = 0;
   recipe.lineage =
       Lineage{.steps = hashOf(std::tuple(name_, apartFromInputs, round, index)), .inputs = fingerprint_.lineage.inputs}
-          .followedBy(manifest.intake.lineage);
+          .followedBy(manifest.intake);
   return Node::holding(runtime_, std::move(recipe), std::move(store));
 }
 
@@ -176,7 +196,9 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
     });
     if (series_) {
       writeManifest(staged, manifest);
-      series_->commit(staged, round);
+      const Entry entry{.round = round, .variant = hashOf(manifest.listings)};
+      series_->commit(staged, entry);
+      if (const std::optional<Entry> before = std::exchange(latest_, entry)) series_->discard(*before);
     }
     return StorePtr();
   };
@@ -193,8 +215,8 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
   }
 }
 
-CheckpointState::Scope Keeper::scopeInside(std::uint64_t round) const {
-  return {.folder = series_ ? series_->insideOf(round) : "", .digest = hashOf(std::tuple(name_, fingerprint_, round))};
+CheckpointState::Scope Keeper::scopeInside(std::uint64_t round, Lineage start) const {
+  return {.folder = series_ ? series_->insideOf(round) : "", .digest = hashOf(std::tuple(digest(), round, start))};
 }
 
 }  // namespace faro::detail

@@ -22,7 +22,8 @@ struct CheckpointState {
   };
 
   Scope scope;
-  std::set<std::string> namesSeen{};
+  std::set<std::filesystem::path> foldersUsed{};
+  std::set<std::pair<std::string, std::string>> changesTold{};
 };
 
 /// Stores and finds the checkpoints of one call. All of its methods are collective.
@@ -43,18 +44,21 @@ class Keeper {
   /// Writes the handles' records, which must be stored, and renews the handles as `restore` would.
   void save(std::uint64_t round, Manifest manifest, const std::vector<DatasetHandle>& handles);
 
-  /// Local. The scope for checkpoints that are made while `round` runs.
-  CheckpointState::Scope scopeInside(std::uint64_t round) const;
+  std::uint64_t digest() const { return hashOf(std::pair(name_, fingerprint_)); }
+  /// Local. The scope for checkpoints that are made while `round` runs. They may depend on all that it starts from.
+  CheckpointState::Scope scopeInside(std::uint64_t round, Lineage start) const;
 
  private:
   struct Candidate {
-    std::uint64_t round = 0;
+    Entry entry;
     std::string folder;
     Manifest manifest;
   };
 
-  std::optional<Candidate> nextCandidate(std::uint64_t below);
-  void reject(std::uint64_t round, const std::string& reason);
+  std::optional<Candidate> nextCandidate();
+  std::optional<Manifest> manifestIfTrue(Entry entry);
+  void reject(Entry entry, const Unusable& fault);
+  void explainRecomputing();
   void say(const std::string& text) const;
   NodePtr renewed(std::size_t index, std::uint64_t round, const Manifest& manifest, Recipe recipe,
                   StorePtr store) const;
@@ -64,8 +68,11 @@ class Keeper {
   Step step_;
   std::string name_;
   Fingerprint fingerprint_;
-  std::optional<Series> series_;  // on the root
-  bool explained_ = false;
+  // On the root.
+  std::optional<Series> series_;
+  std::optional<Entry> latest_;
+  std::set<Entry> rejected_;
+  std::string reason_;
 };
 
 }  // namespace faro::detail

@@ -35,6 +35,8 @@ std::vector<std::string> namesIn(const fs::path& folder) {
   return names;
 }
 
+std::string nameOf(Entry entry) { return fmt::format("{}-{}", entry.round, entry.variant); }
+
 void createFolder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -55,7 +57,7 @@ Series::Series(const fs::path& parent, const std::string& name, const Fingerprin
               fmt::format("{}{:0{}x}", stem_, hashOf(std::pair(name, fingerprint)), kDigestDigits)) {
   createFolder(folder_);
   lock_.emplace(folder_ / "lock", O_RDWR | O_CREAT);
-  lock(F_RDLCK, true);
+  hasLocks_ = lock(F_RDLCK, true);
   sweep();
 }
 
@@ -66,7 +68,6 @@ Series::~Series() {
   }
 }
 
-// On a file system without locks this always fails, and so nothing is swept.
 bool Series::lock(short type, bool waits) const {
   struct flock whole{};
   whole.l_type = type;
@@ -75,24 +76,29 @@ bool Series::lock(short type, bool waits) const {
 
 void Series::sweep() const {
   if (!lock(F_WRLCK, false)) return;
-  const std::vector<std::uint64_t> stored = rounds();
-  const std::string current = insideOf(stored.empty() ? 1 : stored.front() + 1).filename();
+  const std::vector<Entry> stored = entries();
   for (const std::string& name : namesIn(folder_)) {
-    if (name.starts_with(kHidden) || (name.starts_with(kInside) && name != current)) removeFolder(folder_ / name);
+    const bool isSpent = name.starts_with(kInside) && !stored.empty() &&
+                         parseNumber(name.substr(kInside.size())) <= stored.front().round;
+    if (isSpent || name.starts_with(kHidden)) removeFolder(folder_ / name);
   }
   lock(F_RDLCK, true);
 }
 
-std::vector<std::uint64_t> Series::roundsIn(const fs::path& folder) {
-  std::vector<std::uint64_t> rounds;
+std::vector<Entry> Series::entriesIn(const fs::path& folder) {
+  std::vector<Entry> entries;
   for (const std::string& name : namesIn(folder)) {
-    if (const std::optional<std::uint64_t> round = parseNumber(name)) rounds.push_back(*round);
+    const std::size_t dash = name.find('-');
+    const std::optional<std::uint64_t> round = parseNumber(name.substr(0, dash));
+    const std::optional<std::uint64_t> variant = parseNumber(name.substr(dash + 1));
+    if (round && variant && name == nameOf({*round, *variant}))
+      entries.push_back({.round = *round, .variant = *variant});
   }
-  std::ranges::sort(rounds, std::greater());
-  return rounds;
+  std::ranges::sort(entries, std::greater());
+  return entries;
 }
 
-fs::path Series::pathOf(std::uint64_t round) const { return folder_ / std::to_string(round); }
+fs::path Series::pathOf(Entry entry) const { return folder_ / nameOf(entry); }
 
 fs::path Series::insideOf(std::uint64_t round) const { return folder_ / fmt::format("{}{}", kInside, round); }
 
@@ -107,36 +113,33 @@ fs::path Series::stage() const {
   return staged;
 }
 
-void Series::commit(const fs::path& staged, std::uint64_t round) const {
+void Series::commit(const fs::path& staged, Entry entry) const {
   File(staged, O_RDONLY).sync();
-  if (std::rename(staged.c_str(), pathOf(round).c_str()) != 0) {
-    if (errno != ENOTEMPTY && errno != EEXIST) failWithErrno("write", pathOf(round).string());
+  if (std::rename(staged.c_str(), pathOf(entry).c_str()) != 0) {
+    if (errno != ENOTEMPTY && errno != EEXIST) failWithErrno("write", pathOf(entry).string());
     removeFolder(staged);  // another job has stored the same
   }
   File(folder_, O_RDONLY).sync();
-  for (const std::uint64_t earlier : rounds()) {
-    if (earlier < round) discard(earlier);
-  }
-  sweep();
+  hasLocks_ ? sweep() : removeFolder(insideOf(entry.round));
 }
 
 // It is renamed first, so that no job ever sees a part of it.
-void Series::discard(std::uint64_t round) const {
+void Series::discard(Entry entry) const {
   const fs::path hidden = hiddenName();
-  if (std::rename(pathOf(round).c_str(), hidden.c_str()) == 0) removeFolder(hidden);
+  if (std::rename(pathOf(entry).c_str(), hidden.c_str()) == 0) removeFolder(hidden);
 }
 
-std::optional<Fingerprint> Series::nearestOther() const {
+std::optional<Fingerprint> Series::nearestOther(const std::set<fs::path>& excluded) const {
   std::optional<Fingerprint> nearest;
   for (const std::string& name : namesIn(folder_.parent_path())) {
     const fs::path other = folder_.parent_path() / name;
-    if (!name.starts_with(stem_) || name.size() != stem_.size() + kDigestDigits || other == folder_) continue;
-    const std::vector<std::uint64_t> stored = roundsIn(other);
+    if (!name.starts_with(stem_) || name.size() != stem_.size() + kDigestDigits || excluded.contains(other)) continue;
+    const std::vector<Entry> stored = entriesIn(other);
     if (stored.empty()) continue;
     try {
-      const Fingerprint theirs = readManifest(other / std::to_string(stored.front())).fingerprint;
+      const Fingerprint theirs = readManifest(other / nameOf(stored.front())).fingerprint;
       if (!nearest || fingerprint_.distanceTo(theirs) < fingerprint_.distanceTo(*nearest)) nearest = theirs;
-    } catch (const Unusable&) {  // NOLINT(bugprone-empty-catch): it is not this job's
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it is another job's, and may be unreadable
     }
   }
   return nearest;

@@ -172,7 +172,7 @@ std::int64_t Comm::claim(std::int64_t count) {
 
 void Comm::serveClaims() { link_->notices.receive(); }
 
-Comm::Farewell Comm::leave(std::optional<std::string> failure) {
+Comm::Farewell Comm::leave(std::optional<std::string> failure, int status) {
   if (!link_) return {};
   if (!std::exchange(link_->finalizing, true)) MPI_Comm_delete_attr(MPI_COMM_SELF, link_->finalizeHook);
   MPI_Comm_free_keyval(&link_->finalizeHook);
@@ -188,7 +188,7 @@ Comm::Farewell Comm::leave(std::optional<std::string> failure) {
     }
     if (ballot->staying == 0) break;
   }
-  Farewell farewell{.failure = std::exchange(verdict_, std::nullopt)};
+  Farewell farewell{.failure = std::exchange(verdict_, std::nullopt), .status = status};
   failure_.reset();
   if (lastWords_) lastWords_(farewell);
   link_->notices.drain();

@@ -26,6 +26,23 @@ inline std::uint64_t findBytes(const char* window, char wanted) {
   return bits;
 }
 
+/// Bit i is set unless `text[i]` is a digit. 32 bytes must be readable.
+inline std::uint32_t findNonDigits(const char* text) {
+  std::uint32_t bits = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 2
+  for (std::size_t lane = 0; lane < 2 * sizeof(__m128i); lane += sizeof(__m128i)) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + lane));
+    const __m128i others =
+        _mm_or_si128(_mm_cmplt_epi8(bytes, _mm_set1_epi8('0')), _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9')));
+    bits |= static_cast<std::uint32_t>(_mm_movemask_epi8(others)) << lane;
+  }
+#else
+  for (std::size_t i = 0; i < 32; ++i) bits |= static_cast<std::uint32_t>(text[i] < '0' || text[i] > '9') << i;
+#endif
+  return bits;
+}
+
 #ifdef __x86_64__
 [[gnu::target("avx2")]] inline std::uint64_t findBytesWithAvx2(const char* window, char wanted) {
   const auto* halves = reinterpret_cast<const __m256i*>(window);

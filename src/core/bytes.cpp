@@ -6,13 +6,20 @@
 
 namespace faro::detail {
 
-Bytes::~Bytes() { freePages(begin_, capacity()); }
+namespace {
+
+/// Smaller buffers come and go often, and aligning them would cost more than it saves.
+constexpr std::size_t kLeastPagedBytes = std::size_t{64} << 10;
+
+}  // namespace
+
+Bytes::~Bytes() { capacity() < kLeastPagedBytes ? operator delete(begin_) : freePages(begin_, capacity()); }
 
 void Bytes::grow(std::size_t extra) {
   constexpr std::size_t kLeastCapacity = 64;
   const std::size_t wanted = std::max({size() + extra, 2 * capacity(), kLeastCapacity});
   Bytes larger;
-  larger.begin_ = static_cast<char*>(allocatePages(wanted));
+  larger.begin_ = static_cast<char*>(wanted < kLeastPagedBytes ? operator new(wanted) : allocatePages(wanted));
   larger.end_ = std::copy(begin_, end_, larger.begin_);
   larger.limit_ = larger.begin_ + wanted;
   swap(larger);

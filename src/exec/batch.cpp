@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kBatchBytes = 16 * kKiB;
 constexpr std::chrono::milliseconds kBatchTime{10};
-constexpr int kGrowth = 4;
+constexpr int kGrowth = 8;
 
 }  // namespace
 

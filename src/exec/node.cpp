@@ -37,9 +37,9 @@ Node::Node(std::shared_ptr<Runtime> runtime, Recipe recipe)
       placedBy_(step()),
       feeder_(step()) {
   if (!arguments().empty()) before_.steps = checksum(arguments(), before_.steps);
-  if (inputs().empty()) {
-    if (role() != Role::survey) runtime_->intake().lineage = runtime_->intake().lineage.followedBy(lineage());
-  } else {
+  // A frame makes its steps when an action first needs them, which a resumed job may do at another point.
+  if (step().call == callsSoFar) runtime_->intake().noteCall(step(), arguments());
+  if (!inputs().empty()) {
     if (role() != Role::shuffle) placedBy_ = input().placedBy_;
     feeder_ = input().step().call == step().call && input().role() != Role::shuffle ? input().feeder_ : input().step();
   }
@@ -79,11 +79,11 @@ void Node::setInputDigest(std::uint64_t digest) {
 }
 
 void Node::scan(int partition, const Step& reader, Sink sink) {
-  const bool isWork = store_ || (inputs().empty() && !files());
+  const bool isWork = !store_ && inputs().empty() && !files();
   std::uint64_t records = 0;
   const auto guarded = [&](Batch batch) {
     records += type().count(batch);
-    if (isWork) runtime_->counters().workDone += batch.count;
+    if (isWork) runtime_->comm().workDone() += batch.count;
     runtime_->guard(reader, partition, [&] { sink(batch); });
   };
   runtime_->guard(step(), partition, [&] {
@@ -154,10 +154,7 @@ void Node::shareStoreOf(const Node& other) {
 }
 
 NodePtr Node::holding(std::shared_ptr<Runtime> runtime, Recipe recipe, StorePtr store) {
-  // Whether it was computed or restored, it must leave the job's intake the same.
-  const Lineage intake = runtime->intake().lineage;
   auto node = std::make_shared<Node>(std::move(runtime), std::move(recipe));
-  node->runtime().intake().lineage = intake;
   node->keep(std::move(store));
   return node;
 }
@@ -211,7 +208,7 @@ void writeRuns(Node& source, const Step& writer, const RunSink& sink) {
       RunReader reader(source.slice(partition));
       while (const std::optional<Run> run = reader.next()) {
         runs.add(partition, *run);
-        source.runtime().counters().workDone += run->count;
+        source.runtime().comm().workDone() += run->count;
       }
     } else {
       source.scan(partition, writer, [&](Batch batch) { runs.add(partition, source.type().encode(batch, buffer)); });

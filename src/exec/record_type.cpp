@@ -6,7 +6,11 @@ static_assert(kMostBatchRecords <= RowBuffer::kMostRows);
 
 void RecordType::replay(Comm& comm, const Slice& slice, Sink sink, const bool& stop) const {
   RunReader reader(slice);
-  decode(comm, [&] { return stop ? std::nullopt : reader.next(); }, sink);
+  const auto pass = [&](Batch batch) {
+    comm.workDone() += batch.count;
+    sink(batch);
+  };
+  decode(comm, [&] { return stop ? std::nullopt : reader.next(); }, pass);
 }
 
 }  // namespace faro::detail

@@ -16,11 +16,19 @@ Shape shapeFor(Type type) {
   });
 }
 
+/// The elements of an array are columns side by side, and are read together.
+bool sharesRead(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen, std::size_t at) {
+  if (at == 0) return false;
+  const TableColumn& column = columns[chosen[at]];
+  return column.width > 1 && chosen[at] - chosen[at - 1] <= column.element;
+}
+
 /// The datasets behind some columns, each followed by its nulls if it has any.
 std::vector<Hdf5Column> datasetsOf(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen) {
   std::vector<Hdf5Column> datasets;
-  for (const std::size_t index : chosen) {
-    const TableColumn& column = columns[index];
+  for (std::size_t at = 0; at < chosen.size(); ++at) {
+    if (sharesRead(columns, chosen, at)) continue;
+    const TableColumn& column = columns[chosen[at]];
     Shape shape = shapeFor(typeNamed(column.type));
     if (column.width > 0)
       shape = {
@@ -39,9 +47,14 @@ ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const
     const auto present = [nulls](std::size_t row) { return nulls == nullptr || nulls[row] == 0; };
     if constexpr (std::is_same_v<Cell, std::string_view>) {
       Reader in(run.bytes);
-      for (std::size_t i = 0; i < run.count * width; ++i) {
-        if (const Cell text = in.text(); i % width == source.element) column.push(present(i / width) ? text : Cell());
-      }
+      column.fillText(run.count, run.bytes.size(), [&](std::size_t row, char* to) {
+        Cell text;
+        for (std::size_t element = 0; element < width; ++element) {
+          if (const Cell next = in.text(); element == source.element && present(row)) text = next;
+        }
+        copyBytes(to, text);
+        return text.size();
+      });
     } else if (!std::is_same_v<Cell, bool> && width == 1 && nulls == nullptr) {
       std::memcpy(column.allocate<Cell>(run.count), run.bytes.data(), run.bytes.size());
     } else {
@@ -102,10 +115,11 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         const auto decode = [=, slots = stream.slots](Comm& comm, NextColumns next, Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
             Chunk chunk(runs[0].count, std::vector<ColumnPtr>(slots.size()));
-            for (const std::size_t index : chosen) {
-              chunk.columns[index] = columnFrom(columns[index], slots[index]->type, runs[0],
-                                                slots[index]->nullable ? runs[1].bytes.data() : nullptr);
-              runs = runs.subspan(slots[index]->nullable ? 2 : 1);
+            for (std::size_t at = 0, run = 0, next = 0; at < chosen.size(); ++at) {
+              const Slot& slot = *slots[chosen[at]];
+              if (!sharesRead(columns, chosen, at)) run = std::exchange(next, next + (slot.nullable ? 2 : 1));
+              chunk.columns[chosen[at]] = columnFrom(columns[chosen[at]], slot.type, runs[run],
+                                                     slot.nullable ? runs[run + 1].bytes.data() : nullptr);
             }
             sink(Batch::of(std::span(&chunk, 1)));
             comm.poll(Clock::now());

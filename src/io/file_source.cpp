@@ -31,6 +31,7 @@ void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) co
     fileOf(split).checkUnchanged();  // which would be the real cause
     throw;
   }
+
   fileOf(split).checkUnchanged();
 }
 
@@ -57,7 +58,7 @@ Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<
     const FileSource& read = *task.node.files();
     Runtime& runtime = task.node.runtime();
     const auto pass = [&](Batch batch) {
-      if (read.unit() == FileSource::Unit::rows) runtime.counters().workDone += task.node.type().count(batch);
+      if (read.unit() == FileSource::Unit::rows) runtime.comm().workDone() += task.node.type().count(batch);
       task.out(batch);
     };
     for (const Split& split : read.splitsOf(task.partition)) read.readChecked(split, runtime, pass);
@@ -94,7 +95,7 @@ void readWithOrigins(const Task& task, FunctionRef<void(const Origin&, Batch)> s
                   .fileIndex = split.file,
                   .row = static_cast<std::int64_t>(files.firstRow(split))};
     files.readChecked(split, task.node.runtime(), [&](Batch batch) {
-      if (files.unit() == FileSource::Unit::rows) task.node.runtime().counters().workDone += batch.count;
+      if (files.unit() == FileSource::Unit::rows) task.node.runtime().comm().workDone() += batch.count;
       sink(origin, batch);
       origin.row += static_cast<std::int64_t>(batch.count);
     });

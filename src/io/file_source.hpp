@@ -72,7 +72,7 @@ class FileSource {
 class ByteMeter {
  public:
   ByteMeter(Runtime& runtime, const Split& split)
-      : workDone_(runtime.counters().workDone), at_(split.begin), end_(split.end) {}
+      : workDone_(runtime.comm().workDone()), at_(split.begin), end_(split.end) {}
   ByteMeter(const ByteMeter&) = delete;
   ~ByteMeter() { reach(end_); }
 

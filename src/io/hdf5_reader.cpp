@@ -28,7 +28,7 @@ std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
   return std::max<std::size_t>(1, bytes);
 }
 
-class Hdf5Source final : public FileSource {
+class Hdf5Source final : public FileSource, public std::enable_shared_from_this<Hdf5Source> {
  public:
   Hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode)
       : FileSource(std::move(survey), Unit::rows),
@@ -37,16 +37,43 @@ class Hdf5Source final : public FileSource {
         decode_(std::move(decode)) {}
 
  private:
-  void read(const Split& split, Runtime& runtime, Sink sink) const override {
-    if (split.begin == split.end) return;
+  /// A file that is open for all of this rank's rows in it, from some split on.
+  struct Opened {
+    std::weak_ptr<const FileSource> source;
+    int index;
+    std::uint64_t begin;
     hdf5::Handle file;
     std::vector<ColumnReader> columns;
-    {
-      const hdf5::Quiet quiet;
-      file = hdf5::openToRead(fileOf(split).path);
-      columns = openColumns(file, fileOf(split).path, columns_, raw_, runtime.pool().workBytes());
-      for (const ColumnReader& column : columns) column.checkReadable(fileOf(split).path, split.begin, split.end);
+  };
+
+  /// Opening costs more than reading a small partition, so the last file stays open for the next.
+  std::shared_ptr<Opened> open(const Split& split, Runtime& runtime) const {
+    const std::any last = std::exchange(runtime.keptForAction(), {});
+    if (const auto* kept = std::any_cast<std::shared_ptr<Opened>>(&last);
+        kept != nullptr && (*kept)->source.lock().get() == this && (*kept)->index == split.file &&
+        (*kept)->begin <= split.begin)
+      return *kept;
+    const auto isOurs = [&, end = runtime.owned(partitions()).end](const Split& other) {
+      return other.file == split.file && other.partition < end;
+    };
+    const std::uint64_t end =
+        std::prev(std::partition_point(&split + 1, splits().data() + splits().size(), isOurs))->end;
+    const hdf5::Quiet quiet;
+    const std::string& path = fileOf(split).path;
+    auto opened =
+        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, hdf5::openToRead(path), {}});
+    opened->columns = openColumns(opened->file, path, columns_, raw_, runtime.pool().workBytes());
+    for (ColumnReader& column : opened->columns) {
+      column.checkReadable(path, split.begin, end);
+      column.readAheadUpTo(end);
     }
+    return opened;
+  }
+
+  void read(const Split& split, Runtime& runtime, Sink sink) const override {
+    if (split.begin == split.end) return;
+    const std::shared_ptr<Opened> opened = open(split, runtime);
+    std::vector<ColumnReader>& columns = opened->columns;
     const std::size_t mostRows = std::max<std::size_t>(1, kHdf5ReadBytes / rowBytesOf(columns));
     // Strings and lists may be of any size, so their reads start small and follow what has been seen.
     std::size_t rows = std::ranges::any_of(columns, &ColumnReader::hasPointers) ? 1 : mostRows;
@@ -71,6 +98,9 @@ class Hdf5Source final : public FileSource {
       return runs;
     };
     decode_(runtime.comm(), next, sink);
+    const bool continues = &split != &splits().back() && (&split)[1].file == split.file &&
+                           (&split)[1].partition < runtime.owned(partitions()).end;
+    if (continues) runtime.keptForAction() = opened;
   }
 
   std::vector<Hdf5Column> columns_;

@@ -33,8 +33,9 @@ class Adviser {
     for (const StageFigures* stage : stages) {
       const bool setsLayout =
           stage->kind == StageKind::source || stage->kind == StageKind::shuffle || stage->kind == StageKind::handover;
-      if (!setsLayout || (stage->sizes.total < kLeastRecords * stage->runs &&
-                          secondsAfter(*stage) < kLeastSeconds * static_cast<double>(stage->runs)))
+      if (!setsLayout || isCutShort(*stage) ||
+          (stage->sizes.total < kLeastRecords * stage->runs &&
+           secondsAfter(*stage) < kLeastSeconds * static_cast<double>(stage->runs)))
         continue;
       checkSkew(*stage);
       checkCount(*stage);
@@ -44,6 +45,15 @@ class Adviser {
   }
 
  private:
+  /// Then its sizes say more of the failure than of the data.
+  bool isCutShort(const StageFigures& stage) const {
+    const auto stopsIt = [&](const StageFigures& reader) {
+      return reader.failed && reader.parents.contains(stage.key);
+    };
+    return job_.isPartial || stage.failed ||
+           (stage.kind == StageKind::source && std::ranges::any_of(job_.stages, stopsIt));
+  }
+
   /// The time of the stages that read this one's partitions.
   double secondsAfter(const StageFigures& stage) const {
     double seconds = 0;

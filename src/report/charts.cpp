@@ -141,9 +141,13 @@ std::string trafficChart(const JobFigures& job) {
 std::string memoryChart(const JobFigures& job) {
   constexpr double kWidth = 520;
   constexpr double kHeight = 290;
+  constexpr double kMostHeadroom = 4;
   const auto peak = static_cast<double>(job.mostOf(&RankFigures::peakResident));
   const auto budget = static_cast<double>(job.budget);
-  const auto yOf = [top = 1.08 * std::max(peak, budget)](double bytes) { return kHeight * (1 - (bytes / top)); };
+  const bool showsBudget = budget < kMostHeadroom * peak;
+  const auto yOf = [top = 1.08 * std::max(peak, showsBudget ? budget : 0)](double bytes) {
+    return kHeight * (1 - (bytes / top));
+  };
   RankFigures all = job.groups.front();
   for (const RankFigures& group : job.groups) all.add(group);
   std::string outline;
@@ -159,7 +163,8 @@ std::string memoryChart(const JobFigures& job) {
   return svgOf(kLabelWidth + kWidth + 8, kHeight + 26, "The fullest rank's memory",
                fmt::format(R"(<path class="memory" d="M{} {}{}H{}V{}z"/>)", kLabelWidth, kHeight, outline,
                            kLabelWidth + kWidth, kHeight) +
-                   level("budget", budget, kLabelWidth, "start", "budget ") +
+                   (showsBudget ? level("budget", budget, kLabelWidth, "start", "budget ")
+                                : textAt(kLabelWidth, 14, "start", "far below the budget of " + bytesText(budget))) +
                    level("peak", peak, kLabelWidth + kWidth, "end", "peak ") +
                    timeAxis(job.seconds, kWidth, kHeight + 18));
 }

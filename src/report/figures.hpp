@@ -98,6 +98,8 @@ struct Span {
 struct JobFigures {
   std::string command;
   std::string failure;
+  int status = 0;
+  bool isPartial = false;  ///< the figures are one rank's, since the others did not come to the end
   int ranks = 0;
   std::uint64_t budget = 0;
   double seconds = 0;

@@ -89,10 +89,11 @@ std::string visibleText(std::string_view text) {
 
 std::string jsonOf(const JobFigures& job) {
   return fmt::format(
-      "{{\n\"format\": 1,\n\"command\": {},\n\"failure\": {},\n\"ranks\": {},\n\"budget\": {},\n\"seconds\": {:.6g},\n"
+      "{{\n\"format\": 1,\n\"command\": {},\n\"status\": {},\n\"failure\": {},\n\"partial\": {},\n\"ranks\": "
+      "{},\n\"budget\": {},\n\"seconds\": {:.6g},\n"
       "\"advice\": {},\n\"stages\": {},\n\"rankGroups\": {}\n}}\n",
-      jsonText(job.command), job.failure.empty() ? "null" : jsonText(job.failure), job.ranks, job.budget, job.seconds,
-      jsonList(adviceFor(job), jsonAdvice, ",\n  "),
+      jsonText(job.command), job.status, job.failure.empty() ? "null" : jsonText(job.failure), job.isPartial, job.ranks,
+      job.budget, job.seconds, jsonList(adviceFor(job), jsonAdvice, ",\n  "),
       jsonList(
           job.stages, [&](const StageFigures& stage) { return jsonStage(job, stage); }, ",\n  "),
       jsonList(job.groups, jsonGroup, ",\n  "));

@@ -55,11 +55,12 @@ std::string callHtml(const Call& call) {
 std::string stageLink(std::size_t number) { return fmt::format(R"(<a href="#stage{0}">stage {0}</a>)", number); }
 
 std::string summaryHtml(const JobFigures& job) {
+  const std::string ending = job.status == 0 ? "Finished in" : fmt::format("Ended with status {} after", job.status);
   std::uint64_t shuffles = 0;
   for (const StageFigures& stage : job.stages) shuffles += stage.kind == StageKind::shuffle ? stage.runs : 0;
   return fmt::format(R"(<h1>{:.300}</h1><p class="quiet">{} {} on {} · {} · {} sent · {} spilled</p>)",
-                     escapedHtml(job.command), job.failure.empty() ? "Finished in" : "Failed after",
-                     durationText(job.seconds), plural(job.ranks, "rank"), plural(shuffles, "shuffle"),
+                     escapedHtml(job.command), job.failure.empty() ? ending : "Failed after", durationText(job.seconds),
+                     plural(job.ranks, "rank"), plural(shuffles, "shuffle"),
                      bytesText(static_cast<double>(job.sumOf(&StageFigures::bytesSent))),
                      bytesText(static_cast<double>(job.sumOf(&StageFigures::bytesSpilled))));
 }
@@ -67,10 +68,15 @@ std::string summaryHtml(const JobFigures& job) {
 std::string notesHtml(const JobFigures& job, const std::vector<Advice>& advice) {
   std::string html;
   if (!job.failure.empty()) {
-    const auto stage = std::ranges::find(job.stages, job.failure, &StageFigures::failure);
+    auto stage = std::ranges::find(job.stages, job.failure, &StageFigures::failure);
+    // A Context of the program's own sees an exception pass, but not what it says.
+    if (stage == job.stages.end() && !job.stages.empty() && job.stages.back().failed) --stage;
     html = fmt::format(R"(<div class="note failed"><b>The job failed{}</b><p>{}</p></div>)",
                        stage == job.stages.end() ? "" : " in " + stageLink(job.numberOf(stage->key)),
                        escapedHtml(job.failure));
+    if (job.isPartial)
+      html += fmt::format("<p>The other ranks did not come to the end, so these figures are rank {}'s alone.</p>",
+                          job.groups[0].first);
   } else if (advice.empty()) {
     html =
         R"(<div class="note good"><b>Nothing stands out.</b> No large input was uneven, spilled, or read or shuffled twice.</div>)";
@@ -199,7 +205,7 @@ std::string htmlOf(const JobFigures& job) {
 </body></html>
 )",
                      kStyle, summaryHtml(job), notesHtml(job, advice), legendHtml(job), timelineChart(job),
-                     graphHtml(job, advice), trafficChart(job), memoryChart(job));
+                     graphHtml(job, advice), job.isPartial ? "" : trafficChart(job), memoryChart(job));
 }
 
 }  // namespace faro::detail

@@ -49,7 +49,7 @@ std::optional<int> terminalColumns() {
 }  // namespace
 
 void Progress::beginStage(const Stage& stage) {
-  running_.emplace(Running{.stage = stage, .start = Clock::now(), .doneBefore = runtime_.counters().workDone});
+  running_.emplace(Running{.stage = stage, .start = Clock::now(), .doneBefore = runtime_.comm().workDone()});
   ++stages_;
 }
 
@@ -83,7 +83,7 @@ WorkDone Progress::ownWork() {
       }
     }
   }
-  return {.done = std::min(*running.total, runtime_.counters().workDone - running.doneBefore), .total = *running.total};
+  return {.done = std::min(*running.total, runtime_.comm().workDone() - running.doneBefore), .total = *running.total};
 }
 
 void Progress::tick(Clock::time_point now) {

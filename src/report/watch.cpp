@@ -25,6 +25,8 @@ std::string commandLine() {
 void writeReport(const std::string& path, JobFigures job, const Comm::Farewell& farewell) {
   job.command = commandLine();
   job.failure = farewell.failure.value_or("");
+  job.isPartial = !farewell.together;
+  job.status = farewell.failure ? 1 : farewell.status;
   StagedOutput output(path, StagedOutput::Start::empty);
   File(output.path(), O_WRONLY).write(0, path.ends_with(".json") ? jsonOf(job) : htmlOf(job));
   output.commit();

@@ -79,10 +79,10 @@ void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<v
     end = allSmall ? last : first + 1;
     for (std::uint64_t bytes = select(first, end); end < last && (bytes += select(end, end + 1)) <= groupBytes;) ++end;
     if (select(first, end) == 0) continue;
-    // A visit may split the buckets and come back here, so the count is set and not added to.
-    const std::uint64_t done = runtime.counters().workDone + extentOf(group).rows;
+    // A kernel may read its buckets more than once.
+    const std::uint64_t done = runtime.comm().workDone() + extentOf(group).rows;
     visit(group);
-    runtime.counters().workDone = done;
+    runtime.comm().workDone() = done;
   }
 }
 

@@ -44,8 +44,10 @@ Census::Census(Node& stored) {
 }
 
 std::uint64_t Census::picksFor(int partitions, std::uint64_t keyBytes) const {
+  // Large keys also fill each buffer that gathers them, and their pages are rounded up.
+  const std::uint64_t copies = keyBytes > 16 * kKiB ? 10 : 2;
   const std::uint64_t affordable =
-      std::max<std::uint64_t>(1, kMostSampleBytes / ((2 * keyBytes) + KeySorter::kBytesPerKey));
+      std::max<std::uint64_t>(1, kMostSampleBytes / ((copies * keyBytes) + KeySorter::kBytesPerKey));
   return std::min({total.rows, affordable, std::max(kLeastPicks, kPicksPerPartition * partitions)});
 }
 

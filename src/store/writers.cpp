@@ -83,11 +83,19 @@ void BucketWriter::addFixed(const Rows& rows, const std::uint32_t* buckets) {
 }
 
 void BucketWriter::addVariable(const Rows& rows, const std::uint32_t* buckets) {
+  constexpr std::size_t kHalf = 16;  // of a row that two fixed copies cover, as they do a short key and its value
   for (std::size_t i = 0, begin = 0; i < rows.count; begin = rows.ends[i++]) {
     const std::string_view row(rows.bytes.data() + begin, rows.ends[i] - begin);
     Page& page = pages_[buckets[i]];
     if (std::cmp_greater_equal(page.end - page.at, row.size()) || makeRoom(buckets[i], row)) {
-      std::memcpy(std::exchange(page.at, page.at + row.size()), row.data(), row.size());
+      prefetch(page.at, kCacheLine);
+      if (row.size() > kHalf && row.size() <= 2 * kHalf) {
+        std::memcpy(page.at, row.data(), kHalf);
+        std::memcpy(page.at + row.size() - kHalf, row.data() + row.size() - kHalf, kHalf);
+      } else {
+        copyBytes(page.at, row);
+      }
+      page.at += row.size();
       ++counts_[buckets[i]];
     }
   }

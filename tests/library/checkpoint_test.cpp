@@ -280,6 +280,44 @@ TEST_F(Checkpoints, ALoopStartsAgainWhenAFileThatItCapturedOrReadHasChanged) {
   EXPECT_EQ(total, 7);
 }
 
+TEST_F(Checkpoints, ALoopStartsAgainWhenTheStepsOfACapturedDatasetHaveChanged) {
+  for (const double fraction : {0.0, 1.0}) {
+    run([&](faro::Context& own) {
+      const auto captured = own.range(0, 10).sample(fraction, 1);
+      EXPECT_EQ(own.iterate("loop", 0L, [&](long& total) { return (total = captured.count()) < 0; }), 10 * fraction);
+    });
+  }
+}
+
+TEST_F(Checkpoints, OneInsideARoundDependsOnWhatTheRoundStartsFrom) {
+  for (const long lines : {1, 2}) {
+    write("in", std::string(lines, '\n'));
+    run([&](faro::Context& own) {
+      own.iterate("loop", 0L, [&](long& limit) {
+        if (limit == 0) return (limit = own.textFile(path("in")).count()) > 0;
+        EXPECT_EQ(own.range(0, 9).filter([limit](long n) { return n < limit; }).checkpoint("few").count(), lines);
+        throw std::runtime_error("cut short");
+      });
+    });
+  }
+}
+
+TEST_F(Checkpoints, OneThatCannotBeReadJustNowIsKept) {
+  const auto job = [&](faro::Context& own) { own.range(0, 20, 1).checkpoint("numbers"); };
+  run(job);
+  const std::string part = stored("part").at(0);
+  onRoot([&] {
+    fs::rename(part, path("aside"));
+    fs::create_directory(part);
+  });
+  EXPECT_THAT(run(job), HasSubstr("cannot read"));
+  onRoot([&] {
+    fs::remove(part);
+    fs::rename(path("aside"), part);
+  });
+  EXPECT_THAT(run(job), HasSubstr("is restored"));
+}
+
 TEST_F(Checkpoints, AWarningOnOneRankStopsAllAfterTheRound) {
   const auto job = [](faro::Context& own) {
     const int rounds = own.iterate("loop", 0, [&](int& round) {

@@ -165,6 +165,10 @@ TEST_F(Csv, WhatIsAmbiguousNamesTheOptionThatSettlesIt) {
   EXPECT_EQ(summary("a;b\n0,5;1.234\n"), "a:double b:long | 0.5 1234");
   EXPECT_THAT(refusal("land,2019,2020\nPeru,5,6\n"), HasSubstr(".header"));
   EXPECT_THAT(refusal("x,t\nm,s\n1,2\n3,4\n"), AllOf(HasSubstr("line 2"), HasSubstr(".skipAfterHeader")));
+  EXPECT_EQ(summary("a,b,c,d\n9223372036854775807,0.12345678901234568,9007199254740993,9223372036854775808\n"
+                    "-123456789,-1.5e-07,0.5,1\n"),
+            "a:long b:double c:string d:string | 9223372036854775807 0.12345678901234568 9007199254740993 "
+            "9223372036854775808 | -123456789 -1.5E-7 0.5 1");
   EXPECT_THAT(refusal("Who,,What\nname,city,age\nAl,Rome,3\nBo,Oslo,4\n"), HasSubstr(".skipAfterHeader"));
   EXPECT_EQ(summary("a, b, c\n1,\"x, y\", z\n"), "a:long b:string c:string | 1 x, y z");
   EXPECT_EQ(summary("x,t\nm,s\n1,2\n3,4\n", {.skipAfterHeader = 1}), "x:long t:long | 1 2 | 3 4");

@@ -140,9 +140,9 @@ class ProgressTest(ProgramTest):
             screen, terminal = pty.openpty()
             job = self.start(*launcher, BUILD / PROGRAM, "slow", size, env={"TERM": "xterm"}, stderr=terminal)
             self.assertEqual(job.communicate(timeout=60)[0], "done\n")
+            os.close(terminal)
             shown = os.read(screen, 1 << 16).decode()
             os.close(screen)
-            os.close(terminal)
             self.assertRegex(shown, r"^\r\[#+ *\] \d+%, .* left  stage 1: foreach")
             self.assertTrue(shown.endswith("\r\x1b[K") and "\n" not in shown, repr(shown))
 

@@ -47,6 +47,8 @@ class Comm {
   MPI_Comm forUser() const;
   bool isOpen() const { return link_ != nullptr; }
   Timeline& timeline() { return timeline_; }
+  /// The input that stages have taken: records, or bytes of files whose records are not counted beforehand.
+  std::uint64_t& workDone() { return workDone_; }
   /// The number of votes so far, which is the same on every rank.
   std::uint64_t votes() const { return votes_; }
 
@@ -83,9 +85,10 @@ class Comm {
   struct Farewell {
     bool together = true;  ///< false if this rank failed and the others did not come in time
     std::optional<std::string> failure;
+    int status = 0;  ///< as this rank gave it
   };
   /// Waits until all ranks leave, turning down their further actions meanwhile, and frees the communicators.
-  Farewell leave(std::optional<std::string> failure = {});
+  Farewell leave(std::optional<std::string> failure = {}, int status = 0);
   /// `lastWords` runs inside `leave`. It may make collective calls if the ranks are together, and must not throw.
   void onLeave(std::function<void(const Farewell&)> lastWords) { lastWords_ = std::move(lastWords); }
 
@@ -107,6 +110,7 @@ class Comm {
   Clock::time_point nextPoll_;
   Clock::time_point nextTick_;
   Timeline timeline_;
+  std::uint64_t workDone_ = 0;
   std::function<void()> joinRound_;
   std::function<void(Clock::time_point)> tick_;
   std::function<void(const Farewell&)> lastWords_;

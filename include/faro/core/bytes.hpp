@@ -1,11 +1,44 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <utility>
 
 namespace faro::detail {
+
+template <class T>
+T loadRaw(const char* from) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), from, sizeof(T));
+  return value;
+}
+
+template <class T>
+void storeRaw(char* to, const T& value) {
+  std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
+}
+
+/// As memcpy, without a call for the short strings that most keys are.
+[[gnu::always_inline]] inline void copyBytes(char* to, std::string_view from) {
+  const std::size_t count = from.size();
+  const auto copyEnds = [&]<class Word>(Word /*type*/) {
+    storeRaw(to, loadRaw<Word>(from.data()));
+    storeRaw(to + count - sizeof(Word), loadRaw<Word>(from.data() + count - sizeof(Word)));
+  };
+  if (count > 2 * sizeof(std::uint64_t)) {
+    std::memcpy(to, from.data(), count);
+  } else if (count >= sizeof(std::uint64_t)) {
+    copyEnds(std::uint64_t());
+  } else if (count >= sizeof(std::uint32_t)) {
+    copyEnds(std::uint32_t());
+  } else if (count > 0) {
+    to[0] = from[0];
+    to[count / 2] = from[count / 2];
+    to[count - 1] = from[count - 1];
+  }
+}
 
 /// A growing byte buffer that, unlike std::vector, does not zero what it adds.
 class Bytes {
@@ -30,9 +63,7 @@ class Bytes {
       grow(count);
     return std::exchange(end_, end_ + count);
   }
-  void append(std::string_view bytes) {
-    if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
-  }
+  void append(std::string_view bytes) { copyBytes(extend(bytes.size()), bytes); }
   /// Replaces the contents by `count` bytes for the caller to fill.
   char* reset(std::size_t count) {
     clear();
@@ -58,17 +89,5 @@ class Bytes {
   char* end_ = nullptr;
   char* limit_ = nullptr;
 };
-
-template <class T>
-T loadRaw(const char* from) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), from, sizeof(T));
-  return value;
-}
-
-template <class T>
-void storeRaw(char* to, const T& value) {
-  std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
-}
 
 }  // namespace faro::detail

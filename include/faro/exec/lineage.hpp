@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "faro/core/site.hpp"
 #include "faro/record/hash.hpp"
 
 // Digests of where records come from. None depends on the number of ranks or of partitions, so that a checkpoint
@@ -26,10 +27,18 @@ struct Listing {
   std::uint64_t digest = 0;
 };
 
-/// All that a job has taken in so far. A loop may use any of it, through its function's captures.
+/// All the calls and inputs of a job so far. A loop may use any of them, through its function's captures.
 struct Intake {
   Lineage lineage;
   std::vector<Listing> listings;  ///< on the root, and only if the job keeps checkpoints
+  std::uint64_t lastCall = 0;
+
+  /// A call counts once, however many steps it takes.
+  void noteCall(const Step& step, std::string_view arguments) {
+    if (std::exchange(lastCall, step.call) != step.call)
+      lineage.steps = checksum(step.name, lineage.steps + step.site.line);
+    if (!arguments.empty()) lineage.steps = checksum(arguments, lineage.steps);
+  }
 };
 
 }  // namespace faro::detail

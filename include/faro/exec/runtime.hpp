@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -39,8 +40,6 @@ struct Counters {
   std::uint64_t shuffles = 0;
   std::uint64_t bytesSent = 0;
   std::vector<std::uint64_t> bytesSentTo;
-  /// The input that stages have taken: records, or bytes of files whose records are not counted beforehand.
-  std::uint64_t workDone = 0;
 };
 
 struct CheckpointState;
@@ -59,6 +58,8 @@ class Runtime {
   int ownerOf(int partition, int partitions) const;
   PartitionRange owned(int partitions) const;
   Counters& counters() { return counters_; }
+  /// One thing that a step leaves for its next partition, such as an open file. It goes when the action ends.
+  std::any& keptForAction() { return keptForAction_; }
   Intake& intake() { return intake_; }
   bool keepsCheckpoints() const { return !config_.checkpointDir.empty(); }
   std::shared_ptr<CheckpointState>& checkpointState() { return checkpointState_; }
@@ -80,6 +81,7 @@ class Runtime {
   Config config_;
   std::optional<Storage> storage_;
   Counters counters_;
+  std::any keptForAction_;
   Intake intake_;
   std::shared_ptr<CheckpointState> checkpointState_;
   std::vector<std::shared_ptr<Observer>> observers_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -83,7 +84,14 @@ class Column {
   template <class Cell, class CellAt>
   [[gnu::always_inline]] void fill(std::size_t count, const CellAt cellAt) {
     if constexpr (std::is_same_v<Cell, bool>) {
-      for (std::size_t row = 0; row < count; ++row) push<bool>(cellAt(row));
+      size_ = count;
+      char* const to = values_.reset((count + 7) / 8);
+      for (std::size_t first = 0; first < count; first += 8) {
+        unsigned bits = 0;
+        for (std::size_t row = first; row < std::min(count, first + 8); ++row)
+          bits |= (cellAt(row) ? 1U : 0U) << (row - first);
+        to[first / 8] = static_cast<char>(bits);
+      }
     } else {
       Cell* to = allocate<Cell>(count);
       for (std::size_t row = 0; row < count; ++row) to[row] = cellAt(row);

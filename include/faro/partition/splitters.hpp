@@ -55,9 +55,11 @@ class Splitters {
       if constexpr (!OneWord<K>) {
         for (std::size_t i = 0; i < count; ++i) {
           std::uint32_t& range = ranges[first + i];
-          if (search_.at(range) != words[i]) continue;
-          range = std::lower_bound(bounds_.begin() + range, bounds_.end(), keys.at<K>(first + i), lessKey<K>) -
-                  bounds_.begin();
+          if (search_.at(range) != words[i] || range == bounds_.size()) continue;
+          // A common key is itself a bound, many times over.
+          const K& key = keys.at<K>(first + i);
+          if (!lessKey<K>(bounds_[range], key)) continue;
+          range = std::lower_bound(bounds_.begin() + range + 1, bounds_.end(), key, lessKey<K>) - bounds_.begin();
         }
       }
     }

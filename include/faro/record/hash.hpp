@@ -67,12 +67,32 @@ concept HasOwnHash = UserClass<T> && requires(const T& value) {
   value == value;
 };
 
-template <class T>
-Bytes canonicalBytes(const T& value) {
-  Bytes bytes;
+/// Valid until the next call with the same `Buffer`.
+template <int Buffer = 0, class T>
+std::string_view canonicalBytes(const T& value) {
+  thread_local Bytes bytes;
+  bytes.clear();
   encode<true>(bytes, value);
-  return bytes;
+  return bytes.view();
 }
+
+template <class T>
+std::uint64_t hashOf(const T& value);
+
+/// Hashes the fields that a serialize() saves.
+// NOLINTBEGIN(readability-identifier-naming): Boost's archive concept sets these names.
+struct HashingArchive : SavingBase<HashingArchive> {
+  template <class T>
+  void transfer(const T& field) {
+    hash = mix(hash + hashOf(field));
+  }
+  void save_binary(const void* from, std::size_t count) {
+    hash = checksum({static_cast<const char*>(from), count}, hash);
+  }
+
+  std::uint64_t hash = kGolden;
+};
+// NOLINTEND(readability-identifier-naming)
 
 template <class T>
 std::uint64_t hashOf(const T& value) {
@@ -101,7 +121,9 @@ std::uint64_t hashOf(const T& value) {
   } else if constexpr (kIs == Kind::container) {
     for (const typename T::value_type& element : value) add(element);
   } else {
-    return checksum(canonicalBytes(value).view());
+    HashingArchive archive;
+    archive.visit(value);
+    return archive.hash;
   }
   return hash;
 }
@@ -131,7 +153,7 @@ bool equalKeys(const T& a, const T& b) {
   } else if constexpr (kIs == Kind::container) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), equal);
   } else {
-    return canonicalBytes(a).view() == canonicalBytes(b).view();
+    return canonicalBytes(a) == canonicalBytes<1>(b);
   }
 }
 

@@ -35,6 +35,16 @@ concept SortsEqualKeysTogether = holdsThroughout<LacksOwnEquality, T>();
 template <class T>
 int compareKeys(const T& a, const T& b);
 
+inline int compareStrings(const std::string& a, const std::string& b) {
+  if (a.size() > kShortString || b.size() > kShortString) return a.compare(b);
+  // The last byte is always padding, so the length can stand in it.
+  const auto numberOf = [](const std::string& text) {
+    const auto [low, high] = shortStringWords(text);
+    return Wide{__builtin_bswap64(low)} << 64 | __builtin_bswap64(high) | text.size();
+  };
+  return static_cast<int>(numberOf(a) > numberOf(b)) - static_cast<int>(numberOf(a) < numberOf(b));
+}
+
 template <class Range>
 int compareRanges(const Range& a, const Range& b) {
   auto other = b.begin();
@@ -54,7 +64,7 @@ int compareKeys(const T& a, const T& b) {
     order = a < b ? -1 : static_cast<int>(static_cast<bool>(b < a));
     if constexpr (std::is_floating_point_v<T>) order += (a != a) - (b != b);  // NOLINT(misc-redundant-expression)
   } else if constexpr (kIs == Kind::string) {
-    order = a.compare(b);
+    order = compareStrings(a, b);
   } else if constexpr (kIs == Kind::array) {
     order = compareRanges(elements(a), elements(b));
   } else if constexpr (kIs == Kind::product || KeyValue<T>) {
@@ -89,7 +99,7 @@ struct KeyLess {
   template <class T>
   bool operator()(const T& a, const T& b) const {
     if (const int order = compareKeys(a, b); order != 0) return order < 0;
-    return !equalKeys(a, b) && canonicalBytes(a).view() < canonicalBytes(b).view();
+    return !equalKeys(a, b) && canonicalBytes(a) < canonicalBytes<1>(b);
   }
 };
 

@@ -121,13 +121,12 @@ void groupBuckets(const Task& task) {
     const auto load = [&]<std::size_t Side>() {
       using Row = std::pair<K, std::tuple_element_t<Side, std::tuple<Values...>>>;
       const auto consume = [&](Batch batch) {
-        for (std::span<Row> rows = batch.as<Row>(); !rows.empty() && !refused;) {
-          rows = rows.subspan(groups.template add<Side>(rows, limit));
-          if (rows.empty()) break;
-          // No split would make a single group smaller, so it may pass the limit.
-          refused = groups.table().entries().size() > 1;
-          if (!refused) rows = rows.subspan(groups.template add<Side>(rows.first(1), kNoLimit));
-        }
+        if (refused) return;
+        const std::span<Row> rest = batch.as<Row>().subspan(groups.template add<Side>(batch.as<Row>(), limit));
+        if (rest.empty()) return;
+        // No split would make a single group smaller, so it may pass the limit.
+        if (groups.table().entries().size() == 1) groups.template add<Side>(rest, kNoLimit);
+        refused = groups.table().entries().size() > 1;
       };
       kRecordType<Row>.replay(task.comm(), sides[Side], consume, refused);
     };

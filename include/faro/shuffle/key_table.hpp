@@ -59,6 +59,12 @@ class KeyTable {
       const std::span<Row> part = rows.subspan(first, std::min(kBlock, rows.size() - first));
       for (std::size_t i = 0; i < part.size(); ++i) block.hashes[i] = hashOf(part[i].first);
       slots_.guess({block.hashes.data(), part.size()}, block.guesses.data(), entries, sizeof(Entry));
+      if constexpr (std::is_same_v<K, std::string>) {
+        // A long key's text is one more cache miss behind its entry.
+        for (std::size_t i = 0; i < part.size() && part[0].first.size() > kShortString; ++i) {
+          if (block.guesses[i] != 0) prefetchText(entries[block.guesses[i] - 1].first);
+        }
+      }
       for (std::size_t i = 0; i < part.size(); ++i) {
         const K& key = part[i].first;
         std::uint32_t number = block.guesses[i];
@@ -100,6 +106,11 @@ class KeyTable {
     std::array<std::uint64_t, kBlock> hashes;
     std::array<std::uint32_t, kBlock> guesses;
   };
+
+  static void prefetchText(const std::string& text) {
+    prefetch(text.data());
+    prefetch(text.data(), text.size());
+  }
 
   /// The key's slot, or the empty one where it belongs.
   std::uint32_t* find(const K& key, std::uint64_t hash) {

@@ -59,6 +59,7 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
     return value.value_or(Cell());
   };
   const bool plainIsEnough = options.nullValues.empty();
+  const bool isNumber = plainIsEnough && (reading.type == Type::int64 || reading.type == Type::float64);
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     constexpr std::size_t kShortBytes = 32;
     column.fillText(
@@ -70,14 +71,22 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
           return raw.size();
         });
   } else {
-    const bool isNumber = plainIsEnough && (reading.type == Type::int64 || reading.type == Type::float64);
-    column.fill<Cell>(scanner.rows(), [&slowly, cells, isNumber, point = reading.point](std::size_t at) -> Cell {
-      if (!isNumber) return slowly(at);
-      const PlainNumber number(cells[at], point);
-      if (!number.valid() || (!std::is_same_v<Cell, double> && !number.isWhole())) [[unlikely]]
-        return slowly(at);
-      return std::is_same_v<Cell, double> ? static_cast<Cell>(number.real()) : static_cast<Cell>(number.integer());
-    });
+    const auto longer = [&](std::size_t at) __attribute__((noinline)) {
+      Cell value{};
+      if constexpr (!std::is_same_v<Cell, bool>) {
+        if (reading.point == '.' && readExactly(scanner.column(cell)[at], value)) return value;
+      }
+      return slowly(at);
+    };
+    column.fill<Cell>(
+        scanner.rows(), [&slowly, &longer, cells, isNumber, point = reading.point](std::size_t at) -> Cell {
+          if (!isNumber) return slowly(at);
+          if (cells[at].size() > PlainNumber::kMostBytes) return longer(at);
+          const PlainNumber number(cells[at], point);
+          if (!number.valid() || (!std::is_same_v<Cell, double> && !number.isWhole())) [[unlikely]]
+            return longer(at);
+          return std::is_same_v<Cell, double> ? static_cast<Cell>(number.real()) : static_cast<Cell>(number.integer());
+        });
   }
   for (const std::size_t null : nulls) column.setNull(null);
   if (!nulls.empty() && !reading.nullable) fail("the file changed while the job was using it");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "frame/csv/cells.hpp"
 #include "frame/csv/csv_survey.hpp"
@@ -22,8 +23,12 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
   Stream open(const Needs& needs) {
     std::vector<std::size_t> untyped = indicesOf(needs);
     std::erase_if(untyped, [&](std::size_t column) { return readings_[column].has_value(); });
+    // Many files have no quotes, and that shows while their types are found.
+    std::optional<std::vector<Evidence>> evidence;
+    if (startsInside_.empty() && !untyped.empty()) evidence = observe(untyped);
+    if (evidence) startsInside_.assign(splits().size() + 1, false);
     if (startsInside_.empty()) findQuotes();
-    if (!untyped.empty()) findTypes(untyped);
+    if (!untyped.empty()) decideTypes(untyped, evidence ? *evidence : *observe(untyped));
 
     Stream stream{.node = nullptr, .slots = Slots(needs.size())};
     for (const std::size_t column : indicesOf(needs)) stream.slots[column] = *readings_[column];
@@ -56,10 +61,15 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
     act(node, step_, body, purpose);
   }
 
-  void forEachBatch(std::size_t split, FunctionRef<void(const CsvScanner&)> visit) const {
+  /// Until the quotes have been found, it stops and gives false if it meets one.
+  bool forEachBatch(std::size_t split, FunctionRef<void(const CsvScanner&)> visit) const {
     CsvScanner scanner = scannerFor(split);
-    if (startsInside_[split]) scanner.startInsideQuotes();
-    for (ByteMeter meter(*runtime_, splits()[split]); scanner.next(); meter.reach(scanner.fileOffset())) visit(scanner);
+    const bool guesses = startsInside_.empty();
+    if (!guesses && startsInside_[split]) scanner.startInsideQuotes();
+    for (ByteMeter meter(*runtime_, splits()[split]); scanner.next() && !(guesses && scanner.sawQuotes());
+         meter.reach(scanner.fileOffset()))
+      visit(scanner);
+    return !(guesses && scanner.sawQuotes());
   }
 
   void findQuotes() {
@@ -77,23 +87,35 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
       startsInside_.push_back(crossing[startsInside_.back() ? 1 : 0]);
   }
 
-  void findTypes(const std::vector<std::size_t>& columns) {
+  /// An action. Until the quotes have been found, it gives nothing if there are any, or if a row looks wrong.
+  std::optional<std::vector<Evidence>> observe(const std::vector<std::size_t>& columns) const {
     std::vector<Evidence> evidence(columns.size());
-    const auto observe = [&](std::size_t split) {
+    bool holds = true;
+    const auto look = [&](std::size_t split) {
       const CsvFile& file = survey_.files[splits()[split].file];
-      forEachBatch(split, [&](const CsvScanner& scanner) {
-        for (std::size_t i = 0; i < columns.size(); ++i) {
-          const CsvPlace& place = file.places[columns[i]];
-          place.cell ? evidence[i].observe(scanner, *place.cell, options_)
-                     : evidence[i].observe(folderCell(place), file.dialect, options_);
-        }
-      });
+      try {
+        holds = holds && forEachBatch(split, [&](const CsvScanner& scanner) {
+                  for (std::size_t i = 0; i < columns.size(); ++i) {
+                    const CsvPlace& place = file.places[columns[i]];
+                    place.cell ? evidence[i].observe(scanner, *place.cell, options_)
+                               : evidence[i].observe(folderCell(place), file.dialect, options_);
+                  }
+                });
+      } catch (const Error&) {
+        if (!startsInside_.empty()) throw;
+        holds = false;
+      }
     };
-    lookOver(fmt::format("the types of columns {:x}", hashOf(columns)), observe, [&] {
+    lookOver(fmt::format("the types of columns {:x}", hashOf(columns)), look, [&] {
+      holds = runtime_->comm().agree("the quotes", holds ? 0 : 1) == 0;
       gatherEach(runtime_->comm(), std::vector(evidence), [&](const std::vector<Evidence>& theirs) {
         for (std::size_t i = 0; i < columns.size(); ++i) evidence[i].facts |= theirs[i].facts;
       });
     });
+    return holds ? std::optional(evidence) : std::nullopt;
+  }
+
+  void decideTypes(const std::vector<std::size_t>& columns, const std::vector<Evidence>& evidence) {
     const int first = splits().empty() ? 0 : splits().front().file;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       withContext(fmt::format("{}, column {:?}", survey_.layout.files[first].path, survey_.names[columns[i]]), [&] {

@@ -46,8 +46,22 @@ bool hasAll(std::uint32_t facts, std::uint32_t wanted) { return (facts & wanted)
 
 std::uint32_t when(bool holds, std::uint32_t facts) { return holds ? facts : 0; }
 
-std::uint32_t numberFacts(std::string_view text) {
+bool isTooWide(std::int64_t integer) {
   constexpr std::int64_t kWidestExact = std::int64_t{1} << 53;
+  return integer > kWidestExact || integer < -kWidestExact;
+}
+
+/// Whether it starts with a letter, and cannot be a word such as true, NaN or None.
+bool isPlainlyAWord(std::string_view text) {
+  constexpr std::size_t kLongestWord = std::string_view("infinity").size();
+  const auto isLetter = [](char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; };
+  if (text.empty() || !isLetter(text[0])) return false;
+  const char first = static_cast<char>(text[0] | ' ');
+  return (first != 'f' && first != 'i' && first != 'n' && first != 't') ||
+         (text.size() > kLongestWord && isLetter(text.back()));
+}
+
+std::uint32_t numberFacts(std::string_view text) {
   const std::optional<Number> withPoint = readNumber(text, '.');
   const std::optional<Number> withComma =
       text.find_first_of(".,") == std::string_view::npos ? withPoint : readNumber(text, ',');
@@ -60,8 +74,7 @@ std::uint32_t numberFacts(std::string_view text) {
               number.isWhole ? commaIsAmbiguous : pointIsAmbiguous) |
          when(!number.isWord, hasDigits) |
          when(number.isWord ? spelledOut : !number.isWhole && !number.mayBeCode, isPlainlyReal) |
-         when(number.mayBeCode, mayBeCode) |
-         when(number.integer && (*number.integer > kWidestExact || *number.integer < -kWidestExact), isTooWideForReal) |
+         when(number.mayBeCode, mayBeCode) | when(number.integer && isTooWide(*number.integer), isTooWideForReal) |
          when(number.isPadded || (number.isWhole && !number.integer), losesDigits) | when(number.hasPlus, hasPlus) |
          when(number.real < 0, hasMinus);
 }
@@ -119,13 +132,15 @@ void Evidence::observe(CsvCell cell, const Dialect& dialect, const CsvOptions& o
     return;
   }
   if (provesText()) return;
-  if (cell.isMissing()) {
+  const bool isWord = isPlainlyAWord(cell.text);
+  if (!isWord && cell.isMissing()) {
     facts |= isMissingCell;
     return;
   }
   const std::string_view text = trimmed(cell.text);
   facts |= isValue | when(!cell.quoted, isBare) |
            when(text.find(dialect.delimiter) != std::string_view::npos, holdsDelimiter);
+  if (isWord) facts |= kNotNumber | notBoolean | when(std::ranges::none_of(text, isDigit), kNotDate);
   if (!hasAll(facts, kNotNumber)) facts |= numberFacts(text);
   if (!hasAll(facts, notBoolean)) facts |= when(!readBoolean(text), notBoolean);
   if (!hasAll(facts, kNotDate)) facts |= dateFacts(text);
@@ -147,9 +162,18 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
     const bool knownReal = hasAll(facts, real);
     std::uint32_t found = 0;
     for (; row < rows; ++row) {
-      const PlainNumber number(cells[row], point);
-      if (!number.valid() || (!knownReal && number.mayBeGrouped())) break;
-      found |= kPlain | when(number.isNegative(), hasMinus) | when(!number.isWhole(), real);
+      const std::string_view text = cells[row];
+      if (text.size() <= PlainNumber::kMostBytes) {
+        if (const PlainNumber number(text, point); number.valid()) [[likely]] {
+          if (!knownReal && number.mayBeGrouped()) break;
+          found |= kPlain | when(number.isNegative(), hasMinus) | when(!number.isWhole(), real);
+          continue;
+        }
+      }
+      const LongNumber number(text, point);
+      if (!number.valid) break;
+      found |= kPlain | when(text[0] == '-', hasMinus) |
+               (number.integer ? when(isTooWide(*number.integer), isTooWideForReal) : real);
     }
     facts |= found;
     return row;

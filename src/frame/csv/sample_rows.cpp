@@ -65,6 +65,7 @@ SampleRows splitBest(std::string_view text, std::size_t offset, std::string_view
   SampleRows bestRows;
   std::pair<double, std::size_t> bestScore(-1, 0);
   for (Dialect dialect = best; const char delimiter : delimiters) {
+    if (bestScore.first >= 0 && text.find(delimiter) == std::string_view::npos) continue;
     dialect.delimiter = delimiter;
     dialect.skipsSpace = false;
     SampleRows rows = split(text, offset, dialect);
@@ -87,6 +88,7 @@ SampleRows splitBest(std::string_view text, std::size_t offset, std::string_view
 std::size_t usualWidth(const SampleRows& rows) {
   std::map<std::size_t, std::size_t> tally;
   for (const SampleRow& row : rows) tally[row.cells.size()] += counts(row) ? 1 : 0;
+  if (tally.size() == 1) return tally.begin()->first;
   // Titles have one cell, and may outnumber the rows of a short table.
   const auto weight = [&](const SampleRow& row) { return std::pair(counts(row), tally[row.cells.size()]); };
   const auto last = std::ranges::find_if(rows.rbegin(), rows.rend(), counts);

@@ -27,6 +27,7 @@ class CsvScanner {
 
   /// Moves to the next rows. Returns false at the end.
   bool next();
+  bool sawQuotes() const { return tokenizer_.sawQuotes(); }
   std::uint64_t fileOffset() const { return input_.fileOffset(); }
   std::size_t rows() const { return rows_.size(); }
   std::size_t bytes() const { return text().size(); }

@@ -24,7 +24,23 @@ bool Tokenizer::opensAt(const char* quote) const {
   return *before == delimiter_ || *before == newline_;
 }
 
-std::uint64_t Tokenizer::quotedBits(const char* window, std::uint64_t quotes) {
+// If quotes simply take turns to open and close, each one that opens follows the end of a cell or a quote, and each
+// one that closes comes before one. That can be checked for a whole window at once.
+template <class Find>
+std::uint64_t Tokenizer::quotedBits(const char* window, std::uint64_t quotes, const Find& find) {
+  std::uint64_t bits = quotes;
+  for (std::size_t shift = 1; quotes != 0 && shift < kSearchWindow; shift *= 2) bits ^= bits << shift;
+  if (inside_) bits = ~bits;
+  if (quotes == 0) return bits;
+  const std::uint64_t bounds = find(window, delimiter_) | find(window, newline_) | quotes;
+  const std::uint64_t mayOpen = bounds << 1 | (window[-1] == delimiter_ || window[-1] == newline_ ? 1 : 0);
+  const std::uint64_t mayClose = (bounds | find(window, '\r')) >> 1;
+  if ((quotes & ~((bits & mayOpen) | (~bits & mayClose))) != 0) return quotedBitsOneByOne(window, quotes);
+  inside_ = (bits & kLastBit) != 0;
+  return bits;
+}
+
+[[gnu::noinline]] std::uint64_t Tokenizer::quotedBitsOneByOne(const char* window, std::uint64_t quotes) {
   std::uint64_t bits = inside_ ? ~std::uint64_t{0} : 0;
   for (; quotes != 0; quotes &= quotes - 1) {
     const int at = std::countr_zero(quotes);
@@ -44,9 +60,11 @@ std::uint64_t Tokenizer::quotedBits(const char* window, std::uint64_t quotes) {
 bool Tokenizer::endsInside(std::string_view text, bool inside) {
   inside_ = inside;
   closedAt_ = nullptr;
-  for (std::size_t at = text.find('"'); at < text.size(); at += kSearchWindow)
-    quotedBits(&text[at], findBytes(&text[at], '"') & firstBits(text.size() - at));
-  return inside_;
+  return withFastestSearch([=, this](auto find) {
+    for (std::size_t at = text.find('"'); at < text.size(); at += kSearchWindow)
+      quotedBits(&text[at], find(&text[at], '"') & firstBits(text.size() - at), find);
+    return inside_;
+  });
 }
 
 void Tokenizer::scan(std::string_view text, bool inside) {
@@ -55,6 +73,7 @@ void Tokenizer::scan(std::string_view text, bool inside) {
   strayAt_ = nullptr;
   text_ = text.data();
   const bool hasQuotes = inside || text.find('"') != std::string_view::npos;
+  sawQuotes_ |= hasQuotes;
   // Each byte may end a cell, and a window may write a few starts more than it has.
   auto* const first =
       reinterpret_cast<std::uint32_t*>(buffer_.reset((text.size() + (2 * kSearchWindow)) * sizeof(std::uint32_t)));
@@ -65,7 +84,7 @@ void Tokenizer::scan(std::string_view text, bool inside) {
     std::size_t records = 0;
     for (std::uint32_t at = 0; at < text.size(); at += kSearchWindow) {
       const char* window = text.data() + at;
-      const std::uint64_t open = hasQuotes ? ~quotedBits(window, find(window, '"')) : ~std::uint64_t{0};
+      const std::uint64_t open = hasQuotes ? ~quotedBits(window, find(window, '"'), find) : ~std::uint64_t{0};
       const std::uint64_t newlines = find(window, newline) & open;
       std::uint64_t ends = (find(window, delimiter) & open) | newlines;
       std::uint32_t* to = std::exchange(next, next + std::popcount(ends));

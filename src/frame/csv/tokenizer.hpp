@@ -27,6 +27,8 @@ class Tokenizer {
 
   /// Where the first closing quote is that has text straight after it, or past the end.
   std::size_t strayQuote() const { return strayAt_ != nullptr ? strayAt_ - text_ : std::string_view::npos; }
+  /// Whether any text that it has scanned had a quote.
+  bool sawQuotes() const { return sawQuotes_; }
   /// The cells of whole records.
   std::size_t cells() const { return cells_; }
   std::size_t records() const { return records_; }
@@ -72,13 +74,16 @@ class Tokenizer {
   }
 
  private:
-  std::uint64_t quotedBits(const char* window, std::uint64_t quotes);
+  template <class Find>
+  std::uint64_t quotedBits(const char* window, std::uint64_t quotes, const Find& find);
+  std::uint64_t quotedBitsOneByOne(const char* window, std::uint64_t quotes);
   bool opensAt(const char* quote) const;
 
   char delimiter_;
   char newline_;
   bool skipsSpace_;
   bool inside_ = false;
+  bool sawQuotes_ = false;
   const char* closedAt_ = nullptr;
   const char* strayAt_ = nullptr;
   const char* text_ = nullptr;

@@ -44,15 +44,24 @@ void pushResult(Column& out, const Result& result) {
   }
 }
 
+/// Holds the address of numbers itself, since a loop could not know that its stores leave the column alone.
+template <class Cell>
+auto cellsOf(const Column& column) {
+  if constexpr (std::is_same_v<Cell, bool> || std::is_same_v<Cell, std::string_view>) {
+    return [&column](std::size_t row) { return column.get<Cell>(row); };
+  } else {
+    return [cells = column.cells<Cell>()](std::size_t row) { return cells[row]; };
+  }
+}
+
 template <class... Cells, class F, class... Inputs>
 ColumnPtr applyToRows(Type type, const F& f, const Scope& scope, const Inputs&... inputs) {
   using Result = std::invoke_result_t<F, Cells...>;
   const std::size_t rows = scope.chunk.rows;
   Column out(type, rows);
-  if constexpr (std::is_arithmetic_v<Result> && !std::is_same_v<Result, bool>) {
+  if constexpr (std::is_arithmetic_v<Result>) {
     if (scope.chosen == nullptr && !(inputs->hasNulls() || ...)) {
-      Result* to = out.allocate<Result>(rows);
-      for (std::size_t row = 0; row < rows; ++row) to[row] = f(inputs->template get<Cells>(row)...);
+      out.fill<Result>(rows, [&f, ... cellAt = cellsOf<Cells>(*inputs)](std::size_t row) { return f(cellAt(row)...); });
       return share(std::move(out));
     }
   }

@@ -4,8 +4,9 @@
 #include "faro/record/order_words.hpp"
 #include "frame/plan/packing.hpp"
 
-// In a string, a key's parts follow one another. A nullable part starts with a tag. Numbers are big-endian. A
-// string writes each zero byte as 0 1, and ends in 0 0. A descending part has its bits flipped.
+// In a string, a key's parts follow one another. A nullable part starts with a tag. Doubles are big-endian, and
+// so are integers, without their leading zeros or ones and after a byte for their sign and length. A string writes each
+// zero byte as 0 1, and ends in 0 0. A descending part has its bits flipped.
 
 namespace faro::detail {
 namespace {
@@ -24,6 +25,26 @@ Cell fromOrderWord(std::uint64_t word) {
   } else {
     return static_cast<Cell>(word ^ (std::is_signed_v<Cell> ? kSignBit : 0));
   }
+}
+
+constexpr int kZeroBytes = 0x80;
+
+/// Most integers are small, and a key of up to 15 bytes needs no memory of its own.
+[[gnu::flatten]] void appendInteger(std::string& key, std::int64_t value, std::uint64_t flip) {
+  const int bytes = (static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value))) + 7) / 8;
+  const std::uint64_t digits = __builtin_bswap64((value ^ flip) << ((64 - (8 * bytes)) % 64));
+  key.push_back(static_cast<char>((value < 0 ? kZeroBytes - 1 - bytes : kZeroBytes + bytes) ^ flip));
+  key.append(reinterpret_cast<const char*>(&digits), sizeof digits);  // a constant length takes no call
+  key.erase(key.size() - sizeof digits + bytes);
+}
+
+std::int64_t takeInteger(Reader& in, std::uint64_t flip) {
+  const int lead = static_cast<unsigned char>(*in.take(1) ^ flip);
+  const int bytes = lead < kZeroBytes ? kZeroBytes - 1 - lead : lead - kZeroBytes;
+  std::uint64_t value = lead < kZeroBytes ? ~std::uint64_t{0} : 0;
+  for (const char byte : std::string_view(in.take(bytes), bytes))
+    value = value << 8 | static_cast<unsigned char>(byte ^ flip);
+  return static_cast<std::int64_t>(value);
 }
 
 void appendText(std::string& key, std::string_view text, bool descending) {
@@ -64,7 +85,9 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
     };
     withCell(part.type, [&]<class Cell>(Cell) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
-        if (endsBare_ && index + 1 == parts_.size()) {
+        if (endsBare_ && parts_.size() == 1) {
+          for (std::size_t i = 0; i < to.count; ++i) refill(to.text(i), column.get<Cell>(first + i));
+        } else if (endsBare_ && index + 1 == parts_.size()) {
           forEachPresent([&](std::string& key, std::size_t row) { key += column.get<Cell>(row); });
         } else {
           forEachPresent(
@@ -72,8 +95,12 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
         }
       } else if (const std::uint64_t flip = flipFor(part); carrier_ == Carrier::text) {
         forEachPresent([&](std::string& key, std::size_t row) {
-          const std::uint64_t word = __builtin_bswap64(scalarWord(column.get<Cell>(row)) ^ flip);
-          key.append(reinterpret_cast<const char*>(&word), sizeof word);
+          if constexpr (std::is_integral_v<Cell>) {
+            appendInteger(key, column.get<Cell>(row), flip);
+          } else {
+            const std::uint64_t word = __builtin_bswap64(scalarWord(column.get<Cell>(row)) ^ flip);
+            key.append(reinterpret_cast<const char*>(&word), sizeof word);
+          }
         });
       } else {
         for (std::size_t i = 0; i < to.count; ++i)
@@ -94,7 +121,9 @@ std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {
       for (Reader& in : readers) {
         if (part.nullable && *in.take(1) != kPresent) {
           column.pushNull();
-        } else if constexpr (!std::is_same_v<Cell, std::string_view>) {
+        } else if constexpr (std::is_integral_v<Cell>) {
+          column.push(static_cast<Cell>(takeInteger(in, flip)));
+        } else if constexpr (std::is_same_v<Cell, double>) {
           column.push(fromOrderWord<Cell>(__builtin_bswap64(loadRaw<std::uint64_t>(in.take(sizeof flip))) ^ flip));
         } else if (const std::size_t rest = in.remaining(); endsBare_ && &part == &parts_.back()) {
           column.push(Cell(in.take(rest), rest));

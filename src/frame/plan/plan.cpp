@@ -17,6 +17,7 @@ PlanPtr Plan::after(const PlanPtr& input, const Step& step, std::vector<std::str
   if (input->depth >= kMostDepth)
     fail("{}: a frame's plan cannot be more than {} steps long; select can add many columns in one", step.text(),
          kMostDepth);
+  input->runtime_->intake().noteCall(step, {});
   auto plan = std::make_shared<Plan>(input->runtime_, step, std::move(names), std::move(build));
   plan->bytes = input->bytes;
   plan->depth = input->depth + 1;

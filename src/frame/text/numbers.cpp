@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/byte_search.hpp"
 #include "faro/io/text_writer.hpp"
 #include "frame/text/strings.hpp"
 
@@ -85,6 +86,32 @@ std::optional<Number> readNumber(std::string_view text, char point) {
     return std::nullopt;
   }
   return number;
+}
+
+LongNumber::LongNumber(std::string_view text, char point) {
+  if (text.empty() || text.size() > 31) return;
+  const std::uint32_t stops = findNonDigits(text.data()) | std::uint32_t{1} << text.size();
+  std::size_t at = text[0] == '-' ? 1 : 0;
+  const auto skipDigits = [&] {
+    const int count = std::countr_zero(stops >> at);
+    at += count;
+    return count;
+  };
+  const bool startsWithZero = text.data()[at] == '0';
+  const int whole = skipDigits();
+  if (whole == 0 || (startsWithZero && whole > 1)) return;
+  if (at == text.size()) {
+    valid = readExactly(text, integer.emplace());
+    return;
+  }
+  if (point != '.' || text[at++] != '.') return;
+  // Three decimals might be thousands, which takes a closer look.
+  if (const int decimals = skipDigits(); decimals == 0 || (decimals == 3 && whole <= 3)) return;
+  if (at + 2 < text.size() && (text[at] == 'e' || text[at] == 'E')) {
+    at += text[at + 1] == '-' || text[at + 1] == '+' ? 2 : 1;
+    if (const int digits = skipDigits(); digits == 0 || digits > 2) return;
+  }
+  valid = at == text.size();
 }
 
 std::optional<bool> readBoolean(std::string_view text) {

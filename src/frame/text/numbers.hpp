@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +34,8 @@ std::optional<bool> readBoolean(std::string_view text);
 /// The common case, read without a branch for each digit: at most 8 digits on either side of the point, 15 in all.
 class PlainNumber {
  public:
+  static constexpr std::size_t kMostBytes = 16;
+
   /// The 24 bytes from the text's start must be readable.
   [[gnu::always_inline]] PlainNumber(std::string_view text, char point)
       : negative_(text.data()[0] == '-'), whole_(text.data() + (negative_ ? 1 : 0)) {
@@ -64,7 +67,6 @@ class PlainNumber {
   }
 
  private:
-  static constexpr std::size_t kMostBytes = 16;
   static constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
   static std::size_t digitsAt(const char* at) {
@@ -85,6 +87,23 @@ class PlainNumber {
   std::size_t decimals_ = 0;
   bool valid_;
 };
+
+/// The next most common case, as programs write ids and measurements: an integer that fits, or up to 31 bytes with a
+/// point and perhaps an exponent. It finds only what inference needs.
+struct LongNumber {
+  /// The 32 bytes from the text's start must be readable.
+  LongNumber(std::string_view text, char point);
+
+  bool valid = false;
+  std::optional<std::int64_t> integer;
+};
+
+/// Reads the whole text as C++ writes a number that is not a word.
+template <class Cell>
+bool readExactly(std::string_view text, Cell& value) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() && text.back() >= '0' && text.back() <= '9';
+}
 
 /// The fewest digits that read back exactly, and never as an integer.
 void writeReal(Bytes& out, double value);

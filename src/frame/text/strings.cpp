@@ -60,6 +60,8 @@ std::string withCase(std::string_view text, bool upper) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
+  if (!text.empty() && static_cast<signed char>(text.front()) > ' ' && static_cast<signed char>(text.back()) > ' ')
+    return text;
   for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
     for (const std::string_view space : {" ", "\t", "\u00a0"}) {
       if (text.starts_with(space)) text.remove_prefix(space.size());

@@ -13,6 +13,7 @@ namespace faro::detail::hdf5 {
 namespace {
 
 constexpr double kMostRowBytes = 0x1p36;
+constexpr std::size_t kLeastFetchBytes = std::size_t{32} << 10;
 constexpr std::size_t kMostHeapBytes = std::size_t{2} << 20;
 
 /// Where HDF5 puts strings and lists. Their sizes show only as they are read, so it refuses them past a limit.
@@ -106,40 +107,51 @@ std::vector<std::string> ColumnReader::checkReadable(const std::string& path, st
   return others;
 }
 
-std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
+void ColumnReader::fetch(std::uint64_t first, std::size_t count, hid_t transfer) {
   Dimensions start(dimensions_.size());
   Dimensions box = dimensions_;
   if (!box.empty()) {
     start[0] = first;
     box[0] = count;
   }
-  Heap heap(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
-  withContext(where_, [&] {
-    const Handle space = spaceOf(box);
-    char* raw = raw_.reset(count * row_.bytes);
-    // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
-    if (!raw_.empty() && (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF)) std::memset(raw, 0, raw_.size());
-    if (!raw_.empty()) {
-      const Handle transfer = heap.transferProperties();
-      const Handle rows = selectBox(dataset_, start, box);
-      const herr_t status = H5Dread(dataset_, type_, space, rows, transfer, raw);
-      if (heap.overflowed()) return;
-      check(status);
-    }
-    if (!conversion_.copies) convert(first, count);
-  });
-  if (heap.overflowed()) return std::nullopt;
-  return Run{.bytes = (conversion_.copies ? raw_ : converted_).view(), .count = count};
+  rawFirst_ = rawEnd_ = first;
+  char* raw = raw_.reset(count * row_.bytes);
+  if (raw_.empty()) return;
+  // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
+  if (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF) std::memset(raw, 0, raw_.size());
+  check(H5Dread(dataset_, type_, spaceOf(box), selectBox(dataset_, start, box), transfer, raw));
 }
 
-void ColumnReader::convert(std::uint64_t first, std::size_t count) {
+std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
+  Heap heap(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
+  std::string_view bytes;
+  try {
+    if (hasPointers()) {
+      fetch(first, count, heap.transferProperties());
+    } else if (first < rawFirst_ || first + count > rawEnd_) {
+      const std::uint64_t ahead =
+          std::min(first + (kLeastFetchBytes / std::max<std::size_t>(1, row_.bytes)), aheadUpTo_);
+      const std::uint64_t end = std::max(first + count, ahead);
+      fetch(first, end - first, H5P_DEFAULT);
+      rawEnd_ = end;
+    }
+    bytes = raw_.view().substr((first - rawFirst_) * row_.bytes, count * row_.bytes);
+    if (!conversion_.copies) convert(bytes.data(), first, count);
+  } catch (const Error& error) {
+    if (heap.overflowed()) return std::nullopt;
+    fail("{}: {}", where_, error.what());
+  }
+  return Run{.bytes = conversion_.copies ? bytes : converted_.view(), .count = count};
+}
+
+void ColumnReader::convert(const char* raw, std::uint64_t first, std::size_t count) {
   converted_.clear();
   try {
-    conversion_.append(raw_.data(), row_.bytes, count, converted_);
+    conversion_.append(raw, row_.bytes, count, converted_);
   } catch (const Error&) {
     for (std::size_t i = 0; i < count; ++i) {
       withContext(fmt::format("row {}", first + i),
-                  [&] { conversion_.append(raw_.data() + (i * row_.bytes), row_.bytes, 1, converted_); });
+                  [&] { conversion_.append(raw + (i * row_.bytes), row_.bytes, 1, converted_); });
     }
     throw;
   }

@@ -24,10 +24,13 @@ class ColumnReader {
 
   /// Valid until the next call. Nothing if there are several rows, and their strings and lists are too large for that.
   std::optional<Run> read(std::uint64_t first, std::size_t count);
+  /// Lets a short read fetch more, up to this row, for the reads that follow it.
+  void readAheadUpTo(std::uint64_t end) { aheadUpTo_ = end; }
 
  private:
   void cacheChunks(hid_t file, const std::string& name, std::size_t limit);
-  void convert(std::uint64_t first, std::size_t count);
+  void fetch(std::uint64_t first, std::size_t count, hid_t transfer);
+  void convert(const char* raw, std::uint64_t first, std::size_t count);
 
   std::string where_;
   Handle dataset_;
@@ -37,6 +40,9 @@ class ColumnReader {
   Layout row_;
   Conversion conversion_;
   Bytes raw_;
+  std::uint64_t rawFirst_ = 0;
+  std::uint64_t rawEnd_ = 0;
+  std::uint64_t aheadUpTo_ = 0;
   Bytes converted_;
 };
 
