@@ -37,7 +37,7 @@ target_include_directories(faro
   PRIVATE src)
 target_link_libraries(faro
   PUBLIC MPI::MPI_C Boost::serialization fmt::fmt
-  PRIVATE Boost::mpi HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Threads::Threads)
+  PRIVATE Boost::mpi HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::iconv Threads::Threads)
 
 include(cmake/Install.cmake)
 

@@ -21,3 +21,12 @@ foreach(name IN ITEMS zstd xxhash)
       INTERFACE_INCLUDE_DIRECTORIES "${FARO_${name}_INCLUDE_DIR}")
   endif()
 endforeach()
+
+# glibc has iconv, but where GNU libiconv is installed, as in conda, its header is the one that the compiler finds.
+if(NOT TARGET Faro::iconv)
+  add_library(Faro::iconv INTERFACE IMPORTED)
+  find_library(FARO_iconv_LIBRARY iconv)
+  if(FARO_iconv_LIBRARY)
+    target_link_libraries(Faro::iconv INTERFACE "${FARO_iconv_LIBRARY}")
+  endif()
+endif()

@@ -144,7 +144,7 @@ def best_peer(bench: Bench, case: Case, folder: Path) -> tuple[str, Result] | No
         pass
     if not case.memory:  # Polars has no budget
         results |= {f"polars {engine}": on_polars(bench, case, folder, engine) for engine in ("in-memory", "streaming")}
-    return min(results.items(), key=lambda item: item[1].seconds, default=None)
+    return min(results.items(), key=lambda item: item[1].seconds) if results else None
 
 
 def commands(bench: Bench, case: Case, folder: Path) -> tuple[float, float]:

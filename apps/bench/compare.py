@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from harness import HERE, Bench, check_answers, process_seconds, ratio, row
@@ -32,14 +33,35 @@ PLAIN_LOOPS = [
 ]
 
 
-def headline(bench: Bench) -> None:
-    engines = ["duckdb", "polars", "polars-streaming"]
+def against(bench: Bench, engines: list[str]) -> None:
     row("seconds", "faro", *engines, "best peer/faro")
+    ratios = []
     for job in bench.chosen(HEADLINE):
         ours, peers = bench.faro(job), [bench.peer(engine, job) for engine in engines]
         check_answers(job, ours, *peers)
         times = [peer.seconds for peer in peers]
+        ratios.append(min(times) / ours.seconds)
         row(job, ours.seconds, *times, ratio(min(times), ours.seconds))
+    print(f"The geometric mean is {statistics.geometric_mean(ratios):.2f}x")
+
+
+def headline(bench: Bench) -> None:
+    against(bench, ["duckdb", "polars", "polars-streaming"])
+
+
+def spark(bench: Bench) -> None:
+    """It needs Java 17."""
+    against(bench, ["spark"])
+
+
+def scaling(bench: Bench) -> None:
+    row("seconds", "1 rank", f"{bench.cores} ranks", "speed-up", "duckdb's")
+    alone = replace(bench, cores=1)
+    for job in bench.chosen(HEADLINE):
+        one, every = alone.faro(job), bench.faro(job)
+        check_answers(job, one, every)
+        theirs = ratio(alone.peer("duckdb", job).seconds, bench.peer("duckdb", job).seconds)
+        row(job, one.seconds, every.seconds, ratio(one.seconds, every.seconds), theirs)
 
 
 def relatives(bench: Bench) -> None:
@@ -153,7 +175,8 @@ def breadth(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
-    for section in (headline, relatives, spilling, storage, scheduling, command, observing, ranks, network, breadth)
+    for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
+    + (ranks, network, breadth)
 }
 
 

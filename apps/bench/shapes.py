@@ -1,5 +1,6 @@
 """Tables of many shapes for breadth.py, each in Faro's format and in the peers'."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def numbers_for(table: Table, rng: np.random.Generator) -> NDArray[np.int64]:
         return (indices.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(2)).astype(np.int64)
 
     distinct = scattered(rng.permutation(table.rows))
-    spreads = {
+    spreads: dict[str, Callable[[], NDArray[np.int64]]] = {
         "10 keys": lambda: scattered(rng.integers(0, 10, table.rows)),
         "100k keys": lambda: scattered(rng.integers(0, 100_000, table.rows)),
         "distinct": lambda: distinct,

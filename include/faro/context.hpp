@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <cstdint>
@@ -47,7 +47,7 @@ class Context {
   /// Prints a line once for the job, with a {fmt} format. Inside a callback, it prints on the rank that runs it.
   template <class... Args>
   void println(fmt::format_string<Args...> format, Args&&... args) const {  // NOLINT(*-std-forward)
-    printLine(format, fmt::make_format_args(args...));
+    printLine(detail::patternOf(format), fmt::make_format_args(args...));
   }
 
   /// Collective.

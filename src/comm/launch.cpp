@@ -1,6 +1,6 @@
 #include "comm/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "faro/core/printable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace faro {
 

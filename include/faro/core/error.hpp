@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
@@ -27,9 +27,18 @@ namespace detail {
 
 [[noreturn]] void throwFormatted(fmt::string_view format, fmt::format_args args);
 
+template <class Format>
+fmt::string_view patternOf(const Format& format) {
+#if FMT_VERSION >= 100000
+  return format.get();
+#else
+  return format;
+#endif
+}
+
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {  // NOLINT(*-std-forward)
-  throwFormatted(format, fmt::make_format_args(args...));
+  throwFormatted(patternOf(format), fmt::make_format_args(args...));
 }
 
 /// Runs `body`, and puts `where` before the message of an Error that it throws.

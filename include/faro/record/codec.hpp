@@ -76,16 +76,8 @@ void decodeFixed(const char* from, T& value) {
 
 /// Copies into the string's existing storage, by a shorter path than assign() takes.
 [[gnu::flatten, gnu::always_inline]] inline void refill(std::string& text, std::string_view bytes) {
-  constexpr std::size_t kInlineBytes = 15;
   text.clear();
-  if (bytes.size() > kInlineBytes) {
-    text.append(bytes);
-    return;
-  }
-  // Growing by a constant and then shrinking takes no call.
-  text.append(kInlineBytes, '\0');
-  text.erase(bytes.size());
-  copyBytes(text.data(), bytes);
+  text.append(bytes);
 }
 
 template <class T>

@@ -78,15 +78,21 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
       }
       return slowly(at);
     };
+    // The divisions come afterwards, where they overlap and do not hold up the parsing.
+    constexpr bool kIsReal = std::is_same_v<Cell, double>;
+    std::vector<double> scales(kIsReal ? scanner.rows() : 0, 1);
     column.fill<Cell>(
-        scanner.rows(), [&slowly, &longer, cells, isNumber, point = reading.point](std::size_t at) -> Cell {
+        scanner.rows(),
+        [&slowly, &longer, cells, isNumber, point = reading.point, scale = scales.data()](std::size_t at) -> Cell {
           if (!isNumber) return slowly(at);
           if (cells[at].size() > PlainNumber::kMostBytes) return longer(at);
           const PlainNumber number(cells[at], point);
-          if (!number.valid() || (!std::is_same_v<Cell, double> && !number.isWhole())) [[unlikely]]
+          if (!number.valid() || (!kIsReal && !number.isWhole())) [[unlikely]]
             return longer(at);
-          return std::is_same_v<Cell, double> ? static_cast<Cell>(number.real()) : static_cast<Cell>(number.integer());
+          if (kIsReal) scale[at] = number.scale();
+          return kIsReal ? static_cast<Cell>(number.digits()) : static_cast<Cell>(number.integer());
         });
+    for (auto* real = column.cells<double>(); const double scale : scales) *real++ /= scale;
   }
   for (const std::size_t null : nulls) column.setNull(null);
   if (!nulls.empty() && !reading.nullable) fail("the file changed while the job was using it");

@@ -72,6 +72,11 @@ KeyFormat::KeyFormat(std::vector<KeyPart> parts) : parts_(std::move(parts)) {
 }
 
 void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, const Cells to) const {
+  if (endsBare_ && parts_.size() == 1) {
+    const Column& column = *columns[0];
+    for (std::size_t i = 0; i < to.count; ++i) refill(to.text(i), column.get<std::string_view>(first + i));
+    return;
+  }
   for (std::size_t i = 0; carrier_ == Carrier::text && i < to.count; ++i) to.text(i).clear();
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const KeyPart part = parts_[index];
@@ -85,9 +90,7 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
     };
     withCell(part.type, [&]<class Cell>(Cell) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
-        if (endsBare_ && parts_.size() == 1) {
-          for (std::size_t i = 0; i < to.count; ++i) refill(to.text(i), column.get<Cell>(first + i));
-        } else if (endsBare_ && index + 1 == parts_.size()) {
+        if (endsBare_ && index + 1 == parts_.size()) {
           forEachPresent([&](std::string& key, std::size_t row) { key += column.get<Cell>(row); });
         } else {
           forEachPresent(

@@ -1,6 +1,6 @@
 #include "frame/text/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <charconv>

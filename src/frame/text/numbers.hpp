@@ -56,17 +56,16 @@ class PlainNumber {
   bool mayBeGrouped() const { return decimals_ == 3 && wholeDigits_ <= 3 && whole_[0] != '0'; }
 
   std::int64_t integer() const { return negative_ ? -valueAt(whole_, wholeDigits_) : valueAt(whole_, wholeDigits_); }
-  /// Both sides of the division are exact, so the result is correctly rounded.
-  double real() const {
-    static constexpr std::array<std::int64_t, 9> kTens = {1,       10,        100,        1000,       10'000,
-                                                          100'000, 1'000'000, 10'000'000, 100'000'000};
+  /// The value is `digits() / scale()`. Both are exact, so that is correctly rounded.
+  double digits() const {
     const std::int64_t fraction = decimals_ > 0 ? valueAt(whole_ + wholeDigits_ + 1, decimals_) : 0;
-    const double value = static_cast<double>((valueAt(whole_, wholeDigits_) * kTens[decimals_]) + fraction) /
-                         static_cast<double>(kTens[decimals_]);
-    return negative_ ? -value : value;
+    return static_cast<double>((valueAt(whole_, wholeDigits_) * kTens[decimals_]) + fraction);
   }
+  double scale() const { return static_cast<double>(negative_ ? -kTens[decimals_] : kTens[decimals_]); }
 
  private:
+  static constexpr std::array<std::int64_t, 9> kTens = {1,       10,        100,        1000,       10'000,
+                                                        100'000, 1'000'000, 10'000'000, 100'000'000};
   static constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
   static std::size_t digitsAt(const char* at) {

@@ -1,6 +1,6 @@
 #include "frame/text/strings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <clocale>
