@@ -12,7 +12,7 @@ foreach(folder IN ITEMS examples bench)
 endforeach()
 
 find_package(CLI11 2 CONFIG REQUIRED)
-add_executable(command faro/main.cpp faro/settings.cpp)
+add_executable(command faro/main.cpp faro/formulas.cpp faro/settings.cpp)
 set_target_properties(command PROPERTIES OUTPUT_NAME faro RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_compile_definitions(command PRIVATE FARO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(command PRIVATE Faro::faro CLI11::CLI11)

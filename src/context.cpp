@@ -75,7 +75,7 @@ Dataset<std::string> Context::binaryRecords(const Paths& paths, std::int64_t rec
                                                  detail::kRecordType<std::string>, detail::cutIntoStrings));
 }
 
-int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site) {
+int detail::runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site) {
   detail::listenForWarning();
   const detail::MpiSession session(argc, argv);
   std::optional<Context> context;

@@ -29,8 +29,8 @@ double bareSeconds(int ranks, long bytes) {
   const std::vector<char> from(bytes, 1);
   std::vector<char> to(bytes, 1);
   return secondsFor([&] {
-    PMPI_Alltoallv(from.data(), counts.data(), starts.data(), MPI_BYTE, to.data(), counts.data(), starts.data(),
-                   MPI_BYTE, MPI_COMM_WORLD);
+    MPI_Alltoallv(from.data(), counts.data(), starts.data(), MPI_BYTE, to.data(), counts.data(), starts.data(),
+                  MPI_BYTE, MPI_COMM_WORLD);
   });
 }
 
@@ -38,12 +38,13 @@ double bareSeconds(int ranks, long bytes) {
 
 // MPI's profiling interface lets these count the library's calls.
 // NOLINTBEGIN(readability-identifier-naming)
-int MPI_Alltoallv(const void* from, const int counts[], const int starts[], MPI_Datatype type, void* to,
-                  const int toCounts[], const int toStarts[], MPI_Datatype toType, MPI_Comm comm) {
+int MPI_Ialltoallv(const void* from, const int counts[], const int starts[], MPI_Datatype type, void* to,
+                   const int toCounts[], const int toStarts[], MPI_Datatype toType, MPI_Comm comm,
+                   MPI_Request* request) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
   messages += ranks - std::ranges::count(std::span(counts, ranks), 0);
-  return PMPI_Alltoallv(from, counts, starts, type, to, toCounts, toStarts, toType, comm);
+  return PMPI_Ialltoallv(from, counts, starts, type, to, toCounts, toStarts, toType, comm, request);
 }
 
 int MPI_Isend(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, MPI_Request* request) {
@@ -68,19 +69,20 @@ int main(int argc, char** argv) {
   return faro::run(argc, argv, [&](faro::Context& ctx) {
     if (argc != 2) throw faro::Error("usage: network MIB_PER_RANK");
     const long bytes = std::stol(argv[1]) << 20;
-    const auto shuffle = [&](long records) {
-      ctx.range(0, records, ctx.size()).keyBy(std::identity()).partitionBy(ctx.size()).count();
+    const auto shuffle = [&] {
+      ctx.range(0, ctx.size() * bytes / 16, ctx.size()).keyBy(std::identity()).partitionBy(ctx.size()).count();
     };
-    shuffle(100L * ctx.size() * ctx.size());  // MPI connects two ranks when they first talk
+    const std::int64_t memoryAtStart = ctx.metrics().peakMemory;
+    shuffle();  // MPI connects two ranks when they first talk, and the system hands out memory when it is first touched
 
     const faro::Metrics before = ctx.metrics();
     messages = collectives = 0;
-    const double seconds = secondsFor([&] { shuffle(ctx.size() * bytes / 16); });
+    const double seconds = secondsFor(shuffle);
     const double sent = mostOf(static_cast<double>(messages));
     const double small = mostOf(static_cast<double>(collectives));
     const faro::Metrics after = ctx.metrics();
     ctx.println(R"({{"seconds": {}, "bare": {}, "bytes": {}, "messages": {}, "collectives": {}, "buffers": {}}})",
                 seconds, bareSeconds(ctx.size(), bytes), (after.bytesSent - before.bytesSent) / ctx.size(), sent, small,
-                after.peakMemory - before.peakMemory - bytes);
+                after.peakMemory - memoryAtStart - bytes);
   });
 }

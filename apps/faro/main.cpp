@@ -6,6 +6,7 @@
 #include <numeric>
 #include <regex>
 
+#include "formulas.hpp"
 #include "settings.hpp"
 
 namespace {
@@ -28,87 +29,35 @@ std::optional<Hdf5Address> hdf5AddressOf(const std::string& text) {
                      .object = object.empty() ? std::nullopt : std::optional(object)};
 }
 
-DataFrame read(faro::Context& ctx, const Settings& settings, const std::string& input) {
+DataFrame read(faro::Context& ctx, const std::string& input, const faro::CsvOptions& options) {
   const std::optional<Hdf5Address> address = hdf5AddressOf(input);
-  if (address && settings.command != "join" && (!settings.csv.types.empty() || !settings.csv.nullValues.empty())) {
-    throw faro::Error("--types and --null-values are for CSV; for HDF5, use CAST or CASE in --select");
-  }
-  return address ? ctx.readHdf5Table(address->file, address->object.value_or("/")) : ctx.readCsv(input, settings.csv);
+  return address ? ctx.readHdf5Table(address->file, address->object.value_or("/")) : ctx.readCsv(input, options);
 }
 
-bool usesColumns(const Expr& formula) {
-  return formula.term().kind == Expr::Kind::column || std::ranges::any_of(formula.term().arguments, usesColumns);
+DataFrame readOne(faro::Context& ctx, const Settings& settings) {
+  if (hdf5AddressOf(settings.input) && (!settings.csv.types.empty() || !settings.csv.nullValues.empty()))
+    throw faro::Error("--types and --null-values are for CSV; for HDF5, use CAST or NULLIF in --select");
+  return read(ctx, settings.input, settings.csv);
 }
 
-/// A column's name, whatever is in it, or else SQL.
-Expr columnOrFormula(const DataFrame& frame, const std::string& item) {
-  try {
-    frame.select(item);
-  } catch (const faro::Error&) {
-    try {
-      // A bare constant, such as 2025, is meant as a name.
-      if (const Expr formula = faro::expr(item);
-          formula.term().kind != Expr::Kind::constant || !formula.term().alias.empty())
-        return formula;
-    } catch (const faro::Error&) {
-      if (item.find_first_of("()<>=*+") != std::string::npos) throw;  // else it is more likely a misspelt name
+/// Each side takes the types of the columns that it has.
+DataFrame readJoined(faro::Context& ctx, const Settings& settings) {
+  std::vector<DataFrame> sides;
+  std::map<std::string, faro::Type> unused = settings.csv.types;
+  for (const std::string& input : {settings.input, settings.right}) {
+    faro::CsvOptions options = settings.csv;
+    options.types.clear();
+    const DataFrame untyped = read(ctx, input, options);
+    for (const auto& [name, type] : settings.csv.types) {
+      if (hdf5AddressOf(input) || !hasColumn(untyped, name)) continue;
+      options.types[name] = type;
+      unused.erase(name);
     }
+    sides.push_back(options.types.empty() ? untyped : read(ctx, input, options));
   }
-  return faro::col(item);
-}
-
-std::vector<Expr> columnsIn(const DataFrame& frame, const std::string& list) {
-  static const std::regex direction(":(asc|desc)$", std::regex::icase);
-  std::vector<Expr> columns;
-  for (const std::string& item : splitList(list)) {
-    std::smatch match;
-    const bool directed = std::regex_search(item, match, direction);
-    const Expr column = columnOrFormula(frame, directed ? match.prefix() : item);
-    columns.push_back(directed && match.length(1) == 4 ? column.desc() : column);
-  }
-  return columns;
-}
-
-std::vector<Expr> aggregatesIn(const DataFrame& frame, const std::string& list) {
-  static const std::map<std::string, Expr (*)(const faro::ColumnExpr&)> functions = {
-      {"count", faro::count},
-      {"count_distinct", faro::countDistinct},
-      {"countDistinct", faro::countDistinct},
-      {"sum", faro::sum},
-      {"mean", faro::mean},
-      {"avg", faro::mean},
-      {"min", faro::min},
-      {"max", faro::max},
-      {"variance", faro::variance},
-      {"stddev", faro::stddev}};
-  std::vector<Expr> aggregates;
-  for (const std::string& item : splitList(list)) {
-    const std::string function = item.substr(0, item.find(':'));
-    if (function.find('(') != std::string::npos) {
-      aggregates.push_back(faro::expr(item));
-    } else if (item == "count") {
-      aggregates.push_back(faro::count());
-    } else if (functions.contains(function) && function != item) {
-      aggregates.push_back(functions.at(function)(columnOrFormula(frame, item.substr(function.size() + 1))));
-    } else {
-      throw faro::Error(
-          fmt::format("--agg takes count, or FUNCTION:COLUMN with count, count_distinct, sum, mean, min, max, variance "
-                      "or stddev; not {:?}",
-                      item));
-    }
-  }
-  return aggregates;
-}
-
-DataFrame joined(const DataFrame& left, const DataFrame& right, const Settings& settings) {
-  const std::vector<std::string> keys = splitList(settings.on);
-  if (settings.on.find('=') == std::string::npos) return left.join(right, keys, settings.how);
-  std::vector<Expr> equalities;
-  equalities.reserve(keys.size());
-  for (const std::string& key : keys)
-    equalities.push_back(columnOrFormula(left, key.substr(0, key.find('='))) ==
-                         columnOrFormula(right, key.substr(key.find('=') + 1)));
-  return left.join(right, Expr::call("and", equalities), settings.how);
+  if (!unused.empty())
+    throw faro::Error(fmt::format("--types names {:?}, which is no column of a CSV input", unused.begin()->first));
+  return sides[0].join(sides[1], joinKeysIn(sides[0], sides[1], settings.on), settings.how);
 }
 
 DataFrame wordCounts(faro::Context& ctx, const Settings& settings) {
@@ -121,20 +70,28 @@ DataFrame wordCounts(faro::Context& ctx, const Settings& settings) {
       .orderBy({faro::desc("count"), "word"});
 }
 
+/// In the order of the keys, so that the output does not depend on the number of ranks.
+DataFrame grouped(const DataFrame& frame, const std::vector<Expr>& keys, const std::string& aggregates) {
+  const DataFrame groups = frame.groupBy(keys).agg(aggregatesIn(frame, aggregates));
+  std::vector<Expr> order;
+  for (const Expr& key : keys) {
+    const Expr column = faro::col(groups.columns()[order.size()]);
+    order.push_back(key.term().descending ? column.desc() : column);
+  }
+  return keys.empty() ? groups : groups.orderBy(order);
+}
+
 DataFrame resultOf(faro::Context& ctx, const Settings& settings) {
   const std::string& command = settings.command;
-  DataFrame frame = command == "wordcount" ? wordCounts(ctx, settings) : read(ctx, settings, settings.input);
-  if (command == "join") frame = joined(frame, read(ctx, settings, settings.right), settings);
+  DataFrame frame =
+      command == "wordcount" ? wordCounts(ctx, settings) : (command == "join" ? readJoined : readOne)(ctx, settings);
   if (!settings.where.empty()) {
     frame = frame.filter(faro::expr(settings.where));
     if (!usesColumns(faro::expr(settings.where)))
       throw faro::Error("--where uses no column; a name such as `2024` goes in backticks");
   }
   const std::vector<Expr> keys = columnsIn(frame, settings.by + settings.range);
-  if (command == "groupby") frame = frame.groupBy(keys).agg(aggregatesIn(frame, settings.aggregates));
-  // In order, so that the output does not depend on the number of ranks.
-  if (command == "groupby" && !keys.empty())
-    frame = frame.orderBy(std::vector(frame.columns().begin(), frame.columns().begin() + std::ssize(keys)));
+  if (command == "groupby") frame = grouped(frame, keys, settings.aggregates);
   if (command == "sort") frame = frame.orderBy(keys);
   if (command == "partition")
     frame = settings.range.empty() ? frame.repartition(*settings.count, keys)
@@ -165,19 +122,20 @@ void listContents(faro::Context& ctx, const std::string& paths) {
 void write(const DataFrame& frame, const Settings& settings) {
   const faro::Compression compression = settings.compress ? faro::Compression::gzip : faro::Compression::none;
   const std::optional<Hdf5Address> address = hdf5AddressOf(settings.output);
-  if ((settings.output.empty() || address) && !settings.folders.empty())
-    throw faro::Error("--folders needs -o with a folder");
-  if (settings.output.empty() || settings.output == "-") {
+  const bool prints = settings.output.empty() || settings.output == "-";
+  if ((prints || address) && !settings.folders.empty()) throw faro::Error("--folders needs -o with a folder");
+  static const std::regex foreign(
+      R"(\.(parquet|json|jsonl|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc4?|he5)$)", std::regex::icase);
+  static const std::regex compressed(R"(\.[ct]sv\.(gz|zst)$)", std::regex::icase);
+  if (const std::string& name = address ? address->file : settings.output;
+      std::regex_search(name, foreign) && !std::regex_search(name, compressed))
+    throw faro::Error("the output must be a .csv, .tsv or .h5 file, or a folder: not " + settings.output);
+  if (prints) {
     frame.printCsv();
   } else if (address) {
     frame.writeHdf5(address->file, address->object.value_or("/"),
                     {.overwrite = settings.overwrite, .compression = compression});
   } else {
-    static const std::regex foreign(R"(\.(parquet|json|jsonl|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst)$)",
-                                    std::regex::icase);
-    static const std::regex compressed(R"(\.[ct]sv\.(gz|zst)$)", std::regex::icase);
-    if (std::regex_search(settings.output, foreign) && !std::regex_search(settings.output, compressed))
-      throw faro::Error("the output must be a .csv, .tsv or .h5 file, or a folder: not " + settings.output);
     frame.writeCsv(
         settings.output,
         {.overwrite = settings.overwrite, .partitionBy = splitList(settings.folders), .compression = compression});
@@ -185,8 +143,9 @@ void write(const DataFrame& frame, const Settings& settings) {
 }
 
 void runCommand(faro::Context& ctx, const Settings& settings) {
+  const bool asksForRows = !settings.where.empty() || !settings.select.empty() || settings.explain;
   if (const auto address = hdf5AddressOf(settings.input);
-      settings.command == "inspect" && address && !address->object) {
+      settings.command == "inspect" && address && !address->object && !asksForRows) {
     listContents(ctx, address->file);
     return;
   }

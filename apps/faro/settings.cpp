@@ -120,10 +120,16 @@ std::vector<std::string> splitList(const std::string& list) {
   std::vector<std::string> items(list.empty() ? 0 : 1);
   int depth = 0;
   char quote = 0;
-  for (const char byte : list) {
+  // An apostrophe in a name, as in "owner's", opens nothing.
+  const auto opensText = [&](std::size_t at) {
+    return list[at] == '\'' && list.find('\'', at + 1) != std::string::npos &&
+           (at == 0 || std::isalnum(static_cast<unsigned char>(list[at - 1])) == 0);
+  };
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    const char byte = list[at];
     if (byte == quote) {
       quote = 0;
-    } else if (quote == 0 && (byte == '`' || (byte == '\'' && depth > 0))) {
+    } else if (quote == 0 && (byte == '`' || opensText(at))) {
       quote = byte;
     } else if (quote == 0) {
       depth += static_cast<int>(byte == '(') - static_cast<int>(byte == ')');

@@ -24,6 +24,12 @@
 
 namespace faro {
 
+class Context;
+
+namespace detail {
+int runJob(int argc, char** argv, FunctionRef<int(Context&)> job, const Config& config, Site site);
+}
+
 /// One rank's part in a job. Datasets start here.
 class Context {
  public:
@@ -138,7 +144,7 @@ class Context {
 
   /// A table with its header, delimiter and types found from the files.
   DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;
-  /// A compound dataset, or a group's datasets side by side.
+  /// A compound dataset, or a group's datasets side by side. A name such as "/group/{x,y}" takes only those.
   DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", Site site = {}) const;
 
   /// The shapes and attributes of everything in each file.
@@ -160,6 +166,7 @@ class Context {
     }
   }
 
+  /// A total that callbacks add to on each rank.
   template <class T, class Merge = std::plus<>>
   auto accumulator(T zero = {}, Merge merge = {}) const {
     FARO_EXPECT((Record<T> && detail::Combines<Merge, T>),
@@ -169,7 +176,8 @@ class Context {
   }
 
  private:
-  friend int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site);
+  friend int detail::runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config,
+                            Site site);
 
   void printLine(fmt::string_view format, fmt::format_args args) const;
   int countFor(PartitionCount partitions, const char* method) const;
@@ -177,8 +185,6 @@ class Context {
   std::shared_ptr<detail::Runtime> runtime_;
   int exceptionsAtStart_;
 };
-
-int runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config, Site site);
 
 /// Starts MPI, calls `job(context)` and returns the exit status for main: the job's own if it returns an int.
 /// An exception that leaves the job on any rank is printed once, and makes the status 1 on all.
@@ -193,7 +199,7 @@ int run(int argc, char** argv, F job, const Config& config = {}, Site site = {})
         return 0;
       }
     };
-    return runJob(argc, argv, call, config, site);
+    return detail::runJob(argc, argv, call, config, site);
   }
 }
 

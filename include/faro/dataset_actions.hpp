@@ -43,6 +43,7 @@ class DatasetActions {
   }
 
   std::int64_t count(Site site = {}) const { return detail::countOf(node(), {"count", site}); }
+  /// The number of records in each partition.
   std::vector<std::int64_t> partitionSizes(Site site = {}) const {
     return detail::partitionSizesOf(node(), {"partitionSizes", site});
   }
@@ -57,6 +58,7 @@ class DatasetActions {
     return detail::collected<T>(node(), {"take", site}, n < 0 ? 0 : n);
   }
 
+  /// An empty dataset is an error.
   T first(Site site = {}) const { return only(detail::collected<T>(node(), {"first", site}, 1), {"first", site}); }
 
   /// The `n` largest records, largest first.
@@ -76,6 +78,7 @@ class DatasetActions {
     return select(n, key, false, {"takeOrdered", site});
   }
 
+  /// An empty dataset is an error.
   T min(Site site = {}) const { return only(select(1, std::identity(), false, {"min", site}), {"min", site}); }
   T max(Site site = {}) const { return only(select(1, std::identity(), true, {"max", site}), {"max", site}); }
 
@@ -121,6 +124,7 @@ class DatasetActions {
       return detail::summed<T>(node(), {"sum", site});
     }
   }
+  /// Of numbers, in one pass.
   double mean(Site site = {}) const { return detail::statsOf(doubles({"mean", site}), {"mean", site}).mean; }
   Stats stats(Site site = {}) const { return detail::statsOf(doubles({"stats", site}), {"stats", site}); }
 

@@ -203,10 +203,12 @@ class DatasetByKey : public DatasetActions<T> {
   auto leftOuterJoin(const Dataset<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
     return joinWith<detail::kLeftJoin>(other, partitioner, {"leftOuterJoin", site});
   }
+  /// Also the records of `other` that match none. V becomes `optional<V>`.
   template <class U>
   auto rightOuterJoin(const Dataset<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
     return joinWith<detail::kRightJoin>(other, partitioner, {"rightOuterJoin", site});
   }
+  /// Also the records of either that match none. Both values become optional.
   template <class U>
   auto fullOuterJoin(const Dataset<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
     return joinWith<detail::kFullJoin>(other, partitioner, {"fullOuterJoin", site});

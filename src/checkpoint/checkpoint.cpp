@@ -1,148 +1,12 @@
 #include "faro/checkpoint/checkpoint.hpp"
 
-#include <algorithm>
-#include <csignal>
-
 #include "checkpoint/keeper.hpp"
+#include "checkpoint/warning.hpp"
 #include "faro/core/checksum.hpp"
 #include "faro/exec/gather.hpp"
 #include "faro/ops/layout.hpp"
 
 namespace faro::detail {
-namespace {
-
-volatile std::sig_atomic_t warned = 0;
-
-/// Collective. Only a new checkpoint is a place to stop, so each run of a job gets further than the last.
-void stopIfWarned(Runtime& runtime, const Step& step, const std::string& place) {
-  bool stops = false;
-  runtime.act(step, "the warning", [&] { stops = runtime.comm().agree("a warning signal", warned) != 0; });
-  if (!stops) return;
-  warned = 0;
-  throw Stopped(fmt::format("stopped by a warning signal after {}; run the job again to go on from there", place));
-}
-
-/// Collective.
-void computeAll(const Step& step, const std::vector<DatasetHandle>& handles) {
-  for (const DatasetHandle& handle : handles) {
-    if (!*handle.node) continue;
-    (*handle.node)->cache();
-    act(*handle.node, step, [] {});
-  }
-}
-
-Lineage lineageOf(const std::vector<DatasetHandle>& handles) {
-  Lineage all;
-  for (const auto [node, type] : handles)
-    all = all.followedBy(*node ? (*node)->lineage() : Lineage()).followedBy({.steps = checksum(type->name())});
-  return all;
-}
-
-CheckpointState& stateOf(Runtime& runtime) {
-  std::shared_ptr<CheckpointState>& state = runtime.checkpointState();
-  if (!state)
-    state = std::make_shared<CheckpointState>(CheckpointState{.scope = {.folder = runtime.config().checkpointDir}});
-  return *state;
-}
-
-/// A loop's state at one moment.
-struct Snapshot {
-  explicit Snapshot(const LoopState& state) { state.take(values, handles); }
-
-  /// With all else that a round could use.
-  Lineage lineage(Runtime& runtime) const {
-    return runtime.intake().lineage.followedBy(lineageOf(handles)).followedBy({.inputs = checksum(values.view())});
-  }
-
-  Bytes values;
-  std::vector<DatasetHandle> handles;
-};
-
-/// Collective. Only the root's values are stored, so a rank whose own differed would get others back.
-void checkAgreement(Runtime& runtime, const Step& step, const Snapshot& snapshot, bool more) {
-  runtime.act(
-      step,
-      fmt::format("a state with checksum {:x}, and {}", checksum(snapshot.values.view()), more ? "goes on" : "ends"),
-      [] {});
-}
-
-class Loop {
- public:
-  Loop(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& name, const std::string& key,
-       const LoopState& state)
-      : runtime_(*runtime),
-        step_(step),
-        name_(name),
-        state_(state),
-        outside_(stateOf(*runtime)),
-        firstListing_(runtime->intake().listings.size()),
-        keeper_(runtime, step, name, key, Snapshot(state).lineage(*runtime)) {}
-
-  void run(FunctionRef<bool()> round) {
-    for (bool more = resume(); more;) {
-      ++rounds_;
-      more = inOwnScope(round);
-      const Snapshot snapshot(state_);
-      checkAgreement(runtime_, step_, snapshot, more);
-      computeAll(step_, snapshot.handles);
-      const Manifest manifest{.fingerprint = {},
-                              .values = std::string(snapshot.values.view()),
-                              .finished = !more,
-                              .intake = runtime_.intake().lineage,
-                              .listings = listingsInside()};
-      keeper_.save(rounds_, manifest, snapshot.handles);
-      runtime_.intake().lineage = manifest.intake;  // as a resumed loop has it
-
-      stopIfWarned(runtime_, step_, fmt::format("round {} of {:?}", rounds_, name_));
-    }
-    // A later loop may use this one's result.
-    runtime_.intake().lineage.steps += keeper_.digest();
-  }
-
- private:
-  /// Returns whether there is more to do.
-  bool resume() {
-    const std::optional<Keeper::Found> found = keeper_.find();
-    if (!found) return true;
-    rounds_ = found->round;
-    Reader values(found->manifest.values);
-    state_.setValues(values);
-    keeper_.restore(*found, Snapshot(state_).handles);
-    runtime_.intake().lineage = found->manifest.intake;
-    std::ranges::copy(found->manifest.listings, std::back_inserter(runtime_.intake().listings));
-    return !found->manifest.finished;
-  }
-
-  bool inOwnScope(FunctionRef<bool()> round) {
-    struct Restorer {
-      CheckpointState::Scope& scope;
-      CheckpointState::Scope outer;
-      ~Restorer() { scope = std::move(outer); }
-    } const restorer{outside_.scope,
-                     std::exchange(outside_.scope, keeper_.scopeInside(rounds_, Snapshot(state_).lineage(runtime_)))};
-    return round();
-  }
-
-  /// A resumed loop skips the rounds that listed these files, so it must check them by other means.
-  std::vector<Listing> listingsInside() const {
-    std::vector<Listing>& all = runtime_.intake().listings;
-    const auto first = all.begin() + static_cast<std::ptrdiff_t>(firstListing_);
-    std::sort(first, all.end(), lessKey<Listing>);
-    all.erase(std::unique(first, all.end(), equalKeys<Listing>), all.end());
-    return {all.begin() + static_cast<std::ptrdiff_t>(firstListing_), all.end()};
-  }
-
-  Runtime& runtime_;
-  const Step& step_;
-  const std::string& name_;
-  const LoopState& state_;
-  CheckpointState& outside_;
-  std::size_t firstListing_;
-  Keeper keeper_;
-  std::uint64_t rounds_ = 0;
-};
-
-}  // namespace
 
 void checkpoint(const Step& step, DatasetHandle handle, const std::string& name, const std::string& key) {
   const std::shared_ptr<Runtime> runtime = (*handle.node)->sharedRuntime();
@@ -150,7 +14,6 @@ void checkpoint(const Step& step, DatasetHandle handle, const std::string& name,
     computeAll(step, {handle});
     return;
   }
-  stateOf(*runtime);
   Keeper keeper(runtime, step, name, key, lineageOf({handle}));
   const Lineage intake = runtime->intake().lineage;
   const std::optional<Keeper::Found> found = keeper.find();
@@ -162,20 +25,6 @@ void checkpoint(const Step& step, DatasetHandle handle, const std::string& name,
   }
   runtime->intake().lineage = intake.followedBy((*handle.node)->lineage());
   if (!found) stopIfWarned(*runtime, step, fmt::format("the checkpoint {:?}", name));
-}
-
-void iterate(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& name, const std::string& key,
-             const LoopState& state, FunctionRef<bool()> round) {
-  if (runtime->keepsCheckpoints()) {
-    Loop(runtime, step, name, key, state).run(round);
-    return;
-  }
-  for (bool more = true; more;) {
-    more = round();
-    const Snapshot snapshot(state);
-    checkAgreement(*runtime, step, snapshot, more);
-    computeAll(step, snapshot.handles);
-  }
 }
 
 // A sum over records and their indices, which is the same however they are cut up.
@@ -199,14 +48,6 @@ NodePtr withContentsNoted(NodePtr source) {
   });
   source->setInputDigest(digest);
   return source;
-}
-
-void listenForWarning() {
-  struct sigaction action{};
-  if (sigaction(SIGUSR1, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-  action.sa_handler = [](int /*signal*/) { warned = 1; };
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGUSR1, &action, nullptr);
 }
 
 }  // namespace faro::detail

@@ -24,7 +24,7 @@ struct RunHeader {
 
 fs::path partPath(const fs::path& folder, int rank) { return folder / fmt::format("part-{:05}", rank); }
 
-[[noreturn]] void failDamaged(const fs::path& file) {
+[[noreturn]] void rejectAsDamaged(const fs::path& file) {
   throw Unusable{fmt::format("is damaged: {} fails its checksum", file.string())};
 }
 
@@ -89,13 +89,13 @@ void readPartition(Comm& comm, const File& file, const fs::path& path, const Sto
   std::uint64_t sum = 0;
   while (at < stored.offset + stored.bytes) {
     const auto header = loadRaw<RunHeader>(take(sizeof(RunHeader)).data());
-    if (header.check != header.expectedCheck()) failDamaged(path);
+    if (header.check != header.expectedCheck()) rejectAsDamaged(path);
     const Run run{.bytes = take(header.bytes), .count = header.rows};
     sum = checksum(run.bytes, sum + header.check);
     keep(run);
     comm.poll(Clock::now());
   }
-  if (sum != stored.checksum) failDamaged(path);
+  if (sum != stored.checksum) rejectAsDamaged(path);
 }
 
 }  // namespace
@@ -115,11 +115,11 @@ Manifest readManifest(const fs::path& folder) {
   constexpr std::size_t kHead = kMagic.size() + sizeof kCheckpointFormat;
   const fs::path path = folder / "manifest";
   const std::string bytes = openStored(path)->readAll();
-  if (bytes.size() < kHead + sizeof(std::uint64_t) || !bytes.starts_with(kMagic)) failDamaged(path);
+  if (bytes.size() < kHead + sizeof(std::uint64_t) || !bytes.starts_with(kMagic)) rejectAsDamaged(path);
   if (const auto format = loadRaw<std::uint32_t>(&bytes[kMagic.size()]); format != kCheckpointFormat)
     throw Unusable{fmt::format("has format {}, and this version of Faro reads format {}", format, kCheckpointFormat)};
   const std::string_view body(bytes.data(), bytes.size() - sizeof(std::uint64_t));
-  if (checksum(body) != loadRaw<std::uint64_t>(&bytes[body.size()])) failDamaged(path);
+  if (checksum(body) != loadRaw<std::uint64_t>(&bytes[body.size()])) rejectAsDamaged(path);
   return decoded<Manifest>(body.substr(kHead));
 }
 

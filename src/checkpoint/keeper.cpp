@@ -40,11 +40,33 @@ bool follows(const NodePtr& node, const Step& step, const Placement& label) {
 
 }  // namespace
 
+CheckpointState& stateOf(Runtime& runtime) {
+  std::shared_ptr<CheckpointState>& state = runtime.checkpointState();
+  if (!state)
+    state = std::make_shared<CheckpointState>(CheckpointState{.scope = {.folder = runtime.config().checkpointDir}});
+  return *state;
+}
+
+void computeAll(const Step& step, const std::vector<DatasetHandle>& handles) {
+  for (const DatasetHandle& handle : handles) {
+    if (!*handle.node) continue;
+    (*handle.node)->cache();
+    act(*handle.node, step, [] {});
+  }
+}
+
+Lineage lineageOf(const std::vector<DatasetHandle>& handles) {
+  Lineage all;
+  for (const auto [node, type] : handles)
+    all = all.followedBy(*node ? (*node)->lineage() : Lineage()).followedBy({.steps = checksum(type->name())});
+  return all;
+}
+
 Keeper::Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string name, const std::string& key,
                Lineage lineage)
     : runtime_(std::move(runtime)), step_(step), name_(std::move(name)) {
   const auto identify = [&] {
-    CheckpointState& state = *runtime_->checkpointState();
+    CheckpointState& state = stateOf(*runtime_);
     Fingerprint fingerprint = Fingerprint::ofThisProgram(runtime_->config().parallelism);
     fingerprint.key = checksum(key);
     fingerprint.lineage = lineage.followedBy({.steps = state.scope.digest + step.site.line});
@@ -98,7 +120,7 @@ std::optional<Keeper::Candidate> Keeper::nextCandidate() {
 }
 
 void Keeper::explainRecomputing() {
-  CheckpointState& state = *runtime_->checkpointState();
+  CheckpointState& state = stateOf(*runtime_);
   if (const std::optional<Fingerprint> other =
           reason_.empty() ? series_->nearestOther(state.foldersUsed) : std::nullopt)
     reason_ = fingerprint_.changeSince(*other);

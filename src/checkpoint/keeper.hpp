@@ -26,7 +26,13 @@ struct CheckpointState {
   std::set<std::pair<std::string, std::string>> changesTold{};
 };
 
-/// Stores and finds the checkpoints of one call. All of its methods are collective.
+CheckpointState& stateOf(Runtime& runtime);
+
+/// Collective.
+void computeAll(const Step& step, const std::vector<DatasetHandle>& handles);
+Lineage lineageOf(const std::vector<DatasetHandle>& handles);
+
+/// Stores and finds the checkpoints of one call. Its constructor, `find`, `restore` and `save` are collective.
 class Keeper {
  public:
   struct Found {

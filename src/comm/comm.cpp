@@ -17,8 +17,8 @@ using namespace std::chrono_literals;
 
 constexpr auto kPollInterval = 250us;
 constexpr auto kTickInterval = 10ms;
-/// How long a rank with a full outbox waits before it asks the others to join a round.
-constexpr auto kRoundPatience = 1ms;
+constexpr Clock::duration kLeastRoundPatience = 1ms;
+constexpr Clock::duration kMostRoundPatience = 50ms;
 /// How long a rank that failed outside any action waits for the others, who may be waiting for it in calls of their
 /// own.
 constexpr auto kFarewellPatience = 5s;
@@ -75,17 +75,20 @@ std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine, bool
   MPI_Iallreduce(MPI_IN_PLACE, &ballot, sizeof ballot / sizeof ballot.topic, MPI_INT64_T, MPI_MAX, link_->world,
                  &request);
   const Clock::time_point start = Clock::now();
+  // A round takes as long as its fullest outbox, so a rank gives the others some time to fill theirs before it asks.
+  const Clock::duration patience = std::clamp((start - link_->lastVote) / 2, kLeastRoundPatience, kMostRoundPatience);
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
     const Clock::duration waited = Clock::now() - start;
     if (waited > kPollInterval) link_->notices.receive();
     tickIfDue(start + waited);
-    if (urgent && waited > kRoundPatience) {
+    if (urgent && waited > patience) {
       if (!link_->notices.roundWantedAt(votes_)) link_->notices.sendToOthers(Notices::Kind::roundWanted, votes_);
       urgent = false;
     }
     if (failure_ && mine.staying == 0 && waited > kFarewellPatience) return std::nullopt;
   }
   ++votes_;
+  link_->lastVote = Clock::now();
   if (ballot.failed > 0) {
     verdict_ = broadcastText(link_->world, failure_.value_or(""), size_ - static_cast<int>(ballot.failed));
   } else if (ballot.topic != ~ballot.invertedTopic) {
@@ -154,6 +157,8 @@ void Comm::poll(Clock::time_point now) {
   tickIfDue(now);
   if (size_ == 1 || now < nextPoll_) return;
   nextPoll_ = now + kPollInterval;
+  int done = 0;
+  MPI_Test(&link_->transfer, &done, MPI_STATUS_IGNORE);  // MPI moves data only while it is called
   link_->notices.receive();
   if (link_->notices.failureAt(votes_)) throw Interrupt();
   if (joinRound_ && link_->notices.roundWantedAt(votes_)) joinRound_();

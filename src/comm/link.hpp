@@ -19,6 +19,23 @@ struct Comm::Ballot {
 };
 
 /// What a Comm holds of MPI while it is open.
+/// One pass's buffer, as MPI describes it.
+struct TransferLayout {
+  explicit TransferLayout(int ranks) : counts(ranks), starts(ranks) {}
+
+  void set(int rank, std::uint64_t count) {
+    starts[rank] = rank == 0 ? 0 : starts[rank - 1] + counts[rank - 1];
+    counts[rank] = static_cast<int>(count);
+  }
+  std::size_t total() const { return starts.back() + counts.back(); }
+  std::string_view part(const Bytes& buffer, int rank) const {
+    return buffer.view().substr(starts[rank], counts[rank]);
+  }
+
+  std::vector<int> counts;
+  std::vector<int> starts;
+};
+
 struct Comm::Link {
   explicit Link(MPI_Comm parent)
       : world(parent, boost::mpi::comm_duplicate), user(parent, boost::mpi::comm_duplicate), notices(world) {}
@@ -27,8 +44,13 @@ struct Comm::Link {
   boost::mpi::communicator user;
   Notices notices;
   Ballot ballot;
+  Clock::time_point lastVote;
   Bytes staged;
   Bytes arrived;
+  TransferLayout out{world.size()};
+  TransferLayout in{world.size()};
+  MPI_Request transfer = MPI_REQUEST_NULL;
+  bool isReceiving = false;
   int finalizeHook = MPI_KEYVAL_INVALID;
   bool finalizing = false;
 };

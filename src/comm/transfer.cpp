@@ -15,23 +15,6 @@ namespace {
 
 constexpr std::uint64_t kGatherWindow = 8 * kMiB;
 
-/// One pass's buffer, as MPI describes it.
-struct Layout {
-  explicit Layout(int ranks) : counts(ranks), starts(ranks) {}
-
-  void set(int rank, std::uint64_t count) {
-    starts[rank] = rank == 0 ? 0 : starts[rank - 1] + counts[rank - 1];
-    counts[rank] = static_cast<int>(count);
-  }
-  std::size_t total() const { return starts.back() + counts.back(); }
-  std::string_view part(const Bytes& buffer, int rank) const {
-    return buffer.view().substr(starts[rank], counts[rank]);
-  }
-
-  std::vector<int> counts;
-  std::vector<int> starts;
-};
-
 }  // namespace
 
 bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
@@ -43,9 +26,10 @@ bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> count
   const std::uint64_t load = std::max<std::uint64_t>(bytes.size(), std::reduce(incoming.begin(), incoming.end()));
   const std::int64_t passes = agree("an exchange's size", static_cast<std::int64_t>((load + limit - 1) / limit));
 
-  Layout out(size_);
-  Layout in(size_);
+  TransferLayout& out = link_->out;
+  TransferLayout& in = link_->in;
   for (std::int64_t pass = 0; pass < passes; ++pass) {
+    finishAllToAll(receive);
     const auto before = [&](std::uint64_t count) { return count * pass / passes; };
     const auto share = [&](std::uint64_t count) { return (count * (pass + 1) / passes) - before(count); };
     link_->staged.clear();
@@ -57,13 +41,21 @@ bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> count
     }
     char* arrived = link_->arrived.reset(in.total());
     agree("an exchange's pass");
-    MPI_Alltoallv(passes > 1 ? link_->staged.data() : bytes.data(), out.counts.data(), out.starts.data(), MPI_BYTE,
-                  arrived, in.counts.data(), in.starts.data(), MPI_BYTE, link_->world);
-    for (int rank = 0; rank < size_; ++rank) {
-      if (in.counts[rank] > 0) receive(rank, in.part(link_->arrived, rank));
-    }
+    MPI_Ialltoallv(passes > 1 ? link_->staged.data() : bytes.data(), out.counts.data(), out.starts.data(), MPI_BYTE,
+                   arrived, in.counts.data(), in.starts.data(), MPI_BYTE, link_->world, &link_->transfer);
+    link_->isReceiving = true;
   }
+  if (!anyMore) finishAllToAll(receive);
   return anyMore;
+}
+
+void Comm::finishAllToAll(Receive receive) {
+  if (!std::exchange(link_->isReceiving, false)) return;
+  const Timeline::Scope scope(timeline_, Activity::exchanging);
+  MPI_Wait(&link_->transfer, MPI_STATUS_IGNORE);
+  for (int rank = 0; rank < size_; ++rank) {
+    if (link_->in.counts[rank] > 0) receive(rank, link_->in.part(link_->arrived, rank));
+  }
 }
 
 // All ranks' bytes form one stream, which passes through a window.
@@ -74,7 +66,7 @@ void Comm::allGather(std::string_view bytes, Receive receive) {
   boost::mpi::all_gather(link_->world, std::uint64_t{bytes.size()}, &starts[1]);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
-  Layout in(size_);
+  TransferLayout& in = link_->in;
   Bytes partial;
   int next = 0;
   for (std::uint64_t window = 0; next < size_; window += kGatherWindow) {

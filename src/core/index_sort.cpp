@@ -65,12 +65,15 @@ void WordSorter::sortPart(std::span<std::uint32_t> indices, const std::uint64_t*
   std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t most = 0;
   bool sorted = true;
+  bool falls = true;
   for (const std::uint32_t index : indices) {
     sorted &= words[index] >= most;
+    falls &= words[index] < least;
     least = std::min(least, words[index]);
     most = std::max(most, words[index]);
   }
-  if (sorted) return;
+  if (falls) std::ranges::reverse(indices);
+  if (sorted || falls) return;
 
   const int digitBits = std::min(kMostDigitBits, (static_cast<int>(std::bit_width(count)) / 2) + 3);
   const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - (2 * digitBits));

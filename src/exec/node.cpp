@@ -196,7 +196,7 @@ NodePtr passedOn(const Step& step, const NodePtr& input, Role role) {
                 .role = role,
                 .compute = [](const Task& task) { task.read(task.out); },
                 .passesOn = true};
-  if (input->knowsSizes()) recipe.size = [](Node& node, int partition) { return node.input().size(partition); };
+  if (input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));
 }
 

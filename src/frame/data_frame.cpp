@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "frame/column_names.hpp"
+#include "frame/csv/csv.hpp"
+#include "frame/hdf5_table.hpp"
 #include "frame/plan/steps.hpp"
-#include "frame/sources.hpp"
 
-// The steps of a DataFrame. Its actions are in frame_actions.cpp.
+// The steps of a DataFrame. Its actions are in frame_actions.cpp, show.cpp and records.cpp.
 
 namespace faro {
 namespace {
@@ -33,8 +34,7 @@ void addKeys(const Expr& condition, const Step& step, std::vector<JoinKey>& keys
 }
 
 PlanPtr setOperation(const PlanPtr& left, const PlanPtr& right, const Step& step, const char* how) {
-  if (left->names().size() != right->names().size())
-    fail("{}: the frames have {} and {} columns", step.text(), left->names().size(), right->names().size());
+  checkSameWidth(*left, *right, step);
   std::vector<JoinKey> keys;
   for (const Expr& column : everyColumn(*left)) keys.push_back({.left = column, .right = column, .nullsMatch = true});
   return joinPlan(aggregatePlan(left, step, everyColumn(*left), {}), right, step, keys, how);

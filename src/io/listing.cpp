@@ -10,6 +10,7 @@
 
 #include "core/file.hpp"
 #include "faro/record/hash.hpp"
+#include "io/streams.hpp"
 
 namespace faro::detail {
 namespace {
@@ -17,6 +18,29 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kDigits = "0123456789";
+
+/// Compares runs of digits by their value, so that step2 comes before step10.
+bool naturalLess(std::string_view a, std::string_view b) {
+  const auto takeNumber = [](std::string_view& text) {
+    std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.size(), digits.find_first_not_of('0')));
+    return std::pair(digits.size(), digits);
+  };
+  std::string_view restA = a;
+  std::string_view restB = b;
+  while (!restA.empty() && !restB.empty()) {
+    if (kDigits.find(restA[0]) != std::string_view::npos && kDigits.find(restB[0]) != std::string_view::npos) {
+      if (const auto order = takeNumber(restA) <=> takeNumber(restB); order != 0) return order < 0;
+    } else if (restA[0] != restB[0]) {
+      return restA < restB;
+    } else {
+      restA.remove_prefix(1);
+      restB.remove_prefix(1);
+    }
+  }
+  return restA.empty() && restB.empty() ? a < b : restA.empty();
+}
 
 bool isHidden(const fs::path& path) {
   const std::string name = (path.has_filename() ? path : path.parent_path()).filename();
@@ -95,26 +119,13 @@ std::uint64_t digestOf(const std::vector<InputFile>& files) {
   return digest;
 }
 
-bool naturalLess(std::string_view a, std::string_view b) {
-  const auto takeNumber = [](std::string_view& text) {
-    std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
-    text.remove_prefix(digits.size());
-    digits.remove_prefix(std::min(digits.size(), digits.find_first_not_of('0')));
-    return std::pair(digits.size(), digits);
-  };
-  std::string_view restA = a;
-  std::string_view restB = b;
-  while (!restA.empty() && !restB.empty()) {
-    if (kDigits.find(restA[0]) != std::string_view::npos && kDigits.find(restB[0]) != std::string_view::npos) {
-      if (const auto order = takeNumber(restA) <=> takeNumber(restB); order != 0) return order < 0;
-    } else if (restA[0] != restB[0]) {
-      return restA < restB;
-    } else {
-      restA.remove_prefix(1);
-      restB.remove_prefix(1);
-    }
+std::optional<std::uint64_t> sizeOfFiles(const std::vector<InputFile>& files) {
+  std::uint64_t total = 0;
+  for (const InputFile& file : files) {
+    if (compressionOf(file.path) != Compression::none) return std::nullopt;
+    total += file.size;
   }
-  return restA.empty() && restB.empty() ? a < b : restA.empty();
+  return total;
 }
 
 }  // namespace faro::detail

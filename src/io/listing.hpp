@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "faro/io/names.hpp"
@@ -26,7 +26,7 @@ std::vector<InputFile> listFiles(const Paths& paths);
 
 std::uint64_t digestOf(const std::vector<InputFile>& files);
 
-/// Compares runs of digits by their value, so that step2 comes before step10.
-bool naturalLess(std::string_view a, std::string_view b);
+/// Nothing if any is compressed.
+std::optional<std::uint64_t> sizeOfFiles(const std::vector<InputFile>& files);
 
 }  // namespace faro::detail

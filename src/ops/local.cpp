@@ -12,8 +12,7 @@ NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type
   Recipe recipe{
       .step = step, .type = &type, .inputs = {input}, .arguments = std::move(arguments), .compute = std::move(compute)};
   if (keeps.label) recipe.label = input->label();
-  if (keeps.count && input->knowsSizes())
-    recipe.size = [](Node& node, int partition) { return node.input().size(partition); };
+  if (keeps.count && input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));
 }
 

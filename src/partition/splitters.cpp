@@ -1,5 +1,7 @@
 #include "faro/partition/splitters.hpp"
 
+#include <span>
+
 namespace faro::detail {
 
 WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bounds)) {
@@ -10,15 +12,24 @@ WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bo
     least_ = bounds_.front();
     shift_ = std::max(0, static_cast<int>(std::bit_width(bounds_.back() - least_)) - tableBits);
   }
-  for (const std::uint64_t bound : bounds_) ++starts_[(bound - least_) >> shift_];
+  for (std::uint32_t index = 0; index < bounds_.size(); ++index) {
+    if (index > 0 && bounds_[index] == bounds_[index - 1]) continue;
+    distinct_.push_back(bounds_[index]);
+    firstOfEach_.push_back(index);
+  }
+  firstOfEach_.push_back(static_cast<std::uint32_t>(bounds_.size()));
+  if (distinct_.size() == bounds_.size()) firstOfEach_.clear();
+  for (const std::uint64_t bound : distinct_) ++starts_[(bound - least_) >> shift_];
   firstStep_ = std::bit_floor(*std::ranges::max_element(starts_));
   std::uint32_t before = 0;
   for (std::uint32_t& start : starts_) before += std::exchange(start, before);
-  bounds_.resize(bounds_.size() + (2 * std::size_t{firstStep_}) + 1, std::numeric_limits<std::uint64_t>::max());
+  constexpr std::uint64_t kLargest = std::numeric_limits<std::uint64_t>::max();
+  distinct_.resize(distinct_.size() + (2 * std::size_t{firstStep_}) + 1, kLargest);
+  bounds_.push_back(kLargest);
 }
 
 void WordSearch::countBelow(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const {
-  const std::uint64_t* bounds = bounds_.data();
+  const std::uint64_t* bounds = distinct_.data();
   const std::uint32_t* starts = starts_.data();
   const std::uint64_t lastCell = starts_.size() - 1;
   const std::uint64_t least = least_;
@@ -29,6 +40,8 @@ void WordSearch::countBelow(const std::uint64_t* words, std::size_t count, std::
     for (std::size_t i = 0; i < count; ++i)
       out[i] += step * static_cast<std::uint32_t>(bounds[out[i] + step - 1] < words[i]);
   }
+  if (firstOfEach_.empty()) return;
+  for (std::uint32_t& below : std::span(out, count)) below = firstOfEach_[below];
 }
 
 }  // namespace faro::detail

@@ -6,17 +6,22 @@
 
 namespace faro::detail {
 
-constexpr int kBitsPerByte = 7;
+constexpr int kLengthBitsPerByte = 7;
 
 void writeLongLength(Bytes& out, std::size_t length) {
-  for (; length >= kLengthContinues; length >>= kBitsPerByte)
+  for (; length >= kLengthContinues; length >>= kLengthBitsPerByte)
     *out.extend(1) = static_cast<char>(length | kLengthContinues);
   *out.extend(1) = static_cast<char>(length);
 }
 
+void writeLongText(Bytes& out, std::string_view text) {
+  writeLongLength(out, text.size());
+  out.append(text);
+}
+
 std::size_t Reader::longLength(std::size_t first) {
   std::size_t value = first % kLengthContinues;
-  for (int shift = kBitsPerByte; shift < 64; shift += kBitsPerByte) {
+  for (int shift = kLengthBitsPerByte; shift < 64; shift += kLengthBitsPerByte) {
     const std::size_t byte = static_cast<unsigned char>(*take(1));
     value |= (byte % kLengthContinues) << shift;
     if (byte < kLengthContinues) return value;

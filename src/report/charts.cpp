@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "report/escaping.hpp"
 #include "report/render.hpp"
 #include "report/wording.hpp"
 
@@ -67,18 +68,6 @@ std::string activityBands(const RankFigures& group, double pixelsPerSecond, doub
 }
 
 }  // namespace
-
-std::string escapedHtml(std::string_view text) {
-  std::string html;
-  for (const char byte : visibleText(text)) {
-    if (std::string_view("<>&\"'").find(byte) == std::string_view::npos) {
-      html += byte;
-    } else {
-      html += fmt::format("&#{};", int{byte});
-    }
-  }
-  return html;
-}
 
 std::string timelineChart(const JobFigures& job) {
   constexpr double kWidth = 940;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "report/figures.hpp"
@@ -9,9 +8,6 @@
 // The report's pictures, as SVG. Their colours come from the page's style sheet.
 
 namespace faro::detail {
-
-/// For an element's contents or an attribute's value.
-std::string escapedHtml(std::string_view text);
 
 std::string timelineChart(const JobFigures& job);
 std::string trafficChart(const JobFigures& job);

@@ -142,6 +142,8 @@ void Journal::endStage(Store* store, bool failed) {
   if (store == nullptr) store = output->store().get();
   if (store != nullptr) noteSizes(*running.entry, *output, *store);
   if (figures.kind != StageKind::shuffle) return;
+  // Each round of a loop makes new calls, so the oldest are forgotten.
+  if (timesShuffled_.size() > kMostEntries) timesShuffled_.erase(timesShuffled_.begin());
   if (const std::uint64_t times = ++timesShuffled_[output->feeder().call]; times > figures.repeats) {
     figures.repeats = times;
     figures.repeatedInput = callOf(output->feeder());

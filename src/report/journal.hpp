@@ -52,8 +52,8 @@ class Journal final : public Observer {
   std::map<std::uint64_t, Entry> entries_;
   std::optional<Running> running_;
   std::vector<Span> spans_;
-  std::unordered_map<std::uint64_t, std::uint64_t> timesRead_;      // by the files' digest
-  std::unordered_map<std::uint64_t, std::uint64_t> timesShuffled_;  // by the call that made the input
+  std::unordered_map<std::uint64_t, std::uint64_t> timesRead_;  // by the files' digest
+  std::map<std::uint64_t, std::uint64_t> timesShuffled_;        // by the call that made the input
   double failedAt_ = -1;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "report/advice.hpp"
+#include "report/escaping.hpp"
 #include "report/render.hpp"
 
 namespace faro::detail {
@@ -76,16 +77,6 @@ std::string jsonAdvice(const Advice& advice) {
 }
 
 }  // namespace
-
-std::string visibleText(std::string_view text) {
-  const std::string quoted = fmt::format("{:?}", text);
-  std::string visible;
-  for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
-    if (quoted[i] == '\\' && (quoted[i + 1] == '"' || quoted[i + 1] == '\\')) ++i;
-    visible += quoted[i];
-  }
-  return visible;
-}
 
 std::string jsonOf(const JobFigures& job) {
   return fmt::format(

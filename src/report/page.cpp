@@ -6,6 +6,7 @@
 
 #include "report/advice.hpp"
 #include "report/charts.hpp"
+#include "report/escaping.hpp"
 #include "report/render.hpp"
 #include "report/wording.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "report/figures.hpp"
 
@@ -10,8 +9,5 @@ namespace faro::detail {
 /// One page that needs no script and no other file.
 std::string htmlOf(const JobFigures& job);
 std::string jsonOf(const JobFigures& job);
-
-/// Valid UTF-8 without control characters: all else is written as C++ would escape it.
-std::string visibleText(std::string_view text);
 
 }  // namespace faro::detail

@@ -7,9 +7,14 @@
 namespace faro::detail {
 namespace {
 
-/// A round stays in the cache, unless there are so many ranks that each one's share would be too short to pay.
-constexpr std::size_t kLeastRoundBytes = kMiB;
-constexpr std::size_t kRoundBytesPerRank = 32 * kKiB;
+/// On one node a round stays in the cache, and between nodes it is long enough to hide the network's latency. With many
+/// ranks it grows, or each one's share would be too short to pay.
+std::size_t roundBytesFor(Runtime& runtime) {
+  constexpr std::size_t kBytesPerRank = 32 * kKiB;
+  const Comm& comm = runtime.comm();
+  const std::size_t least = comm.ranksOnNode() == comm.size() ? kMiB : 16 * kMiB;
+  return std::min(std::max(least, comm.size() * kBytesPerRank), runtime.pool().workBytes() / 4);
+}
 
 }  // namespace
 
@@ -22,15 +27,15 @@ StorePtr Exchange::run(Runtime& runtime, FunctionRef<void(Exchange&)> send) {
 }
 
 Exchange::Exchange(Runtime& runtime, Store& store)
-    : runtime_(runtime),
-      store_(store),
-      roundBytes_(std::min(std::max(kLeastRoundBytes, runtime.comm().size() * kRoundBytesPerRank),
-                           runtime.pool().workBytes() / 4)),
-      unfinished_(runtime.comm().size()) {
+    : runtime_(runtime), store_(store), roundBytes_(roundBytesFor(runtime)), unfinished_(runtime.comm().size()) {
   runtime.comm().onRoundWanted([this] { round(true); });
 }
 
-Exchange::~Exchange() { runtime_.comm().onRoundWanted(nullptr); }
+// After a failure a round may still be under way. Every rank has started it, so it will end.
+Exchange::~Exchange() {
+  runtime_.comm().onRoundWanted(nullptr);
+  runtime_.comm().finishAllToAll([](int /*sender*/, std::string_view /*bytes*/) {});
+}
 
 RunSink Exchange::toOwners(int partitions, int bucketBits) {
   return [=, this](std::uint64_t bucket, Run run) {
@@ -55,24 +60,25 @@ void Exchange::send(int rank, std::uint64_t bucket, Run run) {
 
 bool Exchange::round(bool more) {
   const Timeline::Scope scope(runtime_.comm().timeline(), Activity::exchanging);
+  const auto take = [&](int sender, std::string_view bytes) { receive(sender, bytes); };
+  runtime_.comm().finishAllToAll(take);
   std::vector<std::uint64_t> counts(unfinished_.size());
   for (const Parcel& parcel : parcels_) counts[parcel.rank] += parcel.bytes;
-  const bool inOrder = std::ranges::is_sorted(parcels_, {}, &Parcel::rank);
-  if (!inOrder) {
+  if (std::ranges::is_sorted(parcels_, {}, &Parcel::rank)) {
+    std::swap(outbox_, underWay_);
+  } else {
     std::vector<std::uint64_t> starts(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), std::uint64_t{0});
-    char* to = byRank_.reset(outbox_.size());
+    char* to = underWay_.reset(outbox_.size());
     for (const char* from = outbox_.data(); const auto [rank, bytes] : parcels_) {
       std::memcpy(to + starts[rank], from, bytes);
       starts[rank] += bytes;
       from += bytes;
     }
   }
-  const bool anyMore = runtime_.comm().allToAll((inOrder ? outbox_ : byRank_).view(), counts, more, 2 * roundBytes_,
-                                                [&](int sender, std::string_view bytes) { receive(sender, bytes); });
   outbox_.clear();
   parcels_.clear();
-  return anyMore;
+  return runtime_.comm().allToAll(underWay_.view(), counts, more, 2 * roundBytes_, take);
 }
 
 void Exchange::receive(int sender, std::string_view bytes) {

@@ -40,7 +40,7 @@ class Exchange {
   std::size_t roundBytes_;
   std::vector<Parcel> parcels_;
   Bytes outbox_;
-  Bytes byRank_;
+  Bytes underWay_;                 // the last round's outbox, in order of rank
   std::vector<Bytes> unfinished_;  // for each sender, the start of a run that a later fragment ends
 };
 

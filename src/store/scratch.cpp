@@ -12,7 +12,6 @@
 
 #include "core/environment.hpp"
 #include "faro/core/error.hpp"
-#include "faro/record/reader.hpp"
 
 namespace faro::detail {
 namespace {
@@ -68,7 +67,7 @@ std::uint64_t Scratch::write(std::string_view bytes) {
 }
 
 void Scratch::read(std::uint64_t offset, char* to, std::size_t count) const {
-  if (file_->read(offset, to, count) != count) failDamaged();
+  if (file_->read(offset, to, count) != count) fail("spilled data was cut short on the scratch disk");
 }
 
 void Scratch::release(std::uint64_t offset, std::uint64_t count) noexcept {

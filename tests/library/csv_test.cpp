@@ -63,6 +63,22 @@ TEST_F(Csv, EveryBlockSizeGivesTheRowsThatWereWritten) {
   }
 }
 
+TEST_F(Csv, ANullMarkIsFoundAmongQuotedText) {
+  EXPECT_EQ(summary("\"a\",\"b\"\n\"Ann\",\"x\"\n\"\\N\",\"y\"\n"), "a:string b:string | Ann x | NULL y");
+}
+
+TEST_F(Csv, DottedDatesPutTheDayFirstUnlessSomethingSaysOtherwise) {
+  EXPECT_EQ(summary("d\n01.02.2024\n"), "d:date | 2024-02-01");
+  EXPECT_EQ(summary("d\n01.02.2024\n", {.dateOrder = faro::DateOrder::monthFirst}), "d:date | 2024-01-02");
+  EXPECT_EQ(summary("d\n01.02.2024\n12.31.2024\n"), "d:date | 2024-01-02 | 2024-12-31");
+}
+
+TEST_F(Csv, ManyRowsCanBeSkippedAfterTheHeader) {
+  std::string text = "n\n";
+  for (int n = 0; n < 30'002; ++n) text += std::to_string(n) + "\n";
+  EXPECT_EQ(summary(text, {.skipAfterHeader = 30'000}), "n:long | 30000 | 30001");
+}
+
 TEST_F(Csv, AnyBytesGiveTheSameRowsOrAnErrorAtEveryBlockSize) {
   std::mt19937 random(2);
   int tables = 0;
@@ -292,7 +308,8 @@ with h5py.File("in.h5", "w") as f:
   EXPECT_EQ(summary(ctx.readHdf5Table(path("in.h5"), "t")), "ok:boolean tag:string | true x | false yz");
   EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5"), "uneven"); }), HasSubstr("differ in length"));
   EXPECT_EQ(summary(ctx.readHdf5Table(path("in.h5"))), summary(ctx.readHdf5Table(path("in.h5"), "t")));
-  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5"), "empty"); }), HasSubstr("\"/g/id\""));
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5"), "empty"); }),
+              HasSubstr(R"(tables: "/", "/g", "/uneven")"));
 
   csv("old,n\n1,2\n").writeHdf5(path("in.h5"), "out");
   const DataFrame frame = csv("n,s,d\n1,x,\n2,y,0.5\n");

@@ -74,6 +74,73 @@ TEST_F(Frames, AColumnWithNoValuesTakesTheTypeThatItMeets) {
   }
 }
 
+TEST_F(Frames, AColumnOfNullConstantsTakesTheTypeThatItMeets) {
+  const DataFrame both = pairs(2, 2).withColumn("v", std::nullopt).unionWith(pairs(11, 2));
+  EXPECT_EQ(both.agg({faro::max("v")}).rdd<long>().first(), 10);
+}
+
+TEST_F(Frames, SeveralColumnsNeedNoBraces) {
+  const DataFrame frame = pairs(3, 2).select("v", "k", (col("v") * 2).alias("w"));
+  EXPECT_EQ(frame.groupBy("k", "w").count().orderBy(faro::desc("k"), "w").rdd<long>("w").collect(), (Longs{2, 0, 4}));
+  EXPECT_THAT(errorOf([&] { frame.select("k", "x"); }), HasSubstr(fmt::format("frames_test.cpp:{}", __LINE__)));
+}
+
+TEST_F(Frames, KeysOfSeveralPartsSortAsTheirColumnsDo) {
+  using namespace std::string_literals;
+  std::vector<std::tuple<std::string, long>> rows;
+  for (const std::string& text : {""s, "\0"s, "\0\1"s, "a"s, "a\0"s, "a\0b"s, "ab"s, "\xff"s}) {
+    for (const long number : {LONG_MIN, -256L, -1L, 0L, 255L, LONG_MAX}) rows.emplace_back(text, number);
+  }
+  const DataFrame frame = ctx.parallelize(rows, 8).toDataFrame({"text", "number"});
+  const auto ordered = [&](const faro::Columns& keys) {
+    return frame.orderBy(keys).rdd<std::tuple<std::string, long>>().collect();
+  };
+  EXPECT_EQ(ordered({"text", "number"}), rows);
+  EXPECT_EQ(ordered({faro::desc("text"), faro::desc("number")}), decltype(rows)(rows.rbegin(), rows.rend()));
+}
+
+TEST_F(Frames, APlanOfAnyLengthWritesAllItsRows) {
+  DataFrame frame = pairs(20'000, 2, 1);
+  for (int steps = 0; steps < 130; ++steps, frame = frame.filter("v >= 0")) {
+    if (steps < 122) continue;
+    frame.writeCsv(path("out.csv"), {.overwrite = true});
+    EXPECT_EQ(ctx.readCsv(path("out.csv")).count(), 20'000) << steps;
+  }
+}
+
+TEST_F(Frames, AFrameWithNoColumnsIsNotWritten) {
+  const DataFrame none = pairs(3, 3).drop({"k", "v"});
+  EXPECT_THAT(errorOf([&] { none.printCsv(); }), HasSubstr("no columns"));
+  EXPECT_THAT(errorOf([&] { none.writeHdf5(path("out.h5")); }), HasSubstr("no columns"));
+}
+
+TEST_F(Frames, MissingValuesInHdf5AreNulls) {
+  python(R"(
+with h5py.File("in.h5", "w") as f:
+    f["t/packed"], f["t/marked"], f["t/nan"] = np.int16([4, -999, 8]), np.float32([1e20, -1, 2]), [np.nan, 1, 2]
+    f["t/packed"].attrs.update(scale_factor=0.5, _FillValue=np.int16(-999))
+    f["t/marked"].attrs["missing_value"] = [1e20, -1]
+    f["t/nan"].attrs.update(_FillValue=np.nan, missing_value="none")
+)");
+  const DataFrame table = ctx.readHdf5Table(path("in.h5"), "t");
+  EXPECT_EQ(table.filter("packed > 100 OR marked > 100 OR nan > 100").count(), 0);
+  EXPECT_EQ(
+      (table.agg({faro::mean("packed"), faro::count("marked"), faro::sum("nan")}).rdd<double, long, double>().first()),
+      std::tuple(3.0, 1L, 3.0));
+}
+
+TEST_F(Frames, SomeDatasetsOfAGroupMakeATable) {
+  python(R"(
+with h5py.File("in.h5", "w") as f:
+    f["run/x"], f["run/y"], f["run/calibration"] = [1, 2], [3, 4], [1, 2, 3]
+)");
+  const std::string file = path("in.h5");
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(file); }), HasSubstr("the file's tables: \"/run\""));
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(file, "/run"); }), HasSubstr("as in /run/{a,b}"));
+  EXPECT_THAT((ctx.readHdf5Table(file, "/run/{y, x}").rdd<long, long>().collect()),
+              ElementsAre(LongPair(3, 1), LongPair(4, 2)));
+}
+
 TEST_F(Frames, FramesSpill) {
   const faro::Context small(MPI_COMM_WORLD, {.memory = 65'536});
   const DataFrame rows =
@@ -121,6 +188,15 @@ TEST_F(Frames, EverydayFunctionsGiveWhatSparksDo) {
       {"hour('1969-12-31 23:59:58')", "23"},
       {"datediff('2024-03-01', '2023-03-01')", "366"},
       {"date_add('2024-02-28', 2)", "2024-03-01"},
+      {"date_trunc('MONTH', '1969-12-31 23:59:58')", "1969-12-01 00:00:00"},
+      {"date_trunc('hour', '1969-12-31 23:59:58')", "1969-12-31 23:00:00"},
+      {"CAST(1700000000 AS timestamp)", "2023-11-14 22:13:20"},
+      {"timestamp_seconds(-0.25)", "1969-12-31 23:59:59.75"},
+      {"CAST(timestamp '1969-12-31 23:59:59.75' AS long)", "-1"},
+      {"CAST(timestamp '1969-12-31 23:59:59.75' AS double)", "-0.25"},
+      {"round(atan2(sin(1), cos(1)) + tan(0), 6)", "1.0"},
+      {"7.5 DIV 2", "3"},
+      {"coalesce(nullif(-9999.0, -9999), nullif(2, 3))", "2.0"},
       {"CAST('1e3' AS double)", "1000.0"},
       {"9007199254740993 > 9007199254740992.0", "true"},
       {"-9223372036854775808 % -1", "0"}};

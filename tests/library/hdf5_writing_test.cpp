@@ -4,6 +4,11 @@
 
 namespace {
 
+TEST(Hdf5Attributes, AnIntegerThatWouldWrapIsRefused) {
+  EXPECT_THROW(faro::Attribute(1UL << 63), faro::Error);
+  EXPECT_THROW(faro::Attribute(1ULL << 63), faro::Error);
+}
+
 using Hdf5Writing = FaroTest;
 using faro::Compression;
 

@@ -46,6 +46,20 @@ class CommandTest(ProgramTest):
         )
         self.assertEqual(output, "name,name_right\nAnn,Peru\nBob,\nCy,Peru\nDee,\n")
 
+    def test_each_side_of_a_join_takes_the_types_of_its_own_columns(self):
+        (self.folder / "codes.csv").write_text("code\n030\n30\n")
+        join = ["join", "people.csv", "codes.csv", "--on", "age=code", "--select", "name"]
+        self.assertEqual(self.faro(*join, "--types", "age:string"), "name\nCy\n")
+        self.assertIn('"aeg", which is no column', self.error(*join, "--types", "aeg:string"))
+
+    def test_groups_come_in_the_order_that_is_asked_for(self):
+        output = self.faro("groupby", "people.csv", "--by", "age:desc", "--agg", "var_pop:age")
+        self.assertEqual(output, "age,var_pop_age\n34,0.0\n30,0.0\n,\\N\n")
+
+    def test_a_comma_in_quotes_does_not_end_a_formula(self):
+        output = self.faro("convert", "people.csv", "--where", "age = 30", "--select", "name || ', ' || city as who")
+        self.assertEqual(output, 'who\n"Cy, Lima"\n')
+
     def test_sort(self):
         self.assertEqual(
             self.faro("sort", "people.csv", "--by", "age:desc,name", "--select", "name"), "name\nAnn\nDee\nCy\nBob\n"
@@ -91,7 +105,10 @@ class CommandTest(ProgramTest):
         self.assertIn("absent.csv: No such file", self.error("show", "absent.csv"))
         self.assertIn("--by is required", self.error("sort", "people.csv"))
         self.assertIn("pass --overwrite", self.error("convert", "people.csv", "-o", "people.csv"))
-        self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", "out.parquet"))
+        for name in "out.parquet", "out.mat", "out.nc:/table":
+            self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", name))
+        self.assertIn("--folders needs", self.error("convert", "people.csv", "-o", "-", "--folders", "city"))
+        self.assertIn("not an aggregate", self.error("groupby", "people.csv", "--agg", "median:age"))
         (self.folder / "dates.csv").write_text("day\n01/02/2024\n")
         self.assertIn("--date-order", self.error("show", "dates.csv"))
         self.assertEqual(self.faro("convert", "dates.csv", "--date-order", "day-first"), "day\n2024-02-01\n")

@@ -72,8 +72,11 @@ class Comm {
 
   /// Collective. Sends each rank the next `counts[rank]` bytes, and returns whether any rank has `more`. What
   /// arrives comes in order for each sender, in fragments that add up to about `limit` bytes at a time.
+  /// If any has more, the last fragments travel while the rank works on, and `bytes` must last until `finishAllToAll`.
   bool allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
                 Receive receive);
+  /// Waits for what is still on its way, if anything is. It must come before the next vote.
+  void finishAllToAll(Receive receive);
   /// Collective. Gives every rank's bytes whole, in rank order.
   void allGather(std::string_view bytes, Receive receive);
 

@@ -10,7 +10,8 @@ namespace faro {
 struct Config {
   /// Each rank's memory budget in bytes: FARO_MEMORY, else a share of the tightest limit in force.
   std::size_t memory = 0;
-  /// The folder for data that does not fit: FARO_SCRATCH, else SLURM_TMPDIR, else TMPDIR.
+  /// The folder for data that does not fit: FARO_SCRATCH, else the first of SLURM_TMPDIR, TMPDIR, /tmp and /var/tmp
+  /// that is on a disk.
   std::string scratch{};
   /// The partition count where a call gives none: FARO_PARALLELISM.
   int parallelism = 0;

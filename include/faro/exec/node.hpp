@@ -160,6 +160,9 @@ class Node {
 /// A step that has inputs. Unless the recipe gives a count, it has as many partitions as the first.
 NodePtr derive(Recipe recipe);
 
+/// A Recipe's `size`, for a step that gives one record for each of its input's.
+inline std::uint64_t sizeOfInput(Node& node, int partition) { return node.input().size(partition); }
+
 /// Collective. Gets a plan ready, and then runs `body` as an action.
 void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::string_view arguments = {});
 

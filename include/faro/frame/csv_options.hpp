@@ -11,11 +11,13 @@
 
 namespace faro {
 
+/// How to read a date such as 01/02/2024.
 enum class DateOrder : std::uint8_t { detect, dayFirst, monthFirst };
 
 /// What is left out is found from the files.
 struct CsvOptions {
   char delimiter = 0;
+  /// Whether the first row names the columns.
   std::optional<bool> header{};
   /// The lines above the header, or above the data if there is none.
   std::optional<int> skipRows{};
@@ -23,8 +25,9 @@ struct CsvOptions {
   std::optional<int> skipAfterHeader{};
   /// Without it, every column is a string unless `types` says otherwise.
   bool inferSchema = true;
+  /// By column name, in place of the types that would be found.
   std::map<std::string, Type> types{};
-  /// Cells that mean null in any column.
+  /// Cells that mean null in any column, by their exact text.
   Names nullValues{};
   /// '.' or ','.
   char decimal = 0;

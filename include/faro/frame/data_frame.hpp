@@ -54,6 +54,10 @@ class DataFrame {
 
   /// "*" stands for every column.
   DataFrame select(const Columns& columns, Site site = {}) const;
+  template <class... More>
+  DataFrame select(const FirstColumn& first, const ColumnExpr& second, const More&... more) const {
+    return select({first.column, second, more...}, first.site);
+  }
   /// Adds a column, or replaces the one of that name.
   DataFrame withColumn(const std::string& name, const Expr& value, Site site = {}) const;
   DataFrame withColumnRenamed(const std::string& from, const std::string& to, Site site = {}) const;
@@ -68,21 +72,28 @@ class DataFrame {
   /// Keeps every column, once an action has computed them.
   DataFrame cache(Site site = {}) const;
 
-  // Steps that move rows.
+  // Steps that move rows. They shuffle unless the rows are in place already, or their comments say otherwise.
 
   GroupedFrame groupBy(const Columns& keys, Site site = {}) const;
+  template <class... More>
+  GroupedFrame groupBy(const FirstColumn& first, const ColumnExpr& second, const More&... more) const;
   /// One row of aggregates over the whole frame.
   DataFrame agg(const std::vector<Expr>& aggregates, Site site = {}) const;
   DataFrame distinct(Site site = {}) const;
   /// `how` is inner, left, right, full, semi or anti. Null keys match nothing. A name of the right frame's that is
   /// taken gains "_right". A side that comes from at most 10 MiB of files is broadcast.
   DataFrame join(const DataFrame& other, const JoinOn& on, const std::string& how = "inner", Site site = {}) const;
+  /// Every rank gets the whole of `other`, which must fit in memory.
   DataFrame crossJoin(const DataFrame& other, Site site = {}) const;
   /// A stable sort.
   DataFrame orderBy(const Columns& keys, Site site = {}) const;
+  template <class... More>
+  DataFrame orderBy(const FirstColumn& first, const ColumnExpr& second, const More&... more) const {
+    return orderBy({first.column, second, more...}, first.site);
+  }
   /// The first rows, in one partition.
   DataFrame limit(std::int64_t rows, Site site = {}) const;
-  /// Matches columns by name.
+  /// Matches columns by name. It does not shuffle.
   DataFrame unionWith(const DataFrame& other, Site site = {}) const;
   /// One of each row that is in both frames, or that is not in the other. Here nulls are equal.
   DataFrame intersect(const DataFrame& other, Site site = {}) const;
@@ -90,7 +101,9 @@ class DataFrame {
 
   /// Deals the rows out in turn or, given keys, by their hash.
   DataFrame repartition(std::int64_t partitions, const Columns& keys = {}, Site site = {}) const;
+  /// Gives each partition a range of the keys, in order.
   DataFrame repartitionByRange(std::int64_t partitions, const Columns& keys, Site site = {}) const;
+  /// Merges neighbouring partitions, with no shuffle.
   DataFrame coalesce(std::int64_t partitions, Site site = {}) const;
 
   // Actions.
@@ -111,7 +124,8 @@ class DataFrame {
   /// Prints a picture of the partitions' sizes once for the job, and gives the same text.
   std::string describePartitions(Site site = {}) const;
 
-  /// A path that ends in .csv or .tsv, and perhaps .gz or .zst, is one file. Any other is a folder of parts.
+  /// A path that ends in .csv or .tsv, and perhaps .gz or .zst, is one file, unless there is a partitionBy. Any other
+  /// is a folder of parts.
   void writeCsv(const std::string& path, const CsvSaveOptions& options = {}, Site site = {}) const;
   /// To the root's standard output.
   void printCsv(const CsvSaveOptions& options = {}, Site site = {}) const;
@@ -140,6 +154,7 @@ class DataFrame {
   std::shared_ptr<detail::Plan> plan_;
 };
 
+/// What groupBy gives.
 class GroupedFrame {
  public:
   GroupedFrame(DataFrame frame, Columns keys) : frame_(std::move(frame)), keys_(std::move(keys)) {}
@@ -152,6 +167,11 @@ class GroupedFrame {
   DataFrame frame_;
   Columns keys_;
 };
+
+template <class... More>
+GroupedFrame DataFrame::groupBy(const FirstColumn& first, const ColumnExpr& second, const More&... more) const {
+  return groupBy({first.column, second, more...}, first.site);
+}
 
 namespace detail {
 DataFrame frameOfRecords(const Step& step, const NodePtr& records, const Names& names,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "faro/core/error.hpp"
+#include "faro/core/site.hpp"
 #include "faro/frame/value.hpp"
 
 namespace faro {
@@ -68,7 +70,9 @@ class Expr {
   Expr eqNullSafe(const Expr& other) const { return call("<=>", {*this, other}); }
   Expr between(const Expr& least, const Expr& most) const { return *this >= least && *this <= most; }
   Expr isin(std::vector<Expr> values) const;
+  /// A value that cannot be converted is an error. Between numbers and timestamps, it counts seconds since 1970.
   Expr cast(Type type) const { return call(nameOf(type), {*this}); }
+  Expr cast(const std::string& type) const { return cast(typeNamed(type)); }
 
   Expr contains(const Expr& part) const { return call("contains", {*this, part}); }
   Expr startsWith(const Expr& start) const { return call("startswith", {*this, start}); }
@@ -80,6 +84,7 @@ class Expr {
   Expr when(const Expr& condition, const Expr& value) const;
   Expr otherwise(const Expr& value) const;
 
+  /// Names the column that it makes.
   Expr alias(std::string name) const;
   /// For sorts. Nulls come first when ascending and last when descending, unless told otherwise.
   Expr asc() const;
@@ -111,7 +116,9 @@ class Expr {
   std::shared_ptr<const Term> term_;
 };
 
+/// The column of that name.
 Expr col(std::string name);
+/// A constant, for places where a string would name a column.
 inline Expr lit(const Expr& value) { return value; }
 /// Parses SQL, as in "age > 30 AND city LIKE 'Spring%'". `Backticks` quote a column's name.
 Expr expr(const std::string& sql);
@@ -121,6 +128,15 @@ struct ColumnExpr : Expr {
   ColumnExpr(Expr expression) : Expr(std::move(expression)) {}
   ColumnExpr(const char* name) : Expr(col(name)) {}
   ColumnExpr(std::string name) : Expr(col(std::move(name))) {}
+};
+
+/// The first of several columns that are given one by one. It notes the caller's line, as no later parameter can.
+struct FirstColumn {
+  template <std::convertible_to<ColumnExpr> T>
+  FirstColumn(const T& given, Site caller = {}) : column(given), site(caller) {}
+
+  ColumnExpr column;
+  Site site;
 };
 
 /// One column or expression, or a list of them.

@@ -4,12 +4,13 @@
 
 #include "faro/frame/expr.hpp"
 
-// Functions of columns. docs/frames.md says what each does.
+// Functions of columns, with the meanings that they have in Spark.
 
 namespace faro {
 
 inline Expr when(const Expr& condition, const Expr& value) { return Expr::call("case", {condition, value}); }
 inline Expr coalesce(std::vector<Expr> values) { return Expr::call("coalesce", std::move(values)); }
+inline Expr nullIf(const ColumnExpr& x, const Expr& missing) { return Expr::call("nullif", {x, missing}); }
 inline Expr asc(const ColumnExpr& x) { return x.asc(); }
 inline Expr desc(const ColumnExpr& x) { return x.desc(); }
 
@@ -21,6 +22,7 @@ inline Expr count(const ColumnExpr& x) {
 inline Expr countDistinct(const ColumnExpr& x) { return Expr::call("count_distinct", {x}); }
 inline Expr sum(const ColumnExpr& x) { return Expr::call("sum", {x}); }
 inline Expr mean(const ColumnExpr& x) { return Expr::call("mean", {x}); }
+inline Expr avg(const ColumnExpr& x) { return mean(x); }
 inline Expr min(const ColumnExpr& x) { return Expr::call("min", {x}); }
 inline Expr max(const ColumnExpr& x) { return Expr::call("max", {x}); }
 inline Expr variance(const ColumnExpr& x) { return Expr::call("variance", {x}); }
@@ -38,6 +40,10 @@ inline Expr exp(const ColumnExpr& x) { return Expr::call("exp", {x}); }
 inline Expr log(const ColumnExpr& x) { return Expr::call("ln", {x}); }
 inline Expr log10(const ColumnExpr& x) { return Expr::call("log10", {x}); }
 inline Expr pow(const ColumnExpr& x, const Expr& power) { return Expr::call("pow", {x, power}); }
+inline Expr sin(const ColumnExpr& x) { return Expr::call("sin", {x}); }
+inline Expr cos(const ColumnExpr& x) { return Expr::call("cos", {x}); }
+inline Expr tan(const ColumnExpr& x) { return Expr::call("tan", {x}); }
+inline Expr atan2(const ColumnExpr& y, const ColumnExpr& x) { return Expr::call("atan2", {y, x}); }
 inline Expr isnan(const ColumnExpr& x) { return Expr::call("isnan", {x}); }
 
 // Strings.
@@ -65,6 +71,7 @@ inline Expr dayOfYear(const ColumnExpr& x) { return Expr::call("dayofyear", {x})
 inline Expr hour(const ColumnExpr& x) { return Expr::call("hour", {x}); }
 inline Expr minute(const ColumnExpr& x) { return Expr::call("minute", {x}); }
 inline Expr second(const ColumnExpr& x) { return Expr::call("second", {x}); }
+inline Expr dateTrunc(const std::string& unit, const ColumnExpr& x) { return Expr::call("date_trunc", {unit, x}); }
 inline Expr dateAdd(const ColumnExpr& x, const Expr& days) { return Expr::call("date_add", {x, days}); }
 inline Expr dateDiff(const ColumnExpr& end, const ColumnExpr& start) { return Expr::call("datediff", {end, start}); }
 

@@ -29,7 +29,8 @@ class Attribute {
   Attribute(const std::vector<T>& values) {
     using Element = std::conditional_t<std::is_integral_v<T>, std::int64_t,
                                        std::conditional_t<std::is_floating_point_v<T>, double, std::string>>;
-    if constexpr (std::is_same_v<T, std::uint64_t>) checkSigned(values);
+    if constexpr (std::is_unsigned_v<T> && sizeof(T) == sizeof(std::uint64_t))
+      checkSigned({values.begin(), values.end()});
     values_ = std::vector<Element>(values.begin(), values.end());
   }
 

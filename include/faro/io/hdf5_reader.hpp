@@ -29,7 +29,7 @@ struct Hdf5Options {
   RowRange rows{};
   /// Leaves out the files that have none of the datasets.
   bool skipMissing = false;
-  /// Ignores netCDF's scale_factor, add_offset and _FillValue.
+  /// Ignores netCDF's scale_factor, add_offset, _FillValue and missing_value.
   bool raw = false;
 };
 

@@ -28,7 +28,7 @@ NodePtr zippedWithIndex(const Step& step, const NodePtr& input) {
                  .inputs = {sized(step, input)},
                  .compute = compute,
                  .prepare = [offsets](Node& node) { *offsets = offsetsOf(node.input()); },
-                 .size = [](Node& node, int partition) { return node.input().size(partition); }});
+                 .size = sizeOfInput});
 }
 
 template <class T, class U>
@@ -50,7 +50,7 @@ NodePtr zipped(const Step& step, const NodePtr& first, const NodePtr& second) {
                  .type = &kRecordType<std::pair<T, U>>,
                  .inputs = {left, slicedLike(step, left, second)},
                  .compute = compute,
-                 .size = [](Node& node, int partition) { return node.input().size(partition); }});
+                 .size = sizeOfInput});
 }
 
 template <class T, class U>

@@ -11,7 +11,7 @@
 
 namespace faro {
 
-/// A summary of numbers. What cannot be known, such as the mean of none, is NaN.
+/// A summary of numbers. Of none, the mean and the spreads are NaN, `min` is infinity and `max` its negative.
 struct Stats {
   std::int64_t count = 0;
   double sum = 0;

@@ -23,8 +23,10 @@ class WordSearch {
   std::uint64_t at(std::size_t index) const { return bounds_[index]; }
 
  private:
-  // A table on the leading bits narrows the search to a few bounds, which a fixed number of steps then halve.
   std::vector<std::uint64_t> bounds_;
+  // A table on the leading bits narrows the search to a few distinct bounds, which a fixed number of steps then halve.
+  std::vector<std::uint64_t> distinct_;
+  std::vector<std::uint32_t> firstOfEach_;  // empty if no bound repeats
   std::vector<std::uint32_t> starts_;
   std::uint64_t least_ = 0;
   int shift_ = 0;

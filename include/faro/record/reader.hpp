@@ -16,6 +16,7 @@ namespace faro::detail {
 inline constexpr std::size_t kLengthContinues = 0x80;
 
 void writeLongLength(Bytes& out, std::size_t length);
+void writeLongText(Bytes& out, std::string_view text);
 
 inline void writeLength(Bytes& out, std::size_t length) {
   if (length < kLengthContinues) {
@@ -25,9 +26,14 @@ inline void writeLength(Bytes& out, std::size_t length) {
   }
 }
 
-inline void writeText(Bytes& out, std::string_view text) {
-  writeLength(out, text.size());
-  out.append(text);
+[[gnu::always_inline]] inline void writeText(Bytes& out, std::string_view text) {
+  if (text.size() >= kLengthContinues) [[unlikely]] {
+    writeLongText(out, text);
+    return;
+  }
+  char* const to = out.extend(1 + text.size());
+  *to = static_cast<char>(text.size());
+  copyBytes(to + 1, text);
 }
 
 void appendSorted(Bytes& out, std::vector<std::string> encodings);

@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "frame/csv/cells.hpp"
+#include "frame/csv/csv.hpp"
 #include "frame/csv/csv_survey.hpp"
-#include "frame/sources.hpp"
 
 // A query reads a table up to three times: for where its quotes are, for the types of the columns that it uses, and
 // for their values. What the first two find is kept for later queries.
@@ -183,15 +183,6 @@ void checkOptions(const CsvOptions& options) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> sizeOfFiles(const std::vector<InputFile>& files) {
-  std::uint64_t total = 0;
-  for (const InputFile& file : files) {
-    if (compressionOf(file.path) != Compression::none) return std::nullopt;
-    total += file.size;
-  }
-  return total;
-}
 
 PlanPtr csvPlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
                 const CsvOptions& options) {

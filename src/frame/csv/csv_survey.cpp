@@ -5,6 +5,7 @@
 #include "frame/column_names.hpp"
 #include "frame/csv/csv_input.hpp"
 #include "frame/csv/folders.hpp"
+#include "frame/csv/sniffer.hpp"
 
 namespace faro::detail {
 namespace {

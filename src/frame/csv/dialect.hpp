@@ -22,7 +22,4 @@ struct Dialect {
   std::vector<std::string> names;  ///< none if the file is empty
 };
 
-/// Looks at the start of a file.
-Dialect sniffDialect(const std::string& path, const CsvOptions& options);
-
 }  // namespace faro::detail

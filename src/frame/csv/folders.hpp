@@ -17,7 +17,7 @@ inline constexpr std::string_view kSchemaFile = "_schema";
 
 /// Safe as the name of a file or an HDF5 object, and never hidden.
 std::string escapedName(std::string_view name);
-/// Nothing for a null.
+/// `column=value`, with Hive's word for a null if there is no value.
 std::string folderFor(std::string_view column, const std::optional<std::string>& value);
 
 using FolderValues = std::vector<std::pair<std::string, std::optional<std::string>>>;

@@ -84,7 +84,7 @@ std::uint32_t dateFacts(std::string_view text) {
   const std::optional<Moment> monthFirst = dayFirst && !dayFirst->dependsOnOrder ? dayFirst : readMoment(text, false);
   if (!dayFirst && !monthFirst) return kNotDate;
   const Moment& moment = dayFirst ? *dayFirst : *monthFirst;
-  return when(!dayFirst, notDayFirst) | when(!monthFirst, notMonthFirst) | when(moment.dependsOnOrder, orderMatters) |
+  return when(!dayFirst, notDayFirst) | when(!monthFirst, notMonthFirst) | when(moment.isAmbiguous(), orderMatters) |
          when(moment.micros.has_value(), hasTime);
 }
 
@@ -156,7 +156,8 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
   // Gives the first row from `row` that needs a closer look.
   const auto skipPlain = [&, cells, rows, point](std::size_t row) {
     if (provesText()) {
-      while (row < rows && cells[row].size() > 2) ++row;
+      const std::size_t longestNull = std::string_view(scanner.dialect().quotesAll ? R"("\N")" : R"(\N)").size();
+      while (row < rows && cells[row].size() > longestNull) ++row;
       return row;
     }
     const bool knownReal = hasAll(facts, real);

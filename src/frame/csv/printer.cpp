@@ -11,6 +11,7 @@
 namespace faro::detail {
 
 CsvPrinter::CsvPrinter(char delimiter, std::vector<std::size_t> columns) : columns_(std::move(columns)) {
+  if (columns_.empty()) fail("a frame with no columns cannot be written");
   if (std::isalnum(static_cast<unsigned char>(delimiter)) != 0 ||
       std::string_view("\"\r\n.+-: \\").find(delimiter) != std::string_view::npos) {
     fail("the delimiter cannot be {:?}, which numbers, dates or quotes use", delimiter);

@@ -16,13 +16,13 @@ constexpr std::size_t kSampleBytes = std::size_t{1} << 16;
 
 bool counts(const SampleRow& row) { return row.filled > 0 && !row.isComment; }
 
-SampleRows split(std::string_view text, std::size_t offset, const Dialect& dialect) {
+SampleRows split(std::string_view text, std::size_t offset, const Dialect& dialect, std::size_t mostRows) {
   const std::string padded =
       dialect.newline + std::string(text.substr(offset)) + std::string(Tokenizer::kPadding, '\0');
   Tokenizer tokenizer(dialect);
   tokenizer.scan({padded.data() + 1, text.size() - offset}, false);
   SampleRows rows;
-  for (std::size_t cell = 0, counted = 0; cell < tokenizer.cells() && counted < kSampleRows;) {
+  for (std::size_t cell = 0, counted = 0; cell < tokenizer.cells() && counted < mostRows;) {
     const std::size_t end = tokenizer.nextRecord(cell);
     SampleRow& row = rows.emplace_back(
         SampleRow{.cells = {}, .start = offset + tokenizer.startOf(cell), .end = offset + tokenizer.startOf(end)});
@@ -61,16 +61,17 @@ double likeness(const SampleRows& rows) {
   return width < 2 ? 0 : static_cast<double>(alike) / static_cast<double>(std::ranges::count_if(rows, counts));
 }
 
-SampleRows splitBest(std::string_view text, std::size_t offset, std::string_view delimiters, Dialect& best) {
+SampleRows splitBest(std::string_view text, std::size_t offset, std::string_view delimiters, std::size_t mostRows,
+                     Dialect& best) {
   SampleRows bestRows;
   std::pair<double, std::size_t> bestScore(-1, 0);
   for (Dialect dialect = best; const char delimiter : delimiters) {
     if (bestScore.first >= 0 && text.find(delimiter) == std::string_view::npos) continue;
     dialect.delimiter = delimiter;
     dialect.skipsSpace = false;
-    SampleRows rows = split(text, offset, dialect);
+    SampleRows rows = split(text, offset, dialect, mostRows);
     dialect.skipsSpace = delimiter != ' ' && hasSpacesAfterDelimiters(rows);
-    if (dialect.skipsSpace) rows = split(text, offset, dialect);
+    if (dialect.skipsSpace) rows = split(text, offset, dialect, mostRows);
     // When both fit, commas are more likely to be inside cells, as decimal marks or in prose, than tabs or semicolons.
     const std::pair score(likeness(rows), likeness(rows) > 0 && delimiter != ',' && delimiter != '|' ? 1 : 0);
     if (score.first < bestScore.first ||
@@ -125,9 +126,10 @@ SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialec
       skipLine();
     }
     for (int line = 0; line < options.skipRows.value_or(0) && offset < text.size(); ++line) skipLine();
-    SampleRows rows = splitBest(text, offset, delimiters, dialect);
-    if (std::ranges::count_if(rows, counts) >= 20 + options.skipAfterHeader.value_or(0) ||
-        (rows.size() > 2 && text.size() > 64 * kSampleBytes))
+    const std::size_t skipped = options.skipAfterHeader.value_or(0);
+    SampleRows rows = splitBest(text, offset, delimiters, kSampleRows + skipped, dialect);
+    if (std::cmp_greater_equal(std::ranges::count_if(rows, counts), 20 + skipped) ||
+        (rows.size() > 2 + skipped && text.size() > 64 * kSampleBytes))
       return rows;
     if (whole && (!rows.empty() || offset == text.size())) return rows;
     if (whole || text.size() > kMostLineBytes) fail("{}: the first row never ends; is a quote left open?", path);

@@ -11,11 +11,11 @@
 namespace faro::detail {
 
 CsvScanner::CsvScanner(const std::string& path, const std::string& encoding, const Dialect& dialect,
-                       std::size_t columns, const Split& split, Comm& comm)
+                       std::size_t namedCells, const Split& split, Comm& comm)
     : path_(path),
       encoding_(encoding),
       dialect_(dialect),
-      columns_(columns),
+      namedCells_(namedCells),
       comm_(comm),
       offset_(split.begin > dialect.dataStart ? split.begin - 1 : dialect.dataStart),
       end_(CsvInput::isSequential(path, encoding) ? std::numeric_limits<std::uint64_t>::max() : split.end),
@@ -91,7 +91,7 @@ bool CsvScanner::next() {
 /// The usual case, checked without a branch: all rows are in the split, have the right length and start with a value.
 bool CsvScanner::takeRegularRows() {
   const std::size_t width = dialect_.cells;
-  if (inside_ || columns_ != width || tokenizer_.cells() != tokenizer_.records() * width || used_ > end_ - offset_)
+  if (inside_ || namedCells_ != width || tokenizer_.cells() != tokenizer_.records() * width || used_ > end_ - offset_)
     return false;
   rows_.resize(tokenizer_.records());
   const auto [text, starts, rows, trims, last, skipsSpace] = tokenizer_.cellsOf(nullptr, 0, false);
@@ -133,11 +133,11 @@ bool CsvScanner::isRow(std::size_t first, std::size_t end) const {
     return true;
   };
   if (dialect_.cells > 1 && emptyFrom(first)) return false;  // with one column, an empty line is a null
-  if (end - first != dialect_.cells || !emptyFrom(first + columns_)) {
+  if (end - first != dialect_.cells || !emptyFrom(first + namedCells_)) {
     fail(
         "{}: the row has {} cell(s), where {} were expected with the delimiter {:?}. If the row is right, see "
         "{{.delimiter}} and {{.skipRows}}",
-        whereIs(tokenizer_.startOf(first)), end - first, end - first == dialect_.cells ? columns_ : dialect_.cells,
+        whereIs(tokenizer_.startOf(first)), end - first, end - first == dialect_.cells ? namedCells_ : dialect_.cells,
         dialect_.delimiter);
   }
   return true;

@@ -18,7 +18,7 @@ namespace faro::detail {
 /// would leave either state (`crossQuotes`), and chaining those reports gives every split its true one.
 class CsvScanner {
  public:
-  CsvScanner(const std::string& path, const std::string& encoding, const Dialect& dialect, std::size_t columns,
+  CsvScanner(const std::string& path, const std::string& encoding, const Dialect& dialect, std::size_t namedCells,
              const Split& split, Comm& comm);
 
   /// Whether the split's lines end inside quotes, if they start outside and if they start inside.
@@ -53,7 +53,7 @@ class CsvScanner {
   const std::string& path_;
   const std::string& encoding_;
   const Dialect& dialect_;
-  std::size_t columns_;
+  std::size_t namedCells_;
   Comm& comm_;
   std::uint64_t offset_;  // of the text in the file
   std::uint64_t end_;

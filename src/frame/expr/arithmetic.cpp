@@ -53,6 +53,10 @@ Function ofReal(double (*f)(double)) {
   return {1, 1, [f](Arguments& x) { return strict<double>(Type::float64, f, asReal(x[0])); }};
 }
 
+Function ofTwoReals(double (*f)(double, double)) {
+  return {2, 2, [f](Arguments& x) { return strict<double, double>(Type::float64, f, asReal(x[0]), asReal(x[1])); }};
+}
+
 /// As in Spark, it is null where there is no answer.
 Function logarithm(double (*f)(double)) {
   return {1, 1, [f](Arguments& x) {
@@ -89,7 +93,7 @@ Long roundedWhole(Long value, Long digits) {
 
 Bound roundOf(Arguments& x) {
   const Bound a = asNumber(x[0]);
-  const Bound digits = x.size() == 2 ? castTo(Type::int64, asNumber(x[1])) : boundConstant(Long{0});
+  const Bound digits = x.size() == 2 ? asWhole(x[1]) : boundConstant(Long{0});
   return a.type == Type::int64 ? strict<Long, Long>(a.type, roundedWhole, a, digits)
                                : strict<double, Long>(a.type, rounded, a, digits);
 }
@@ -113,8 +117,8 @@ void addArithmetic(Functions& functions) {
   functions["*"] = binary(multiply, std::multiplies<double>());
   functions["/"] = {
       2, 2, [=](Arguments& x) { return strict<double, double>(Type::float64, divide, asReal(x[0]), asReal(x[1])); }};
-  functions["div"] = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; },
-                            [=](double a, double b) { return std::trunc(divide(a, b)); });
+  const Function quotient = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; }, divide);
+  functions["div"] = {2, 2, [quotient](Arguments& x) { return asWhole(quotient.bind(x)); }};
   functions["%"] = binary(remainderOf, [](double a, double b) { return std::fmod(a, divisor(b)); });
   functions["pmod"] =
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
@@ -126,13 +130,13 @@ void addArithmetic(Functions& functions) {
   functions["ceil"] = toWhole([](double a) { return std::ceil(a); });
   functions["sqrt"] = ofReal([](double a) { return std::sqrt(a); });
   functions["exp"] = ofReal([](double a) { return std::exp(a); });
+  functions["sin"] = ofReal([](double a) { return std::sin(a); });
+  functions["cos"] = ofReal([](double a) { return std::cos(a); });
+  functions["tan"] = ofReal([](double a) { return std::tan(a); });
+  functions["atan2"] = ofTwoReals([](double y, double x) { return std::atan2(y, x); });
   functions["log"] = functions["ln"] = logarithm([](double a) { return std::log(a); });
   functions["log10"] = logarithm([](double a) { return std::log10(a); });
-  functions["pow"] = {2, 2, [](Arguments& x) {
-                        return strict<double, double>(
-                            Type::float64, [](double a, double b) { return std::pow(a, b); }, asReal(x[0]),
-                            asReal(x[1]));
-                      }};
+  functions["pow"] = ofTwoReals([](double a, double b) { return std::pow(a, b); });
   functions["isnan"] = {1, 1, [](Arguments& x) {
                           return boundCall("coalesce",
                                            {strict<double>(

@@ -73,8 +73,9 @@ Bound boundColumn(std::size_t index, Slot slot) {
 }
 
 Bound boundConstant(const Value& value) {
-  const Type type = value.index() == 0 ? Type::string : static_cast<Type>(value.index() - 1);
-  return {{type, value.index() == 0},
+  const bool isNull = value.index() == 0;
+  const Type type = isNull ? Type::string : static_cast<Type>(value.index() - 1);
+  return {{.type = type, .nullable = isNull, .onlyNulls = isNull},
           [=, last = ColumnPtr()](const Scope& scope) mutable {
             if (!last || last->size() != scope.chunk.rows) last = repeated(type, value, scope.chunk.rows);
             return last;

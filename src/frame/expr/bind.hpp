@@ -40,7 +40,7 @@ struct Bound : Slot {
   std::optional<Value> constant{};
   std::optional<std::size_t> column{};  ///< if it just reads one
 
-  bool isNull() const { return onlyNulls || (constant && constant->index() == 0); }
+  bool isAlwaysNull() const { return onlyNulls || (constant && constant->index() == 0); }
   ColumnPtr operator()(const Chunk& chunk) const { return evaluate({chunk}); }
 };
 
@@ -61,6 +61,8 @@ Bound castTo(Type type, const Bound& operand);
 void unify(std::vector<Bound*> operands);
 /// Casts text to a number, and refuses what is not one.
 Bound asNumber(const Bound& operand);
+/// As asNumber, and drops any fraction.
+Bound asWhole(const Bound& operand);
 Bound asCondition(const Bound& operand);
 
 }  // namespace faro::detail

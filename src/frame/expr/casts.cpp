@@ -28,7 +28,7 @@ Number numberIn(std::string_view text, Type type) {
 Moment momentIn(std::string_view text, Type type) {
   const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
   const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
-  if (dayFirst && monthFirst && dayFirst->dependsOnOrder)
+  if (dayFirst && monthFirst && dayFirst->isAmbiguous())
     fail("the day or the month may come first in {:?}: write it as year-month-day", text);
   return parsed(text, type, dayFirst ? dayFirst : monthFirst);
 }
@@ -85,11 +85,32 @@ Bound converted(Type type, const Bound& operand) {
   fail("a {} cannot be cast to a {}", nameOf(operand.type), nameOf(type));
 }
 
+std::int64_t timestampAt(long double seconds) {
+  constexpr long double kFarPastAnyDate = 1e12;
+  if (std::isnan(seconds) || std::abs(seconds) > kFarPastAnyDate)
+    fail("{} seconds after 1970-01-01 is outside the years 1 to 9999", static_cast<double>(seconds));
+  const std::int64_t time = std::llround(seconds * kMicrosPerSecond);
+  dayOf(time);
+  return time;
+}
+
+/// Numbers are seconds since 1970, but only where the user asks for the cast.
+Bound explicitCast(Type type, const Bound& operand) {
+  using Long = std::int64_t;
+  if (type == timestamp && operand.type == int64) return strict<Long>(type, timestampAt, operand);
+  if (type == timestamp && operand.type == float64) return strict<double>(type, timestampAt, operand);
+  if (operand.type != timestamp || !isNumber(type)) return castTo(type, operand);
+  using std::chrono::microseconds;
+  const auto whole = [](Long time) -> Long { return floor<std::chrono::seconds>(microseconds(time)).count(); };
+  const auto real = [](Long time) { return std::chrono::duration<double>(microseconds(time)).count(); };
+  return type == int64 ? strict<Long>(type, whole, operand) : strict<Long>(type, real, operand);
+}
+
 }  // namespace
 
 Bound castTo(Type type, const Bound& operand) {
   if (operand.type == type) return operand;
-  if (operand.isNull())
+  if (operand.isAlwaysNull())
     return {{type, true}, [type](const Scope& scope) { return repeated(type, {}, scope.chunk.rows); }, Value()};
   const Bound cast = converted(type, operand);
   return operand.constant ? boundConstant(cast(Chunk(1, {}))->value(0)) : cast;
@@ -99,25 +120,27 @@ void unify(std::vector<Bound*> operands) {
   std::optional<Type> common;
   for (const Bound* operand : operands) {
     const Type type = operand->type;
-    if (operand->isNull() || type == string || type == common) continue;
+    if (operand->isAlwaysNull() || type == string || type == common) continue;
     if (common && !(isNumber(type) && isNumber(*common)) && !(isTime(type) && isTime(*common))) {
       fail("a {} and a {} do not go together: cast one of them", nameOf(*common), nameOf(type));
     }
     common = std::max(type, common.value_or(type));
   }
   for (Bound* operand : operands) {
-    const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isNull();
+    const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isAlwaysNull();
     *operand = widens ? strict<std::int64_t>(float64, exactly, *operand) : castTo(common.value_or(string), *operand);
   }
 }
 
 Bound asNumber(const Bound& operand) {
   if (isNumber(operand.type)) return operand;
-  if (operand.isNull()) return castTo(int64, operand);
+  if (operand.isAlwaysNull()) return castTo(int64, operand);
   if (operand.type != string) fail("a {} is not a number", nameOf(operand.type));
   const bool whole = operand.constant && numberIn(std::get<std::string>(*operand.constant), float64).integer;
   return castTo(whole ? int64 : float64, operand);
 }
+
+Bound asWhole(const Bound& operand) { return castTo(int64, asNumber(operand)); }
 
 long double exactNumberIn(std::string_view text) {
   const Number number = numberIn(text, float64);
@@ -125,17 +148,17 @@ long double exactNumberIn(std::string_view text) {
 }
 
 Bound asCondition(const Bound& operand) {
-  if (operand.type != boolean && !operand.isNull())
+  if (operand.type != boolean && !operand.isAlwaysNull())
     fail("a condition must be a boolean, not a {}", nameOf(operand.type));
   return castTo(boolean, operand);
 }
 
 void addCasts(Functions& functions) {
   for (const char* name : {"boolean", "long", "int", "bigint", "double", "string", "date", "timestamp"}) {
-    functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return castTo(type, x[0]); }};
+    functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return explicitCast(type, x[0]); }};
   }
   functions["to_date"] = functions["date"];
-  functions["to_timestamp"] = functions["timestamp"];
+  functions["to_timestamp"] = functions["timestamp_seconds"] = functions["timestamp"];
 }
 
 }  // namespace faro::detail

@@ -2,6 +2,7 @@
 
 #include "frame/expr/kernels.hpp"
 #include "frame/text/dates.hpp"
+#include "frame/text/strings.hpp"
 
 namespace faro::detail {
 namespace {
@@ -26,9 +27,29 @@ Function shifting(int direction) {
     return checkedDay(day + (direction * std::clamp(days, -kFarPastAnyDate, kFarPastAnyDate)));
   };
   return {2, 2, [f](Arguments& x) {
-            return strict<Day, std::int64_t>(Type::date, f, castTo(Type::date, x[0]),
-                                             castTo(Type::int64, asNumber(x[1])));
+            return strict<Day, std::int64_t>(Type::date, f, castTo(Type::date, x[0]), asWhole(x[1]));
           }};
+}
+
+/// The start of the year, month, day, hour, minute or second.
+Bound truncatedTime(Arguments& x) {
+  const auto* given = x[0].constant ? std::get_if<std::string>(&*x[0].constant) : nullptr;
+  const std::string unit = given != nullptr ? lowerCase(*given) : "";
+  const std::map<std::string, std::int64_t> lengths = {{"day", 86'400}, {"hour", 3600}, {"minute", 60}, {"second", 1}};
+  const Bound time = castTo(Type::timestamp, x[1]);
+  if (lengths.contains(unit)) {
+    const auto f = [length = lengths.at(unit) * kMicrosPerSecond](std::int64_t micros) {
+      return micros - ((micros - (dayOf(micros) * kMicrosPerDay)) % length);
+    };
+    return strict<std::int64_t>(Type::timestamp, f, time);
+  }
+  if (unit != "year" && unit != "month") fail("the unit must be 'year', 'month', 'day', 'hour', 'minute' or 'second'");
+  const auto f = [byYear = unit == "year"](std::int64_t micros) -> std::int64_t {
+    const std::chrono::year_month_day date = civil(dayOf(micros));
+    const std::chrono::sys_days first = date.year() / (byYear ? std::chrono::January : date.month()) / 1;
+    return first.time_since_epoch().count() * kMicrosPerDay;
+  };
+  return strict<std::int64_t>(Type::timestamp, f, time);
 }
 
 }  // namespace
@@ -46,6 +67,7 @@ void addDateFunctions(Functions& functions) {
   functions["hour"] = ofTime(3600, 24);
   functions["minute"] = ofTime(60, 60);
   functions["second"] = ofTime(1, 60);
+  functions["date_trunc"] = {2, 2, truncatedTime};
   functions["date_add"] = shifting(1);
   functions["date_sub"] = shifting(-1);
   functions["datediff"] = {2, 2, [](Arguments& x) {

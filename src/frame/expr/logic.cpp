@@ -117,8 +117,8 @@ Bound chosenAmong(std::vector<Branch> branches) {
   values.reserve(branches.size());
   for (Branch& branch : branches) values.push_back(&branch.value);
   // Beside a constant text such as 'unknown', the other values become text too.
-  const bool hasText =
-      std::ranges::any_of(values, [](const Bound* value) { return value->type == Type::string && !value->isNull(); });
+  const bool hasText = std::ranges::any_of(
+      values, [](const Bound* value) { return value->type == Type::string && !value->isAlwaysNull(); });
   for (Bound* value : values) *value = hasText ? castTo(Type::string, *value) : *value;
   unify(values);
   if (!branches[0].condition && !branches[0].value.nullable) return branches[0].value;
@@ -148,7 +148,7 @@ Bound isAmong(Arguments& x) {
   const Bound& operand = x[0];
   const std::span<const Bound> values = std::span(x).subspan(1);
   const auto isLike = [&](const Bound& value) {
-    return value.constant && !value.isNull() && value.type == operand.type;
+    return value.constant && !value.isAlwaysNull() && value.type == operand.type;
   };
   if (!std::ranges::all_of(values, isLike)) {
     Arguments tests;
@@ -184,6 +184,8 @@ void addLogic(Functions& functions) {
   functions["in"] = {1, kAnyNumber, isAmong};
   functions["case"] = {2, kAnyNumber, caseOf};
   functions["if"] = {3, 3, caseOf};
+  functions["nullif"] = {2, 2,
+                         [](Arguments& x) { return boundCall("if", {boundCall("=", x), boundConstant({}), x[0]}); }};
   functions["coalesce"] = {1, kAnyNumber, firstPresent};
 }
 

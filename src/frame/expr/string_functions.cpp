@@ -9,8 +9,6 @@ namespace {
 using Text = std::string_view;
 
 Bound asText(const Bound& operand) { return castTo(Type::string, operand); }
-Bound asWhole(const Bound& operand) { return castTo(Type::int64, asNumber(operand)); }
-
 template <class F>
 Function ofText(Type type, F f) {
   return {1, 1, [=](Arguments& x) { return strict<Text>(type, f, asText(x[0])); }};

@@ -49,10 +49,7 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
   };
   stream.node = derive(
       {.step = step, .type = &kRecordType<Chunk>, .inputs = {source.node}, .arguments = text, .compute = compute});
-  std::vector<std::optional<std::size_t>> sources;
-  sources.reserve(keys.size());
-  for (const Bound& key : keys) sources.push_back(key.column);
-  stream.label = carried(source.label, sources);
+  stream.label = carried(source.label, keys);
   return stream;
 }
 
@@ -94,8 +91,7 @@ Stream aggregatedStream(const Step& step, const Stream& source, const std::vecto
   for (const States::Result& result : results)
     columns.push_back(result(columnsFrom(stream, keys.size(), stream.slots.size())));
   stream.slots.assign(columns.begin(), columns.end());
-  stream.node = mapChunks(step, stream.node, "",
-                          [columns](const Chunk& chunk) { return Chunk(chunk.rows, evaluateAll(columns, chunk)); });
+  stream.node = evaluated(step, stream.node, "", columns);
   return stream;
 }
 

@@ -68,15 +68,11 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
     };
 
     const std::optional<std::vector<std::size_t>> keyColumns = columnsOf(bound);
-    const bool labelFits =
-        source.label && source.label->columns == keyColumns && source.label->format == packer.keyFormat;
-    const int parallelism = arrangement == Arrangement::hashed ? input->runtime()->config().parallelism : 0;
-    const int count = partitions.value_or(parallelism > 0 ? parallelism : source.node->partitions());
+    const PlacementPtr inPlace = placementBy(source, bound, packer.keyFormat);
+    const int count = partitions.value_or(source.node->partitions());
     return withKey(packer.keyFormat.carrier(), [&]<class K>(const K&) {
       return withValue(packer.carrier, [&]<class V>(const V&) {
-        const NodePtr rows =
-            arranged<K, V>(step, packed<K, V>(step, source.node, packer, labelFits ? source.label->placement : nullptr),
-                           arrangement, count);
+        const NodePtr rows = arranged<K, V>(step, packed<K, V>(step, source.node, packer, inPlace), arrangement, count);
         Stream stream{.node = unpacked<K, V>(step, rows, unpack), .slots = columns.slots};
         if (arrangement == Arrangement::sortedWithin) stream.label = source.label;
         if (rows->label() && keyColumns)

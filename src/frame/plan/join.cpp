@@ -39,7 +39,7 @@ How howNamed(const Step& step, std::string name) {
 
 /// Makes two keys alike, so that they are equal just when their values are.
 void makeComparable(Bound& a, Bound& b, const JoinKey& key) {
-  if (a.isNull() || b.isNull()) unify({&a, &b});
+  if (a.isAlwaysNull() || b.isAlwaysNull()) unify({&a, &b});
   a.onlyNulls = b.onlyNulls = false;
   if ((a.type == Type::string) != (b.type == Type::string)) {
     fail(
@@ -172,7 +172,8 @@ class Join {
       layout.usesKeys |= isInKey(origin);
       if (origin.key && !candidates[index].empty() && keys[0][*origin.key].type != Type::string) {
         // A side with no values has a default type, which must not become the key's.
-        for (Bound& side : candidates[index]) side = side.isNull() ? castTo(keys[0][*origin.key].type, side) : side;
+        for (Bound& side : candidates[index])
+          side = side.isAlwaysNull() ? castTo(keys[0][*origin.key].type, side) : side;
       }
       if (isInKey(origin)) candidates[index] = {boundColumn(*origin.key, keys[0][*origin.key])};
       layout.results.push_back(candidates[index].size() == 1 ? candidates[index][0]
@@ -197,11 +198,9 @@ class Join {
     const Layout layout = layoutFor(needs, streams, keys);
     const KeyFormat format = keyFormatOf(keys[0]);
     const auto inputFor = [&](int side) {
-      const std::optional<KeyLabel>& label = streams[side].label;
-      const bool fits = label && label->columns == columnsOf(keys[side]) && label->format == format;
       JoinSideInput input{.chunks = streams[side].node,
                           .packer = Packer(keys[side], format, layout.values[side]),
-                          .label = fits ? label->placement : nullptr};
+                          .label = placementBy(streams[side], keys[side], format)};
       input.packer.adjust = setNullsApart(keys_, side);
       return input;
     };
@@ -275,8 +274,8 @@ PlanPtr joinPlan(const PlanPtr& left, const PlanPtr& right, const Step& step, co
     other = aggregatePlan(right, step, unique, {});
   }
   const Join join(left, other, step, matched, kind);
-  const PlanPtr plan = Plan::after(left->depth > other->depth ? left : other, step, join.names(), join);
-  plan->bytes = kind.filters ? left->bytes : std::nullopt;
+  const PlanPtr plan = Plan::after(left, other, step, join.names(), join);
+  if (kind.filters) plan->bytes = left->bytes;
   return plan;
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "faro/record/order_words.hpp"
+#include "frame/expr/kernels.hpp"
 #include "frame/plan/packing.hpp"
 
 // In a string, a key's parts follow one another. A nullable part starts with a tag. Doubles are big-endian, and
@@ -29,13 +31,31 @@ Cell fromOrderWord(std::uint64_t word) {
 
 constexpr int kZeroBytes = 0x80;
 
-/// Most integers are small, and a key of up to 15 bytes needs no memory of its own.
-[[gnu::flatten]] void appendInteger(std::string& key, std::int64_t value, std::uint64_t flip) {
+/// A tag, a length and a whole word, which is stored even where only some of it counts.
+constexpr std::size_t kMostNumberBytes = 2 + sizeof(std::uint64_t);
+
+/// Most integers are small, and a key of up to 15 bytes needs no memory of its own. Like the next, it gives its end.
+char* putInteger(char* to, std::int64_t value, std::uint64_t flip) {
   const int bytes = (static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value))) + 7) / 8;
-  const std::uint64_t digits = __builtin_bswap64((value ^ flip) << ((64 - (8 * bytes)) % 64));
-  key.push_back(static_cast<char>((value < 0 ? kZeroBytes - 1 - bytes : kZeroBytes + bytes) ^ flip));
-  key.append(reinterpret_cast<const char*>(&digits), sizeof digits);  // a constant length takes no call
-  key.erase(key.size() - sizeof digits + bytes);
+  *to = static_cast<char>((value < 0 ? kZeroBytes - 1 - bytes : kZeroBytes + bytes) ^ flip);
+  storeRaw(to + 1, __builtin_bswap64((value ^ flip) << ((64 - (8 * bytes)) % 64)));
+  return to + 1 + bytes;
+}
+
+template <class Cell>
+char* putCell(char* to, Cell cell, std::uint64_t flip) {
+  if constexpr (std::is_integral_v<Cell>) {
+    return putInteger(to, cell, flip);
+  } else if constexpr (std::is_same_v<Cell, double>) {
+    storeRaw(to, __builtin_bswap64(scalarWord(cell) ^ flip));
+    return to + sizeof flip;
+  } else {
+    for (const char byte : cell) {
+      *to++ = static_cast<char>(byte ^ flip);
+      if (byte == 0) *to++ = static_cast<char>(1 ^ flip);
+    }
+    return std::fill_n(to, 2, static_cast<char>(flip));
+  }
 }
 
 std::int64_t takeInteger(Reader& in, std::uint64_t flip) {
@@ -47,19 +67,46 @@ std::int64_t takeInteger(Reader& in, std::uint64_t flip) {
   return static_cast<std::int64_t>(value);
 }
 
-void appendText(std::string& key, std::string_view text, bool descending) {
-  const std::size_t start = key.size();
-  for (std::size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos; text.remove_prefix(zero + 1))
-    key.append(text.substr(0, zero + 1)).push_back(1);
-  key.append(text).append(2, '\0');
-  for (std::size_t i = start; descending && i < key.size(); ++i) key[i] = static_cast<char>(~key[i]);
+/// The result may be in `spare`.
+std::string_view takeText(Reader& in, bool descending, std::string& spare) {
+  const std::string_view rest(in.take(0), in.remaining());
+  if (const std::size_t end = rest.find('\0');
+      !descending && end != std::string_view::npos && rest.substr(end + 1).starts_with('\0'))
+    return {in.take(end + 2), end};
+  const auto next = [&] { return static_cast<char>(*in.take(1) ^ (descending ? -1 : 0)); };
+  spare.clear();
+  for (char byte = 0; (byte = next()) != 0 || next() != 0;) spare += byte;
+  return spare;
 }
 
-std::string takeText(Reader& in, bool descending) {
-  const auto next = [&] { return static_cast<char>(*in.take(1) ^ (descending ? -1 : 0)); };
-  std::string text;
-  for (char byte = 0; (byte = next()) != 0 || next() != 0;) text += byte;
-  return text;
+/// The strings of `count` rows, end to end.
+std::string_view textOf(const Column& column, std::size_t first, std::size_t count) {
+  return {column.get<std::string_view>(first).begin(), column.get<std::string_view>(first + count - 1).end()};
+}
+
+/// Writes one part of each row's key at its end, and moves that on.
+void putPart(const KeyPart part, bool bare, const Column& column, std::size_t first, std::span<char*> ends) {
+  withCell(part.type, [&]<class Cell>(Cell) {
+    const auto putEach = [&, cellAt = cellsOf<Cell>(column)](const auto& put) {
+      for (std::size_t row = first; char*& end : ends) {
+        const bool null = part.nullable && column.isNull(row);
+        if (part.nullable) *end++ = null ? (part.nullsFirst ? kNullFirst : kNullLast) : kPresent;
+        if (!null) end = put(end, cellAt(row));
+        ++row;
+      }
+    };
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      if (bare || (!part.descending && textOf(column, first, ends.size()).find('\0') == Cell::npos)) {
+        putEach([bare](char* to, Cell text) {
+          copyBytes(to, text);
+          storeRaw(to + text.size(), std::uint16_t{0});
+          return to + text.size() + (bare ? 0 : 2);
+        });
+        return;
+      }
+    }
+    putEach([flip = flipFor(part)](char* to, Cell cell) { return putCell(to, cell, flip); });
+  });
 }
 
 }  // namespace
@@ -72,51 +119,47 @@ KeyFormat::KeyFormat(std::vector<KeyPart> parts) : parts_(std::move(parts)) {
 }
 
 void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, const Cells to) const {
-  if (endsBare_ && parts_.size() == 1) {
-    const Column& column = *columns[0];
-    for (std::size_t i = 0; i < to.count; ++i) refill(to.text(i), column.get<std::string_view>(first + i));
+  if (parts_.empty() || to.count == 0) return;
+  if (carrier_ == Carrier::text && (!endsBare_ || parts_.size() > 1)) {
+    packParts(columns, first, to);
     return;
   }
-  for (std::size_t i = 0; carrier_ == Carrier::text && i < to.count; ++i) to.text(i).clear();
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const KeyPart part = parts_[index];
-    const Column& column = *columns[index];
-    const auto forEachPresent = [&](const auto& append) {
-      for (std::size_t i = 0; i < to.count; ++i) {
-        const bool null = part.nullable && column.isNull(first + i);
-        if (part.nullable) to.text(i).push_back(null ? (part.nullsFirst ? kNullFirst : kNullLast) : kPresent);
-        if (!null) append(to.text(i), first + i);
-      }
-    };
-    withCell(part.type, [&]<class Cell>(Cell) {
+  withCell(parts_[0].type, [&]<class Cell>(Cell) {
+    const auto cellAt = cellsOf<Cell>(*columns[0]);
+    const std::uint64_t flip = flipFor(parts_[0]) ^ kSignBit;
+    for (std::size_t i = 0; i < to.count; ++i) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
-        if (endsBare_ && index + 1 == parts_.size()) {
-          forEachPresent([&](std::string& key, std::size_t row) { key += column.get<Cell>(row); });
-        } else {
-          forEachPresent(
-              [&](std::string& key, std::size_t row) { appendText(key, column.get<Cell>(row), part.descending); });
-        }
-      } else if (const std::uint64_t flip = flipFor(part); carrier_ == Carrier::text) {
-        forEachPresent([&](std::string& key, std::size_t row) {
-          if constexpr (std::is_integral_v<Cell>) {
-            appendInteger(key, column.get<Cell>(row), flip);
-          } else {
-            const std::uint64_t word = __builtin_bswap64(scalarWord(column.get<Cell>(row)) ^ flip);
-            key.append(reinterpret_cast<const char*>(&word), sizeof word);
-          }
-        });
+        refill(to.text(i), cellAt(first + i));
       } else {
-        for (std::size_t i = 0; i < to.count; ++i)
-          *reinterpret_cast<std::uint64_t*>(to.at(i)) = scalarWord(column.get<Cell>(first + i)) ^ flip ^ kSignBit;
+        *reinterpret_cast<std::uint64_t*>(to.at(i)) = scalarWord(cellAt(first + i)) ^ flip;
       }
-    });
+    }
+  });
+}
+
+// The keys are built a part at a time in one buffer, where each has room for the most that it could take.
+void KeyFormat::packParts(std::span<const ColumnPtr> columns, std::size_t first, const Cells to) const {
+  std::vector<std::size_t> rooms(to.count, parts_.size() * kMostNumberBytes);
+  for (const ColumnPtr& column : columns) {
+    for (std::size_t i = 0; column->type() == Type::string && i < to.count; ++i)
+      rooms[i] += 2 * column->get<std::string_view>(first + i).size();
   }
+  Bytes buffer;
+  char* start = buffer.reset(std::reduce(rooms.begin(), rooms.end()));
+  std::vector<char*> ends(to.count);
+  for (std::size_t i = 0; i < to.count; ++i) ends[i] = std::exchange(start, start + rooms[i]);
+  for (std::size_t index = 0; index < parts_.size(); ++index)
+    putPart(parts_[index], endsBare_ && index + 1 == parts_.size(), *columns[index], first, ends);
+  start = buffer.data();
+  for (std::size_t i = 0; i < to.count; start += rooms[i++]) refill(to.text(i), {start, ends[i]});
 }
 
 std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {
   std::vector<Reader> readers;
+  if (carrier_ == Carrier::text) readers.reserve(from.count);
   for (std::size_t i = 0; carrier_ == Carrier::text && i < from.count; ++i) readers.emplace_back(from.text(i));
   std::vector<ColumnPtr> columns;
+  std::string spare;
   for (const KeyPart& part : parts_) {
     Column column(part.type, from.count);
     const std::uint64_t flip = flipFor(part);
@@ -131,7 +174,7 @@ std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {
         } else if (const std::size_t rest = in.remaining(); endsBare_ && &part == &parts_.back()) {
           column.push(Cell(in.take(rest), rest));
         } else {
-          column.push<Cell>(takeText(in, part.descending));
+          column.push<Cell>(takeText(in, part.descending, spare));
         }
       }
       if constexpr (!std::is_same_v<Cell, std::string_view>) {

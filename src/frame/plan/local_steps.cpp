@@ -135,29 +135,27 @@ PlanPtr coalescePlan(const PlanPtr& input, const Step& step, int partitions) {
 
 PlanPtr unionPlan(const PlanPtr& first, const PlanPtr& second, const Step& step) {
   const std::vector<std::string>& names = first->names();
-  if (names.size() != second->names().size())
-    fail("{}: the frames have {} and {} columns", step.text(), names.size(), second->names().size());
+  checkSameWidth(*first, *second, step);
   const PlanPtr aligned = selectPlan(second, step, everyColumn(*first));
-  const PlanPtr plan =
-      Plan::after(first->depth > aligned->depth ? first : aligned, step, names, [=](const Needs& needs) {
-        const std::array sources = {first->open(needs), aligned->open(needs)};
-        std::array<std::vector<Bound>, 2> columns;
-        for (const std::size_t index : indicesOf(needs)) {
-          Bound& a = columns[0].emplace_back(boundColumn(index, *sources[0].slots[index]));
-          Bound& b = columns[1].emplace_back(boundColumn(index, *sources[1].slots[index]));
-          // Text such as 007 would not survive as a number.
-          const bool bothEmpty = a.isNull() && b.isNull();
-          if ((a.type == Type::string && !a.isNull()) || (b.type == Type::string && !b.isNull()))
-            std::tie(a, b) = std::pair(castTo(Type::string, a), castTo(Type::string, b));
-          withContext(fmt::format("{}: the column {:?}", step.text(), first->names()[index]), [&] { unify({&a, &b}); });
-          a.nullable |= b.nullable;
-          a.onlyNulls = bothEmpty;
-        }
-        Stream stream = projected(step, sources[0], needs.size(), indicesOf(needs), columns[0]);
-        stream.node =
-            united(step, stream.node, projected(step, sources[1], needs.size(), indicesOf(needs), columns[1]).node);
-        return stream;
-      });
+  const PlanPtr plan = Plan::after(first, aligned, step, names, [=](const Needs& needs) {
+    const std::array sources = {first->open(needs), aligned->open(needs)};
+    std::array<std::vector<Bound>, 2> columns;
+    for (const std::size_t index : indicesOf(needs)) {
+      Bound& a = columns[0].emplace_back(boundColumn(index, *sources[0].slots[index]));
+      Bound& b = columns[1].emplace_back(boundColumn(index, *sources[1].slots[index]));
+      // Text such as 007 would not survive as a number.
+      const bool bothEmpty = a.isAlwaysNull() && b.isAlwaysNull();
+      if ((a.type == Type::string && !a.isAlwaysNull()) || (b.type == Type::string && !b.isAlwaysNull()))
+        std::tie(a, b) = std::pair(castTo(Type::string, a), castTo(Type::string, b));
+      withContext(fmt::format("{}: the column {:?}", step.text(), first->names()[index]), [&] { unify({&a, &b}); });
+      a.nullable |= b.nullable;
+      a.onlyNulls = bothEmpty;
+    }
+    Stream stream = projected(step, sources[0], needs.size(), indicesOf(needs), columns[0]);
+    stream.node =
+        united(step, stream.node, projected(step, sources[1], needs.size(), indicesOf(needs), columns[1]).node);
+    return stream;
+  });
   plan->bytes = first->bytes && second->bytes ? std::optional(*first->bytes + *second->bytes) : std::nullopt;
   return plan;
 }

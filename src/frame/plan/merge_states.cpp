@@ -46,13 +46,10 @@ Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bou
                    const std::vector<Bound>& states, const StateMerger& merger, const std::optional<Chunk>& neutral) {
   const Packer packer(keys, keyFormatOf(keys), states);
   Stream stream;
-  std::vector<std::optional<std::size_t>> sources;
-  sources.reserve(keys.size());
-  for (const Bound& key : keys) sources.push_back(key.column);
   for (const auto* columns : {&keys, &states})
     stream.slots.insert(stream.slots.end(), columns->begin(), columns->end());
   // Rows that are placed by some of the keys are together already.
-  stream.label = carried(source.label, sources);
+  stream.label = carried(source.label, keys);
   const PlacementPtr inPlace = stream.label ? stream.label->placement : nullptr;
 
   const auto unpack = [packer](Cells packedKeys, Cells packedStates) {

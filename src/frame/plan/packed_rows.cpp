@@ -44,4 +44,9 @@ std::optional<std::vector<std::size_t>> columnsOf(const std::vector<Bound>& keys
   return columns;
 }
 
+PlacementPtr placementBy(const Stream& stream, const std::vector<Bound>& keys, const KeyFormat& format) {
+  const std::optional<KeyLabel>& label = stream.label;
+  return label && label->columns == columnsOf(keys) && label->format == format ? label->placement : nullptr;
+}
+
 }  // namespace faro::detail

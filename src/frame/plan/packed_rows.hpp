@@ -32,8 +32,8 @@ struct Packer {
         carrier(valueFormat.carrier()) {}
 };
 
-/// Packs the task's input into `rows`, a batch at a time, and calls `pass` with each batch's size. `renew` is called
-/// when the rows may hold much memory.
+/// Packs the task's input into `keys` and `values`, a batch at a time, and calls `pass` with each batch's size. `renew`
+/// is called when the rows may hold much memory.
 void packChunks(const Task& task, const Packer& packer, Cells keys, Cells values, FunctionRef<void(std::size_t)> pass,
                 FunctionRef<void()> renew);
 
@@ -70,5 +70,7 @@ NodePtr unpacked(const Step& step, const NodePtr& input, Unpack unpack) {
 KeyFormat keyFormatOf(const std::vector<Bound>& keys);
 /// The stream's columns that the keys are, or nothing if any is computed.
 std::optional<std::vector<std::size_t>> columnsOf(const std::vector<Bound>& keys);
+/// Null unless the stream's rows are placed by just these keys, packed in this format.
+PlacementPtr placementBy(const Stream& stream, const std::vector<Bound>& keys, const KeyFormat& format);
 
 }  // namespace faro::detail

@@ -57,6 +57,8 @@ class KeyFormat {
   bool operator==(const KeyFormat&) const = default;
 
  private:
+  void packParts(std::span<const ColumnPtr> columns, std::size_t first, Cells to) const;
+
   std::vector<KeyPart> parts_;
   Carrier carrier_ = Carrier::word;
   bool endsBare_ = false;  // the last part is a string that needs no mark at its end
@@ -70,7 +72,6 @@ class ValueFormat {
 
   /// The smallest that fits. Any larger one works too.
   Carrier carrier() const;
-  std::size_t fixedBytes() const { return fixedBytes_; }
   void pack(std::span<const ColumnPtr> columns, std::size_t first, Carrier carrier, Cells to) const;
   /// Rows whose byte in `present` is 0 are all null.
   std::vector<ColumnPtr> unpack(Carrier carrier, Cells from, const Cells* present = nullptr) const;

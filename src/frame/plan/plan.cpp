@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "faro/ops/collect.hpp"
+
 namespace faro::detail {
 
 Plan::Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::string> names, Build build)
@@ -24,6 +26,13 @@ PlanPtr Plan::after(const PlanPtr& input, const Step& step, std::vector<std::str
   return plan;
 }
 
+PlanPtr Plan::after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::vector<std::string> names,
+                    Build build) {
+  const PlanPtr plan = after(first->depth > second->depth ? first : second, step, std::move(names), std::move(build));
+  plan->bytes.reset();
+  return plan;
+}
+
 Stream Plan::open(Needs needs) {
   bool lacks = !built_;
   for (std::size_t i = 0; built_ && i < needs.size(); ++i) {
@@ -32,6 +41,11 @@ Stream Plan::open(Needs needs) {
   }
   if (lacks) built_ = build_(needs);
   return *built_;
+}
+
+void checkSameWidth(const Plan& first, const Plan& second, const Step& step) {
+  if (first.names().size() != second.names().size())
+    fail("{}: the frames have {} and {} columns", step.text(), first.names().size(), second.names().size());
 }
 
 Needs needsOf(const Plan& plan, const Step& step, const std::vector<Expr>& expressions, Needs needs) {
@@ -82,6 +96,27 @@ std::optional<KeyLabel> carried(std::optional<KeyLabel> label, const std::vector
   return label;
 }
 
+std::optional<KeyLabel> carried(const std::optional<KeyLabel>& label, const std::vector<Bound>& columns) {
+  std::vector<std::optional<std::size_t>> sources(columns.size());
+  std::ranges::transform(columns, sources.begin(), &Bound::column);
+  return carried(label, sources);
+}
+
+std::vector<Row> rowsOf(const PlanPtr& plan, const Step& step) {
+  std::vector<Row> rows;
+  collectInto(
+      plan->open(plan->all()).node, step, kAllRecords, [](std::uint64_t /*chunks*/) {},
+      [&](Batch batch) {
+        for (const Chunk& chunk : batch.as<Chunk>()) {
+          for (std::size_t row = 0; row < chunk.rows; ++row) {
+            Row& values = rows.emplace_back();
+            for (const ColumnPtr& column : chunk.columns) values.push_back(column->value(row));
+          }
+        }
+      });
+  return rows;
+}
+
 void passChunk(const Task& task, Chunk chunk) {
   if (chunk.rows > 0) task.out(Batch::of(std::span(&chunk, 1)));
 }
@@ -101,6 +136,12 @@ NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments,
                  .inputs = {input},
                  .arguments = std::move(arguments),
                  .compute = compute});
+}
+
+NodePtr evaluated(const Step& step, const NodePtr& input, std::string arguments, std::vector<Bound> expressions) {
+  return mapChunks(step, input, std::move(arguments), [expressions = std::move(expressions)](const Chunk& chunk) {
+    return Chunk(chunk.rows, evaluateAll(expressions, chunk));
+  });
 }
 
 std::string textOf(const std::vector<Expr>& expressions) {

@@ -40,6 +40,9 @@ class Plan {
   Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::string> names, Build build);
   /// A frame that is made from `input`, and is at most about as large.
   static PlanPtr after(const PlanPtr& input, const Step& step, std::vector<std::string> names, Build build);
+  /// A frame that is made from two, whose size is not known.
+  static PlanPtr after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::vector<std::string> names,
+                       Build build);
 
   const std::shared_ptr<Runtime>& runtime() const { return runtime_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -60,6 +63,7 @@ class Plan {
   std::optional<Stream> built_;
 };
 
+void checkSameWidth(const Plan& first, const Plan& second, const Step& step);
 /// Throws if the expressions name what the plan does not have.
 Needs needsOf(const Plan& plan, const Step& step, const std::vector<Expr>& expressions, Needs needs = {});
 std::vector<Bound> bindAll(const Plan& plan, const Stream& stream, const Step& step,
@@ -72,11 +76,17 @@ std::vector<std::size_t> indicesOf(const Needs& needs);
 
 /// The label after a step whose column i is the input's `sources[i]`, if it still has all of the label's columns.
 std::optional<KeyLabel> carried(std::optional<KeyLabel> label, const std::vector<std::optional<std::size_t>>& sources);
+std::optional<KeyLabel> carried(const std::optional<KeyLabel>& label, const std::vector<Bound>& columns);
+
+/// An action.
+std::vector<Row> rowsOf(const PlanPtr& plan, const Step& step);
 
 void passChunk(const Task& task, Chunk chunk);
 void readChunks(const Task& task, FunctionRef<void(Chunk&)> visit);
 /// A local step that gives a chunk for each chunk. Ranks compare `arguments`.
 NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments, std::function<Chunk(Chunk&)> map);
+/// A local step whose chunks have a column for each expression.
+NodePtr evaluated(const Step& step, const NodePtr& input, std::string arguments, std::vector<Bound> expressions);
 std::string textOf(const std::vector<Expr>& expressions);
 
 }  // namespace faro::detail

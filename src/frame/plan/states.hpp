@@ -33,7 +33,6 @@ class StateMerger {
   /// `moments` takes three words: a count, a mean and a sum of squares.
   void add(Way way);
   void addText(Way way, std::size_t countWord) { texts_.push_back({way, countWord}); }
-  std::size_t words() const { return words_; }
 
   /// Merges each of `others`, in order, into `state`.
   [[gnu::always_inline]] void mergeWords(char* state, const Cells others) const {

@@ -26,7 +26,7 @@ enum class Arrangement : std::uint8_t {
   sorted,
   sortedWithin  ///< each partition by itself
 };
-/// With no count, it keeps the input's, or for `hashed` follows the usual rule.
+/// With no count, it keeps the input's.
 PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangement, const std::vector<Expr>& keys,
                     std::optional<int> partitions);
 

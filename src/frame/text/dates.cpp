@@ -60,6 +60,7 @@ std::optional<Moment> readDate(Parts& parts, bool dayFirst) {
   int m = -1;
   int d = -1;
   bool dependsOnOrder = false;
+  bool isDotted = false;
   if (parts.digitsAhead() == 4) {
     y = parts.number(4, 4);
     const char separator = parts.skipOneOf("-/.");
@@ -77,7 +78,8 @@ std::optional<Moment> readDate(Parts& parts, bool dayFirst) {
     const bool named = parts.digitsAhead() == 0;
     m = named ? parts.monthName() : parts.number(1, 2);
     if (separator != 0 && (named || separator != ' ') && parts.skipOneOf({&separator, 1}) != 0) y = parts.number(4, 4);
-    dependsOnOrder = !named && separator != '.' && d != m;  // only those who put the day first use dots
+    dependsOnOrder = !named && d != m;
+    isDotted = separator == '.';
     if (dependsOnOrder && !dayFirst) std::swap(d, m);
   }
   if (y < 1 || m < 1 || d < 1) return std::nullopt;
@@ -85,7 +87,8 @@ std::optional<Moment> readDate(Parts& parts, bool dayFirst) {
   if (!date.ok()) return std::nullopt;
   return Moment{.days = static_cast<std::int32_t>(sys_days(date).time_since_epoch().count()),
                 .micros = {},
-                .dependsOnOrder = dependsOnOrder};
+                .dependsOnOrder = dependsOnOrder,
+                .isDotted = isDotted};
 }
 
 /// In minutes.

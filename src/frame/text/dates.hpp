@@ -18,6 +18,10 @@ struct Moment {
   std::int32_t days = 0;
   std::optional<std::int64_t> micros;  ///< after that day's start, if a time is given
   bool dependsOnOrder = false;         ///< as 01/02/2024 does
+  bool isDotted = false;
+
+  /// Those who write dots put the day first, unless something says otherwise.
+  bool isAmbiguous() const { return dependsOnOrder && !isDotted; }
 
   std::int64_t timestamp() const { return (days * kMicrosPerDay) + micros.value_or(0); }
 };

@@ -96,15 +96,22 @@ void writeAttributes(hid_t object, const Attributes& attributes) {
 }
 
 std::optional<Packing> packingOf(hid_t dataset) {
-  if (const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(dataset))); kind != H5T_INTEGER && kind != H5T_FLOAT)
-    return std::nullopt;
+  const auto isNumeric = [](H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLOAT; };
+  if (!isNumeric(H5Tget_class(Handle(H5Dget_type(dataset))))) return std::nullopt;
   const std::optional<long double> scale = numberNamed(dataset, "scale_factor");
   const std::optional<long double> offset = numberNamed(dataset, "add_offset");
-  std::optional<long double> fill = numberNamed(dataset, "_FillValue");
-  if (fill && std::isnan(*fill)) fill.reset();
-  if (!scale && !offset && !fill) return std::nullopt;
-  return Packing{
-      .scale = static_cast<double>(scale.value_or(1)), .offset = static_cast<double>(offset.value_or(0)), .fill = fill};
+  std::vector<long double> fills;
+  if (const std::optional<long double> fill = numberNamed(dataset, "_FillValue")) fills.push_back(*fill);
+  if (check(H5Aexists(dataset, "missing_value")) > 0) {
+    // It may list several values, and some programs write a word there.
+    const Handle attribute(H5Aopen(dataset, "missing_value", H5P_DEFAULT));
+    if (isNumeric(H5Tget_class(Handle(H5Aget_type(attribute)))))
+      std::ranges::copy(valuesOf<long double>(attribute), std::back_inserter(fills));
+  }
+  if (!scale && !offset && fills.empty()) return std::nullopt;
+  return Packing{.scale = static_cast<double>(scale.value_or(1)),
+                 .offset = static_cast<double>(offset.value_or(0)),
+                 .fills = fills};
 }
 
 }  // namespace faro::detail::hdf5

@@ -12,7 +12,7 @@ namespace faro::detail::hdf5 {
 Attributes readAttributes(hid_t object);
 void writeAttributes(hid_t object, const Attributes& attributes);
 
-/// From netCDF's scale_factor, add_offset and _FillValue, if the dataset has any of them.
+/// From netCDF's scale_factor, add_offset, _FillValue and missing_value, if the dataset has any of them.
 std::optional<Packing> packingOf(hid_t dataset);
 
 }  // namespace faro::detail::hdf5

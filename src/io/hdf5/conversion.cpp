@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <span>
 
@@ -20,11 +21,19 @@ std::size_t productOf(Axes axes) { return std::reduce(axes.begin(), axes.end(), 
 
 bool isNumber(const Shape& shape) { return shape.parts.empty() && shape.form != To::text; }
 
+/// From `one(from, out)`, which appends one value's encoding.
+template <class One>
+Conversion ofVaryingSize(One one) {
+  return {.varying = [one](const char* from, std::size_t step, std::size_t count, Bytes& out) {
+    for (std::size_t i = 0; i < count; ++i) one(from + (i * step), out);
+  }};
+}
+
 /// To a string or an array of char, from whatever `textAt` reads.
 template <class TextAt>
 Match textTo(const Shape& to, TextAt textAt) {
   if (to.form == To::text)
-    return Conversion{.varying = [textAt](const char* from, Bytes& out) { writeText(out, textAt(from)); }};
+    return ofVaryingSize([textAt](const char* from, Bytes& out) { writeText(out, textAt(from)); });
   if (to.form != To::character && (to.form != To::array || to.parts[0].form != To::character)) return std::nullopt;
   return Conversion{.bytes = to.bytes, .fixed = [textAt, room = to.bytes](const Strided& values) {
                       for (std::size_t i = 0; i < values.count; ++i) {
@@ -62,9 +71,9 @@ struct Part {
 
 Conversion joined(const std::vector<Part>& parts, const Shape& to) {
   if (to.bytes == 0) {
-    return {.varying = [parts](const char* from, Bytes& out) {
+    return ofVaryingSize([parts](const char* from, Bytes& out) {
       for (const Part& part : parts) part.conversion.append(from + part.offset, 0, 1, out);
-    }};
+    });
   }
   return {.bytes = to.bytes,
           .copies = std::ranges::all_of(parts, [](const Part& part) { return part.conversion.copies; }),
@@ -80,10 +89,10 @@ Conversion joined(const std::vector<Part>& parts, const Shape& to) {
 
 Conversion repeated(const Conversion& element, std::size_t step, std::size_t length, const Shape& to) {
   if (to.bytes == 0) {
-    return {.varying = [=, isList = to.form == To::list](const char* from, Bytes& out) {
+    return ofVaryingSize([=, isList = to.form == To::list](const char* from, Bytes& out) {
       if (isList) writeLength(out, length);
       element.append(from, step, length, out);
-    }};
+    });
   }
   return {.bytes = to.bytes, .copies = element.copies, .fixed = [=](const Strided& values) {
             const bool dense = values.fromStep == step * length && values.toStep == element.bytes * length;
@@ -162,22 +171,23 @@ class Matcher {
   Conversion matchNumber(const Layout& from, const Shape& to) const {
     const NumberType source{.form = from.number, .bytes = from.bytes};
     const NumberType target{.form = to.form, .bytes = to.bytes};
-    const std::optional<Packing> packing = to.form == To::floating ? packing_ : std::nullopt;
+    const bool unpacks = to.form == To::floating && packing_ && packing_->changesValues();
+    const auto packing = unpacks ? std::make_shared<const Packing>(*packing_) : nullptr;
     return {.bytes = to.bytes,
             .copies = source == target && !packing,
             .fixed = [convert = numberConversion(source, target), packing](const Strided& values) {
-              convert(values, packing ? &*packing : nullptr);
+              convert(values, packing.get());
             }};
   }
 
   Match matchList(const Layout& element, const Shape& to) const {
     const Match inner = match(element, {}, to);
     if (!inner) return std::nullopt;
-    return Conversion{.varying = [conversion = *inner, step = element.bytes](const char* from, Bytes& out) {
+    return ofVaryingSize([conversion = *inner, step = element.bytes](const char* from, Bytes& out) {
       const auto list = loadRaw<hvl_t>(from);
       writeLength(out, list.len);
       conversion.append(static_cast<const char*>(list.p), step, list.len, out);
-    }};
+    });
   }
 
   Match matchParts(const std::vector<Layout>& members, const Shape& to) const {
@@ -206,7 +216,7 @@ Conversion Conversion::between(const Layout& from, const Shape& to, const std::o
 
 void Conversion::append(const char* from, std::size_t step, std::size_t count, Bytes& out) const {
   if (bytes == 0) {
-    for (std::size_t i = 0; i < count; ++i) varying(from + (i * step), out);
+    varying(from, step, count, out);
   } else if (copies && step == bytes) {
     out.append({from, count * bytes});
   } else {

@@ -21,7 +21,7 @@ struct Conversion {
   std::size_t bytes = 0;  ///< of each result, or 0 if that varies
   bool copies = false;    ///< whether the bytes are right as they are
   std::function<void(const Strided&)> fixed{};
-  std::function<void(const char* from, Bytes& out)> varying{};
+  std::function<void(const char* from, std::size_t step, std::size_t count, Bytes& out)> varying{};
 };
 
 }  // namespace faro::detail::hdf5

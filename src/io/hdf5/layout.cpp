@@ -79,8 +79,7 @@ std::string Layout::text() const {
   switch (form) {
     case Form::number:
     case Form::bits:
-      if (number == Shape::Form::boolean || (enumNames.size() == 2 && enumNames.begin()->second == "FALSE"))
-        return "bool";
+      if (isBoolean()) return "bool";
       if (!enumNames.empty()) return "enum";
       if (number == Shape::Form::floating) return fmt::format("float{}", 8 * bytes);
       return fmt::format("{}int{}", number == Shape::Form::unsignedInteger ? "u" : "", 8 * bytes);

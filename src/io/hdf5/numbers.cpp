@@ -63,10 +63,14 @@ void convertNumbers(const Strided& strided, const Packing* packing) {
   };
   if constexpr (kFloating<To>) {
     if (packing != nullptr) {
-      const bool fills = packing->fill && fits<From>(*packing->fill);
-      const From fill = fills ? static_cast<From>(*packing->fill) : 0;
-      each([=, scale = packing->scale, offset = packing->offset](From value) {
-        if (fills && value == fill) return std::numeric_limits<To>::quiet_NaN();
+      std::vector<From> fills;
+      for (const long double fill : packing->fills) {
+        if (fits<From>(fill)) fills.push_back(static_cast<From>(fill));
+      }
+      each([&fills, scale = packing->scale, offset = packing->offset](From value) {
+        for (const From fill : fills) {
+          if (value == fill) return std::numeric_limits<To>::quiet_NaN();
+        }
         return scale == 1 && offset == 0 ? converted<To>(value)
                                          : converted<To>((static_cast<double>(value) * scale) + offset);
       });

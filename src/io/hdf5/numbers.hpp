@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
-#include <optional>
+#include <vector>
 
 #include "faro/io/shape.hpp"
 
@@ -22,7 +24,11 @@ struct Strided {
 struct Packing {
   double scale = 1;
   double offset = 0;
-  std::optional<long double> fill;
+  std::vector<long double> fills;  ///< stored values that mean a missing one
+
+  bool changesValues() const {
+    return scale != 1 || offset != 0 || std::ranges::any_of(fills, [](long double fill) { return !std::isnan(fill); });
+  }
 };
 
 struct NumberType {

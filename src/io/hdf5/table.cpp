@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <sstream>
 
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/files.hpp"
@@ -45,8 +47,8 @@ void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::ve
     column.width = std::reduce(element->dimensions.begin(), element->dimensions.end(),
                                std::max<hsize_t>(1, column.width), std::multiplies());
   }
-  const bool isText =
-      element->form == Layout::Form::text || element->form == Layout::Form::fixedText || element->text() == "enum";
+  const bool isText = element->form == Layout::Form::text || element->form == Layout::Form::fixedText ||
+                      (!element->enumNames.empty() && !element->isBoolean());
   if (element->form == Layout::Form::fixedText && element->bytes == 1 && layout.dimensions.size() == 1)
     column.width = 0;  // netCDF's strings
   if ((!isText && element->form != Layout::Form::number && element->form != Layout::Form::bits) ||
@@ -54,7 +56,7 @@ void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::ve
     fail("the rows of {:?} are {}, which cannot be a table's columns", column.name, layout.text());
   }
   column.type = element->number == Shape::Form::floating || isPacked ? "double" : "long";
-  if (isText || element->text() == "bool") column.type = isText ? "string" : "boolean";
+  if (isText || element->isBoolean()) column.type = isText ? "string" : "boolean";
   for (const std::string name = column.name; column.element < std::max<std::size_t>(1, column.width);
        ++column.element) {
     if (column.width > 1) column.name = fmt::format("{}_{}", name, column.element);
@@ -70,8 +72,9 @@ void addDataset(hid_t file, const std::string& path, const std::string& name, bo
   const Dimensions across(dimensions.begin() + (dimensions.empty() ? 0 : 1), dimensions.end());
   const Layout layout = layoutOf(Handle(H5Dget_type(dataset)));
   if (layout.form != Layout::Form::compound) {
-    addColumns({.name = name, .type = "", .dataset = path}, arrayOf(layout, across), packingOf(dataset).has_value(),
-               columns);
+    const std::optional<Packing> packing = packingOf(dataset);
+    addColumns({.name = name, .type = "", .dataset = path, .hasFills = packing && !packing->fills.empty()},
+               arrayOf(layout, across), packing.has_value(), columns);
   }
   for (std::size_t i = 0; layout.form == Layout::Form::compound && i < layout.parts.size(); ++i) {
     const Layout& member = layout.parts[i];
@@ -81,8 +84,40 @@ void addDataset(hid_t file, const std::string& path, const std::string& name, bo
   }
 }
 
+/// The groups that have datasets directly inside them.
+std::vector<std::string> tablesIn(hid_t file) {
+  std::set<std::string> groups;
+  for (const std::string& object : objectsIn(file)) {
+    const std::string parent = object.substr(0, std::max<std::size_t>(1, object.rfind('/')));
+    if (kindOf(file, object) == H5I_DATASET && !parent.ends_with("/_nulls")) groups.insert(parent);
+  }
+  return {groups.begin(), groups.end()};
+}
+
+void checkLengths(hid_t file, const std::string& group, const std::vector<TableColumn>& columns) {
+  const auto rowsOf = [&](const TableColumn& column) {
+    const Dimensions dimensions =
+        dimensionsOf(Handle(H5Dget_space(Handle(H5Dopen2(file, column.dataset.c_str(), H5P_DEFAULT)))));
+    return dimensions.empty() ? 1 : dimensions[0];
+  };
+  const hsize_t rows = rowsOf(columns[0]);
+  for (const TableColumn& column : columns) {
+    if (rowsOf(column) == rows) continue;
+    fail("its datasets differ in length: {:?} has {} rows, and {:?} has {}; name those to read, as in {}{}{{a,b}}",
+         columns[0].name, rows, column.name, rowsOf(column), group, group.ends_with('/') ? "" : "/");
+  }
+}
+
 std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const std::string& name) {
   const H5I_type_t kind = kindOf(file, name);
+  if (const std::size_t brace = name.find('{');
+      kind == H5I_BADID && brace != std::string::npos && name.ends_with('}')) {
+    std::vector<TableColumn> columns;
+    std::istringstream members(name.substr(brace + 1, name.size() - brace - 2));
+    for (std::string member; std::getline(members >> std::ws, member, ',');)
+      std::ranges::move(columnsOf(file, path, name.substr(0, brace) + member), std::back_inserter(columns));
+    if (!columns.empty()) return columns;
+  }
   if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, path, name);
   const std::size_t slash = name.rfind('/');
   const std::string parent = slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
@@ -100,7 +135,9 @@ std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const st
   });
   for (const std::string& member : members)
     addDataset(file, name + member, member.substr(1), members.size() == 1, columns);
-  if (columns.empty()) failNoDataset(file, path, name);
+  if (columns.empty())
+    fail("the group has no columns of its own; name one of the file's tables: {}", listNames(tablesIn(file)));
+  checkLengths(file, name, columns);
   return columns;
 }
 
@@ -115,7 +152,7 @@ Table describeTable(const std::string& path, const std::string& name) {
     for (const TableColumn& column : table.columns) {
       if (kindOf(file, column.dataset) != H5I_DATASET) failNoDataset(file, path, column.dataset);
       const Handle properties(H5Dget_create_plist(Handle(H5Dopen2(file, column.dataset.c_str(), H5P_DEFAULT))));
-      table.isCompressed |= H5Pget_layout(properties) != H5D_CONTIGUOUS;
+      table.isContiguous &= H5Pget_layout(properties) == H5D_CONTIGUOUS;
     }
   });
   return table;

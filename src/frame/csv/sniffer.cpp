@@ -1,4 +1,4 @@
-#include "frame/csv/dialect.hpp"
+#include "frame/csv/sniffer.hpp"
 
 #include <algorithm>
 #include <span>

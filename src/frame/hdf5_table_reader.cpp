@@ -1,20 +1,14 @@
 #include <cmath>
 #include <cstring>
 
-#include "frame/csv/folders.hpp"
-#include "frame/sources.hpp"
+#include "frame/hdf5_table.hpp"
 #include "io/hdf5/table.hpp"
+#include "io/hdf5_columns.hpp"
 
 namespace faro::detail {
 namespace {
 
 using hdf5::TableColumn;
-
-Shape shapeFor(Type type) {
-  return withCell(type, []<class Cell>(Cell) {
-    return shapeOf<std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>>();
-  });
-}
 
 /// The elements of an array are columns side by side, and are read together.
 bool sharesRead(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen, std::size_t at) {
@@ -67,23 +61,13 @@ ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const
   for (std::size_t row = 0; nulls != nullptr && row < run.count; ++row) {
     if (nulls[row] != 0) column.setNull(row);
   }
-  return share(std::move(column));
-}
-
-/// A null double is stored as NaN, so that a reader that ignores the marks does not take it for a number.
-void encodeRow(const Chunk& chunk, std::size_t row, const Slots& slots, Bytes& out) {
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    const Column& column = *chunk.columns[index];
-    withCell(column.type(), [&]<class Cell>(Cell) {
-      if constexpr (std::is_same_v<Cell, std::string_view>) {
-        writeText(out, column.get<Cell>(row));
-      } else {
-        encode(out, std::is_same_v<Cell, double> && column.isNull(row) ? std::numeric_limits<Cell>::quiet_NaN()
-                                                                       : column.get<Cell>(row));
-      }
-    });
-    if (slots[index]->nullable) encode(out, column.isNull(row));
+  for (std::size_t row = 0; source.hasFills && row < run.count; ++row) {
+    if (double& cell = column.cells<double>()[row]; std::isnan(cell)) {
+      cell = 0;
+      column.setNull(row);
+    }
   }
+  return share(std::move(column));
 }
 
 }  // namespace
@@ -111,15 +95,16 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         if (chosen.empty()) chosen = {0};
         Stream stream{.node = nullptr, .slots = Slots(needs.size())};
         for (const std::size_t index : chosen)
-          stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = !columns[index].nulls.empty()};
+          stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = columns[index].nullable()};
         const auto decode = [=, slots = stream.slots](Comm& comm, NextColumns next, Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
             Chunk chunk(runs[0].count, std::vector<ColumnPtr>(slots.size()));
             for (std::size_t at = 0, run = 0, next = 0; at < chosen.size(); ++at) {
-              const Slot& slot = *slots[chosen[at]];
-              if (!sharesRead(columns, chosen, at)) run = std::exchange(next, next + (slot.nullable ? 2 : 1));
-              chunk.columns[chosen[at]] = columnFrom(columns[chosen[at]], slot.type, runs[run],
-                                                     slot.nullable ? runs[run + 1].bytes.data() : nullptr);
+              const TableColumn& column = columns[chosen[at]];
+              const bool hasMarks = !column.nulls.empty();
+              if (!sharesRead(columns, chosen, at)) run = std::exchange(next, next + (hasMarks ? 2 : 1));
+              chunk.columns[chosen[at]] = columnFrom(column, slots[chosen[at]]->type, runs[run],
+                                                     hasMarks ? runs[run + 1].bytes.data() : nullptr);
             }
             sink(Batch::of(std::span(&chunk, 1)));
             comm.poll(Clock::now());
@@ -130,50 +115,8 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
             readerOf(step, kRecordType<Chunk>, hdf5Source(survey, datasetsOf(columns, chosen), false, decode)));
         return stream;
       });
-  if (!found.second.isCompressed) plan->bytes = sizeOfFiles(found.first.files);
+  if (found.second.isContiguous) plan->bytes = sizeOfFiles(found.first.files);
   return plan;
-}
-
-void writeHdf5Table(const PlanPtr& plan, const Step& step, const std::string& file, const std::string& group,
-                    const Hdf5SaveOptions& options) {
-  if (!options.fields.empty() || !options.shape.empty())
-    fail("{}: a table takes neither fields nor a shape", step.text());
-  const Stream stream = plan->open(plan->all());
-  std::vector<TableColumn> columns;
-  Names datasets;
-  FramedRows rows;
-  for (const Field& field : fieldsOf(*plan, stream)) {
-    const std::string dataset = escapedName(field.name);
-    const bool nullable = stream.slots[columns.size()]->nullable;
-    const TableColumn& column = columns.emplace_back(TableColumn{.name = field.name,
-                                                                 .type = nameOf(field.type),
-                                                                 .dataset = dataset,
-                                                                 .nulls = nullable ? "_nulls/" + dataset : ""});
-    datasets.push_back(fmt::format("{}/{}", group, dataset));
-    rows.shapes.push_back(shapeFor(field.type));
-    if (!nullable) continue;
-    datasets.push_back(group + "/" + column.nulls);
-    rows.shapes.push_back(shapeOf<bool>());
-  }
-  rows.check = [&](hid_t opened) {
-    if (!options.overwrite) hdf5::checkNoTable(opened, group);
-  };
-  rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, group, columns); };
-  const NodePtr encoded = derive({.step = step,
-                                  .type = &kRecordType<std::string>,
-                                  .inputs = {stream.node},
-                                  .compute = [slots = stream.slots](const Task& task) {
-                                    Emitter<std::string> emit(task.comm(), task.out);
-                                    Bytes bytes;
-                                    readChunks(task, [&](const Chunk& chunk) {
-                                      for (std::size_t row = 0; row < chunk.rows; ++row, bytes.clear()) {
-                                        encodeRow(chunk, row, slots, bytes);
-                                        emit(bytes.view());
-                                      }
-                                    });
-                                    emit.flush();
-                                  }});
-  saveFramedRows(encoded, step, file, datasets, options, rows);
 }
 
 }  // namespace faro::detail

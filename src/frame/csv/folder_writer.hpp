@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "faro/frame/csv_options.hpp"
+#include "frame/plan/plan.hpp"
+
+namespace faro::detail {
+
+/// An action. Writes a part for each partition, inside `column=value` folders if the options ask for those.
+void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options,
+                 char delimiter);
+
+}  // namespace faro::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "faro/io/hdf5_writer.hpp"
+#include "frame/plan/plan.hpp"
+
+// Frames from and to HDF5.
+
+namespace faro::detail {
+
+inline Shape shapeFor(Type type) {
+  return withCell(type, []<class Cell>(Cell) {
+    return shapeOf<std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>>();
+  });
+}
+
+// These are collective.
+PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+                      const std::string& table);
+void writeHdf5Table(const PlanPtr& plan, const Step& step, const std::string& file, const std::string& group,
+                    const Hdf5SaveOptions& options);
+
+}  // namespace faro::detail

@@ -1,0 +1,219 @@
+#include "io/hdf5_rows.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "core/file.hpp"
+#include "faro/exec/gather.hpp"
+#include "faro/ops/layout.hpp"
+#include "faro/partition/ownership.hpp"
+#include "faro/shuffle/sample.hpp"
+#include "io/hdf5/column_buffers.hpp"
+#include "io/hdf5/edited_file.hpp"
+
+// The root creates the datasets, and then all ranks write their own bytes into the file side by side. No HDF5 call
+// is collective, so a full disk is an ordinary error. What only HDF5 can place is handed to it by each rank in turn.
+
+namespace faro::detail {
+namespace {
+
+using namespace hdf5;
+using Way = ColumnWriter::Way;
+
+constexpr std::uint64_t kTileBytes = kMiB;
+
+/// A tile of `records`, or of fewer if that many of this rank's are somewhere far larger than the mean.
+std::uint64_t affordableTile(Node& stored, std::uint64_t records) {
+  constexpr std::uint64_t kMostTileBytes = 4 * kTileBytes;
+  Extent window;
+  std::uint64_t heaviest = 0;
+  std::uint64_t densest = 1;
+  RunReader runs(wholeOf(stored));
+  while (const std::optional<Run> run = runs.next()) {
+    if (window.rows >= records) window = {};
+    window.rows += run->count;
+    window.bytes += run->bytes.size();
+    heaviest = std::max(heaviest, window.bytes);
+    densest = std::max<std::uint64_t>(densest, run->bytes.size() / run->count);
+  }
+  return heaviest <= kMostTileBytes ? records : std::clamp<std::uint64_t>(kMostTileBytes / densest, 1, records);
+}
+
+Dimensions gridFor(const std::vector<std::int64_t>& shape, std::uint64_t records) {
+  if (shape.empty()) return {records};
+  long double cells = 1;
+  for (const std::int64_t length : shape) cells *= static_cast<long double>(length);
+  if (std::ranges::min(shape) < 0 || cells != static_cast<long double>(records))
+    fail("the shape has {} cells, but there are {} records", cells, records);
+  return {shape.begin(), shape.end()};
+}
+
+class Writer {
+ public:
+  /// Collective.
+  Writer(Node& source, const Step& step, std::string path, std::vector<ColumnWriter> columns,
+         const std::vector<Shape>& shapes, const std::vector<std::int64_t>& grid, const FramedRows* framed)
+      : source_(source),
+        framed_(framed),
+        step_(step),
+        comm_(source.runtime().comm()),
+        path_(std::move(path)),
+        columns_(std::move(columns)),
+        buffers_(shapes, framed != nullptr),
+        offsets_(offsetsOf(source)),
+        grid_(gridFor(grid, offsets_.back())),
+        tiling_(grid_, recordsPerTile()) {}
+
+  /// Collective.
+  void write() {
+    starts_ = fromRoot<std::vector<std::uint64_t>>(comm_, [&] { return create(); });
+    const File file(path_, O_WRONLY);
+    if (all(Way::direct)) {
+      writeAsScanned(file);
+    } else {
+      writeByTiles(file);
+    }
+  }
+
+ private:
+  bool all(Way way) const {
+    return std::cmp_equal(std::ranges::count(columns_, way, &ColumnWriter::way), columns_.size());
+  }
+  bool any(Way way) const { return std::ranges::count(columns_, way, &ColumnWriter::way) > 0; }
+
+  std::uint64_t recordsPerTile() const {
+    std::uint64_t bytes = 1;
+    for (const ColumnWriter& column : columns_) bytes = std::max<std::uint64_t>(bytes, column.recordBytes());
+    if (!any(Way::throughHdf5)) return std::max<std::uint64_t>(1, kTileBytes / bytes);
+    bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
+    const auto affordable =
+        static_cast<std::int64_t>(affordableTile(source_, std::max<std::uint64_t>(1, kTileBytes / bytes)));
+    return -comm_.agree("the size of a tile", -affordable);
+  }
+
+  std::vector<std::uint64_t> create() const {
+    std::vector<std::uint64_t> starts;
+    EditedFile file(path_);
+    if (framed_ != nullptr) framed_->prepare(file);
+    for (const ColumnWriter& column : columns_) column.removeFrom(file);
+    for (const ColumnWriter& column : columns_) {
+      withContext(fmt::format("the dataset {:?}", column.name()),
+                  [&] { starts.push_back(column.create(file, grid_, tiling_)); });
+    }
+    file.close();
+    return starts;
+  }
+
+  void writeDirect(const File& file, std::uint64_t firstRecord) {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (columns_[index].way() != Way::direct) continue;
+      file.write(starts_[index] + (firstRecord * columns_[index].recordBytes()), buffers_.column(index).view());
+    }
+  }
+
+  void writeAsScanned(const File& file) {
+    std::uint64_t next = offsets_[source_.owned().first];
+    const auto flush = [&] {
+      writeDirect(file, std::exchange(next, next + buffers_.count()));
+      buffers_.clear();
+    };
+    RowBuffer encoded;
+    source_.scanOwned(step_, [&](Batch batch) {
+      Reader in(source_.type().encode(batch, encoded).bytes);
+      buffers_.add(in, batch.count);
+      if (buffers_.count() >= tiling_.chunkRecords()) flush();
+    });
+    flush();
+    file.sync();
+  }
+
+  /// Fills the buffers with each of this rank's tiles in turn.
+  void forEachTile(Store& records, FunctionRef<void(std::uint64_t tile)> visit) {
+    std::uint64_t tile = sliceStart(tiling_.count(), comm_.rank(), comm_.size());
+    RunReader runs({.store = &records, .first = 0, .end = static_cast<std::uint64_t>(comm_.size())});
+    while (const std::optional<Run> run = runs.next()) {
+      Reader in(run->bytes);
+      for (std::size_t left = run->count; left > 0;) {
+        const std::size_t size = tiling_.firstRecord(tile + 1) - tiling_.firstRecord(tile);
+        const std::size_t count = std::min(left, size - buffers_.count());
+        buffers_.add(in, count);
+        left -= count;
+        if (buffers_.count() < size) continue;
+        visit(tile++);
+        buffers_.clear();
+        comm_.poll(Clock::now());
+      }
+    }
+  }
+
+  void writeByTiles(const File& file) {
+    Offsets shares;
+    for (int rank = 0; rank <= comm_.size(); ++rank)
+      shares.push_back(tiling_.firstRecord(sliceStart(tiling_.count(), rank, comm_.size())));
+    const StorePtr records = resliced(source_, step_, offsets_, shares);
+    const StorePtr chunks = Store::filledBy(source_.runtime().storage(), [&](Store& store) {
+      if (all(Way::throughHdf5)) return;
+      Bytes chunk;
+      forEachTile(*records, [&](std::uint64_t tile) {
+        writeDirect(file, tiling_.firstRecord(tile));
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+          if (columns_[index].way() != Way::compressed) continue;
+          columns_[index].compress(buffers_.column(index), tiling_, chunk);
+          store.put((index * tiling_.count()) + tile, {.bytes = chunk.view(), .count = 1});
+        }
+      });
+    });
+    file.sync();
+    for (int rank = 0; rank < comm_.size(); ++rank) {
+      if (shares[rank] == shares[rank + 1]) continue;
+      comm_.agree("a turn at an HDF5 file");
+      if (rank != comm_.rank()) continue;
+      EditedFile edited(path_);
+      takeTurn(edited, *records, *chunks);
+      edited.close();
+    }
+  }
+
+  void takeTurn(const EditedFile& file, Store& records, Store& chunks) {
+    std::vector<Handle> datasets;
+    datasets.reserve(columns_.size());
+    for (const ColumnWriter& column : columns_)
+      datasets.emplace_back(H5Dopen2(file, column.name().c_str(), H5P_DEFAULT));
+    RunReader runs({.store = &chunks, .first = 0, .end = columns_.size() * tiling_.count()});
+    while (const std::optional<Run> chunk = runs.next()) {
+      const std::size_t index = runs.bucket() / tiling_.count();
+      columns_[index].write(datasets[index], tiling_, runs.bucket() % tiling_.count(), chunk->bytes);
+      file.checkWrites();
+    }
+    if (!any(Way::throughHdf5)) return;
+    forEachTile(records, [&](std::uint64_t tile) {
+      for (std::size_t index = 0; index < columns_.size(); ++index) {
+        if (columns_[index].way() == Way::throughHdf5)
+          columns_[index].write(datasets[index], tiling_, tile, buffers_.column(index).view());
+      }
+      file.checkWrites();
+    });
+  }
+
+  Node& source_;
+  const FramedRows* framed_;
+  const Step& step_;
+  Comm& comm_;
+  std::string path_;
+  std::vector<ColumnWriter> columns_;
+  ColumnBuffers buffers_;
+  Offsets offsets_;
+  Dimensions grid_;
+  Tiling tiling_;
+  std::vector<std::uint64_t> starts_;
+};
+
+}  // namespace
+
+void writeRows(Node& source, const Step& step, const std::string& path, std::vector<hdf5::ColumnWriter> columns,
+               const std::vector<Shape>& shapes, const std::vector<std::int64_t>& grid, const FramedRows* framed) {
+  Writer(source, step, path, std::move(columns), shapes, grid, framed).write();
+}
+
+}  // namespace faro::detail
