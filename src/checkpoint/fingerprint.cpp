@@ -15,8 +15,9 @@ std::uint64_t programDigest() {
   const File program("/proc/self/exe", O_RDONLY);
   std::string block(std::size_t{1} << 20, '\0');
   std::uint64_t digest = 0;
-  for (std::uint64_t at = 0; const std::size_t count = program.read(at, block.data(), block.size()); at += count)
-    digest = checksum({block.data(), count}, digest);
+  const auto size = static_cast<std::uint64_t>(program.status().st_size);
+  for (std::uint64_t at = 0; at < size; at += block.size())
+    digest = checksum({block.data(), program.read(at, block.data(), block.size())}, digest);
   return digest;
 }
 

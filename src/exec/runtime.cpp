@@ -29,8 +29,8 @@ Runtime::Runtime(MPI_Comm parent, const Config& config, Site site) : comm_(paren
   comm_.onTick([this](Clock::time_point now) {
     try {
       for (const auto& observer : observers_) observer->tick(now);
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): a vote may be under way, and a tick can be missed
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // A vote may be under way, and a tick can be missed.
     }
   });
 }

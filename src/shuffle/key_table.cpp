@@ -26,9 +26,7 @@ void HashSlots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numb
     for (const std::uint64_t hash : hashes) *numbers++ = slots[hash & mask] & mask;
     return;
   }
-  if (slots_.size() > kCachedSlots) {
-    for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
-  }
+  for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
   for (const std::uint64_t hash : hashes) {
     // Most keys are in their own slot or the next. One spare slot at the end makes that safe to read.
     const std::uint32_t* slot = &slots[hash & mask];

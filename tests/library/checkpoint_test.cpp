@@ -33,7 +33,7 @@ class Checkpoints : public FaroTest {
       }
       MPI_Comm_free(&some);
     }
-    const std::string said = testing::internal::GetCapturedStderr();
+    std::string said = testing::internal::GetCapturedStderr();
     computed = mostOf(computed);
     return ctx.broadcast([&] { return said; });
   }

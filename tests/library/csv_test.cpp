@@ -138,8 +138,7 @@ TEST_F(Csv, FilesAsPeopleSaveThemReadAsACleanOneDoes) {
         "\xef\xbb\xbfname;sum;day\r\nAnn;1.234,5;31.01.2024\r\nBo B;2;01.02.2024\r\n",
         "name\tsum\tday\rAnn\t1234,5\t31/01/2024\rBo B\t2\t1/2/2024\r",
         "sep=|\nname|sum|day\nAnn|1 234.5|1/31/2024\nBo B|2|2/1/2024\n",
-        "Sales\nPrinted today, at 9\n\nname,sum,day\n\nAnn,\"1,234.5\",\"January 31, 2024\"\n,,\nBo B,2,1 Feb 2024\n  "
-        "\n\n",
+        "Sales\nToday, at 9\n\nname,sum,day\n\nAnn,\"1,234.5\",\"January 31, 2024\"\n,,\nBo B,2,1 Feb 2024\n  \n\n",
         "Sales,,\n,,\nname,sum,day\nAnn,1234.5,31-Jan-2024\nBo B,2,2024/02/01\n",
         "# made by a program\n name , sum , day \nAnn, 1234.5, 2024-01-31\nBo B, 2, 2024-02-01\n",
         "\"name\",\"sum\",\"day\"\n\"Ann\",\"1234.5\",\"2024-01-31\"\n\"Bo B\",\"2\",\"2024-02-01\"\n",

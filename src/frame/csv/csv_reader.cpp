@@ -93,14 +93,15 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
     bool holds = true;
     const auto look = [&](std::size_t split) {
       const CsvFile& file = survey_.files[splits()[split].file];
+      const auto observeRows = [&](const CsvScanner& scanner) {
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+          const CsvPlace& place = file.places[columns[i]];
+          place.cell ? evidence[i].observe(scanner, *place.cell, options_)
+                     : evidence[i].observe(folderCell(place), file.dialect, options_);
+        }
+      };
       try {
-        holds = holds && forEachBatch(split, [&](const CsvScanner& scanner) {
-                  for (std::size_t i = 0; i < columns.size(); ++i) {
-                    const CsvPlace& place = file.places[columns[i]];
-                    place.cell ? evidence[i].observe(scanner, *place.cell, options_)
-                               : evidence[i].observe(folderCell(place), file.dialect, options_);
-                  }
-                });
+        holds = holds && forEachBatch(split, observeRows);
       } catch (const Error&) {
         if (!startsInside_.empty()) throw;
         holds = false;
