@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,46 +27,38 @@ inline std::uint64_t findBytes(const char* window, char wanted) {
   return bits;
 }
 
-/// Bit i is set unless `text[i]` is a digit. 32 bytes must be readable.
-inline std::uint32_t findNonDigits(const char* text) {
-  std::uint32_t bits = 0;
-#ifdef __SSE2__
-#pragma GCC unroll 2
-  for (std::size_t lane = 0; lane < 2 * sizeof(__m128i); lane += sizeof(__m128i)) {
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + lane));
-    const __m128i others =
-        _mm_or_si128(_mm_cmplt_epi8(bytes, _mm_set1_epi8('0')), _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9')));
-    bits |= static_cast<std::uint32_t>(_mm_movemask_epi8(others)) << lane;
-  }
-#else
-  for (std::size_t i = 0; i < 32; ++i) bits |= static_cast<std::uint32_t>(text[i] < '0' || text[i] > '9') << i;
-#endif
-  return bits;
-}
+struct PortableSearch {
+  std::uint64_t operator()(const char* window, char wanted) const { return findBytes(window, wanted); }
+  /// Of no bits it gives any number, which takes no branch.
+  static std::uint32_t firstBit(std::uint64_t bits) { return std::countr_zero(bits | std::uint64_t{1} << 63); }
+};
 
 #ifdef __x86_64__
-[[gnu::target("avx2")]] inline std::uint64_t findBytesWithAvx2(const char* window, char wanted) {
-  const auto* halves = reinterpret_cast<const __m256i*>(window);
-  const std::uint32_t low =
-      _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), _mm256_set1_epi8(wanted)));
-  const std::uint32_t high =
-      _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), _mm256_set1_epi8(wanted)));
-  return low | std::uint64_t{high} << 32;
-}
+struct Avx2Search {
+  [[gnu::target("avx2")]] std::uint64_t operator()(const char* window, char wanted) const {
+    const auto* halves = reinterpret_cast<const __m256i*>(window);
+    const std::uint32_t low =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), _mm256_set1_epi8(wanted)));
+    const std::uint32_t high =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), _mm256_set1_epi8(wanted)));
+    return low | std::uint64_t{high} << 32;
+  }
+  [[gnu::target("bmi")]] static std::uint32_t firstBit(std::uint64_t bits) { return _tzcnt_u64(bits); }
+};
 
 template <class Loop>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto runWithAvx2(const Loop& loop) {
-  return loop([](const char* window, char wanted) { return findBytesWithAvx2(window, wanted); });
+  return loop(Avx2Search());
 }
 #endif
 
-/// Calls `loop(findBytes)`, compiled for the best instructions that this processor has.
+/// Calls `loop(search)`, compiled for the best instructions that this processor has.
 template <class Loop>
 auto withFastestSearch(const Loop& loop) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return runWithAvx2(loop);
 #endif
-  return loop([](const char* window, char wanted) { return findBytes(window, wanted); });
+  return loop(PortableSearch());
 }
 
 }  // namespace faro::detail

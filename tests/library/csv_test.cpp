@@ -129,6 +129,14 @@ TEST_F(Csv, NumbersReadAsTheCLibraryReadsThem) {
     expected.push_back(std::stod(cell));
   }
   EXPECT_EQ(csv(text).rdd<double>().collect(), expected);
+
+  text = "x\n";
+  Longs integers;
+  for (int row = 0; row < 5000; ++row)
+    text += std::to_string(integers.emplace_back(static_cast<long>(random()) >> (random() % 64))) + "\n";
+  EXPECT_EQ(csv(text).rdd<long>().collect(), integers);
+  for (const std::string odd : {"-", "--1", "1-2", "1..2", "-01", "1.5x"})
+    EXPECT_EQ(summary("x\n1\n" + odd + "\n"), "x:string | 1 | " + odd);
 }
 
 TEST_F(Csv, FilesAsPeopleSaveThemReadAsACleanOneDoes) {

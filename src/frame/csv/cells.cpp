@@ -44,6 +44,20 @@ std::optional<Cell> valueOf(CsvCell cell, const Reading& reading, const CsvOptio
   }
 }
 
+/// Reads the plain numbers from `row` on, and gives their end. It stands alone so that all it uses stays in registers.
+template <class Cell>
+[[gnu::noinline]] std::size_t readPlainRun(const Tokenizer::CellsOfRows cells, std::size_t row, std::span<Cell> values,
+                                           char point) {
+  for (; row < values.size(); ++row) {
+    const std::string_view text = cells[row];
+    if (text.size() > PlainNumber::kMostBytes) break;
+    const PlainNumber number(text, point);
+    if (!number.valid() || (std::is_integral_v<Cell> && !number.isWhole())) break;
+    values[row] = std::is_integral_v<Cell> ? static_cast<Cell>(number.integer()) : static_cast<Cell>(number.real());
+  }
+  return row;
+}
+
 /// Sets `row` to the row that it is at, for the sake of an error.
 template <class Cell>
 void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, const Reading& reading,
@@ -70,29 +84,14 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
           std::memcpy(to, raw.data(), kShortBytes);  // a fixed length needs no branch, and both sides have room
           return raw.size();
         });
-  } else {
-    const auto longer = [&](std::size_t at) __attribute__((noinline)) {
-      Cell value{};
-      if constexpr (!std::is_same_v<Cell, bool>) {
-        if (reading.point == '.' && readExactly(scanner.column(cell)[at], value)) return value;
-      }
-      return slowly(at);
-    };
-    // The divisions come afterwards, where they overlap and do not hold up the parsing.
-    constexpr bool kIsReal = std::is_same_v<Cell, double>;
-    std::vector<double> scales(kIsReal ? scanner.rows() : 0, 1);
-    column.fill<Cell>(
-        scanner.rows(),
-        [&slowly, &longer, cells, isNumber, point = reading.point, scale = scales.data()](std::size_t at) -> Cell {
-          if (!isNumber) return slowly(at);
-          if (cells[at].size() > PlainNumber::kMostBytes) return longer(at);
-          const PlainNumber number(cells[at], point);
-          if (!number.valid() || (!kIsReal && !number.isWhole())) [[unlikely]]
-            return longer(at);
-          if (kIsReal) scale[at] = number.scale();
-          return kIsReal ? static_cast<Cell>(number.digits()) : static_cast<Cell>(number.integer());
-        });
-    for (auto* real = column.cells<double>(); const double scale : scales) *real++ /= scale;
+  } else if (!isNumber) {
+    column.fill<Cell>(scanner.rows(), slowly);
+  } else if constexpr (sizeof(Cell) == sizeof(double)) {
+    const std::span values(column.allocate<Cell>(scanner.rows()), scanner.rows());
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (cells[at].size() <= PlainNumber::kMostBytes) at = readPlainRun(cells, at, values, reading.point);
+      if (at < values.size() && !(reading.point == '.' && readExactly(cells[at], values[at]))) values[at] = slowly(at);
+    }
   }
   for (const std::size_t null : nulls) column.setNull(null);
   if (!nulls.empty() && !reading.nullable) fail("the file changed while the job was using it");

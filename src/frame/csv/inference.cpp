@@ -88,6 +88,30 @@ std::uint32_t dateFacts(std::string_view text) {
          when(moment.micros.has_value(), hasTime);
 }
 
+struct PlainRun {
+  std::size_t end;
+  bool hasNegative;
+  bool hasReal;
+};
+
+/// The plain numbers from `row` on, up to any that may be grouped unless the decimal mark is known. It stands alone so
+/// that all it uses stays in registers.
+template <bool KnowsPoint>
+[[gnu::noinline]] PlainRun plainRunFrom(const Tokenizer::CellsOfRows cells, std::size_t row, std::size_t rows,
+                                        char point) {
+  unsigned signs = 0;
+  unsigned reals = 0;
+  for (; row < rows; ++row) {
+    const std::string_view text = cells[row];
+    if (text.size() > PlainNumber::kMostBytes) break;
+    const PlainNumber number(text, point);
+    if (!number.valid() || (!KnowsPoint && number.mayBeGrouped())) break;
+    signs |= number.isNegative() ? 1 : 0;
+    reals |= KnowsPoint || number.isWhole() ? 0 : 1;
+  }
+  return {.end = row, .hasNegative = signs != 0, .hasReal = reals != 0};
+}
+
 char decidePoint(std::uint32_t facts, const Dialect& dialect) {
   if (hasAll(facts, notWithPoint)) return ',';
   if (hasAll(facts, notWithComma) || (facts & (pointIsAmbiguous | commaIsAmbiguous)) == 0) return '.';
@@ -160,23 +184,19 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
       while (row < rows && cells[row].size() > longestNull) ++row;
       return row;
     }
-    const bool knownReal = hasAll(facts, real);
-    std::uint32_t found = 0;
     for (; row < rows; ++row) {
-      const std::string_view text = cells[row];
-      if (text.size() <= PlainNumber::kMostBytes) {
-        if (const PlainNumber number(text, point); number.valid()) [[likely]] {
-          if (!knownReal && number.mayBeGrouped()) break;
-          found |= kPlain | when(number.isNegative(), hasMinus) | when(!number.isWhole(), real);
-          continue;
-        }
+      if (cells[row].size() <= PlainNumber::kMostBytes) {
+        const PlainRun run = (hasAll(facts, real) ? plainRunFrom<true> : plainRunFrom<false>)(cells, row, rows, point);
+        facts |= when(run.end > row, kPlain) | when(run.hasNegative, hasMinus) | when(run.hasReal, real);
+        row = run.end;
+        if (row == rows) break;
       }
+      const std::string_view text = cells[row];
       const LongNumber number(text, point);
       if (!number.valid) break;
-      found |= kPlain | when(text[0] == '-', hasMinus) |
+      facts |= kPlain | when(text[0] == '-', hasMinus) |
                (number.integer ? when(isTooWide(*number.integer), isTooWideForReal) : real);
     }
-    facts |= found;
     return row;
   };
   std::string spare;

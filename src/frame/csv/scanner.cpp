@@ -88,7 +88,7 @@ bool CsvScanner::next() {
   return true;
 }
 
-/// The usual case, checked without a branch: all rows are in the split, have the right length and start with a value.
+/// The usual case: all rows are in the split, have the right length and start with a value.
 bool CsvScanner::takeRegularRows() {
   const std::size_t width = dialect_.cells;
   if (inside_ || namedCells_ != width || tokenizer_.cells() != tokenizer_.records() * width || used_ > end_ - offset_)
@@ -101,6 +101,8 @@ bool CsvScanner::takeRegularRows() {
   for (std::uint32_t first = 0; std::uint32_t& row : rows_) {
     row = std::exchange(first, first + width);
     const char* lead = text + starts[row];
+    if (lead[0] > '"' && lead[0] != delimiter && lead[-1] == newline) [[likely]]
+      continue;
     const char byte = lead[lead[0] == '"' ? 1 : 0];
     doubts +=
         unsigned{lead[-1] != newline} + unsigned{byte == delimiter} + unsigned{byte == '"'} + unsigned{byte <= ' '};

@@ -32,7 +32,7 @@ class CsvScanner {
   std::size_t rows() const { return rows_.size(); }
   std::size_t bytes() const { return text().size(); }
   const Dialect& dialect() const { return dialect_; }
-  /// Tokenizer::kPadding bytes after each are readable.
+  /// 64 bytes on either side of each are readable.
   Tokenizer::CellsOfRows column(std::size_t cell) const {
     return tokenizer_.cellsOf(rows_.data(), cell, cell + 1 == dialect_.cells);
   }

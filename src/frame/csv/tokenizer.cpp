@@ -8,7 +8,6 @@
 namespace faro::detail {
 namespace {
 
-/// Keeps the compiler from branching on whether any other bit is left.
 constexpr std::uint64_t kLastBit = std::uint64_t{1} << (kSearchWindow - 1);
 
 std::uint64_t firstBits(std::size_t count) {
@@ -91,7 +90,7 @@ void Tokenizer::scan(std::string_view text, bool inside) {
       records += std::popcount(newlines);
       do {  // many at a time, whether or not there are that many, so that the branch is predictable
 #pragma GCC unroll 10
-        for (int i = 0; i < 10; ++i, ends &= ends - 1) *to++ = at + 1 + std::countr_zero(ends | kLastBit);
+        for (int i = 0; i < 10; ++i, ends &= ends - 1) *to++ = at + 1 + find.firstBit(ends);
       } while (ends != 0);
     }
     return std::pair<std::size_t, std::size_t>(next - first - 1, records);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "faro/core/bytes.hpp"
+#include "frame/text/digits.hpp"
 
 // Numbers as people write them.
 
@@ -31,57 +32,45 @@ struct Number {
 std::optional<Number> readNumber(std::string_view text, char point = '.');
 std::optional<bool> readBoolean(std::string_view text);
 
-/// The common case, read without a branch for each digit: at most 8 digits on either side of the point, 15 in all.
+/// The common case, read without a branch for each digit: at most 15 digits, perhaps with a point among them.
 class PlainNumber {
  public:
   static constexpr std::size_t kMostBytes = 16;
 
-  /// The 24 bytes from the text's start must be readable.
+  /// The text has at most kMostBytes, and 17 bytes on either side of it must be readable.
   [[gnu::always_inline]] PlainNumber(std::string_view text, char point)
-      : negative_(text.data()[0] == '-'), whole_(text.data() + (negative_ ? 1 : 0)) {
-    const std::size_t size = text.size() - (negative_ ? 1 : 0);
-    wholeDigits_ = std::min(size, digitsAt(whole_));
-    const bool padded = (wholeDigits_ > 1) & (whole_[0] == '0');  // NOLINT(*-bitwise*): no branch
-    valid_ = wholeDigits_ > 0 && !padded && !text.empty();
-    if (wholeDigits_ == size) return;
-    decimals_ = size - wholeDigits_ - 1;
-    valid_ = valid_ && whole_[wholeDigits_] == point && decimals_ > 0 &&
-             digitsAt(whole_ + wholeDigits_ + 1) >= decimals_ && size <= kMostBytes;
+      : text_(text), sign_(text.data()[0] == '-' ? 1 : 0) {
+    const std::uint32_t end = std::uint32_t{1} << text.size();
+    const std::uint32_t others = (findNonDigits(text.data()) ^ sign_) & (end - 1);
+    const std::size_t stop = std::countr_zero(others | end);
+    wholeDigits_ = stop - sign_;
+    valid_ = wholeDigits_ - 1 < (text.data()[sign_] == '0' ? 1U : 15U);
+    if (others == 0) return;
+    decimals_ = text.size() - stop - 1;
+    valid_ = valid_ && (others & (others - 1)) == 0 && text[stop] == point && decimals_ > 0;
   }
 
   bool valid() const { return valid_; }
   bool isWhole() const { return decimals_ == 0; }
-  bool isNegative() const { return negative_; }
+  bool isNegative() const { return sign_ != 0; }
   /// Whether the point could be a separator of thousands, as in 1.234.
-  bool mayBeGrouped() const { return decimals_ == 3 && wholeDigits_ <= 3 && whole_[0] != '0'; }
+  bool mayBeGrouped() const { return decimals_ == 3 && wholeDigits_ <= 3 && text_[sign_] != '0'; }
 
-  std::int64_t integer() const { return negative_ ? -valueAt(whole_, wholeDigits_) : valueAt(whole_, wholeDigits_); }
-  /// The value is `digits() / scale()`. Both are exact, so that is correctly rounded.
-  double digits() const {
-    const std::int64_t fraction = decimals_ > 0 ? valueAt(whole_ + wholeDigits_ + 1, decimals_) : 0;
-    return static_cast<double>((valueAt(whole_, wholeDigits_) * kTens[decimals_]) + fraction);
+  std::int64_t integer() const { return isNegative() ? -digits() : digits(); }
+  /// Both sides of the division are exact, so the result is correctly rounded.
+  double real() const {
+    static constexpr std::array kTens = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    return static_cast<double>(digits()) / (kTens[decimals_] * (1 - (2 * static_cast<int>(sign_))));
   }
-  double scale() const { return static_cast<double>(negative_ ? -kTens[decimals_] : kTens[decimals_]); }
 
  private:
-  static constexpr std::array<std::int64_t, 9> kTens = {1,       10,        100,        1000,       10'000,
-                                                        100'000, 1'000'000, 10'000'000, 100'000'000};
-  static constexpr std::uint64_t kEachByte = 0x0101010101010101;
-
-  static std::size_t digitsAt(const char* at) {
-    const std::uint64_t bytes = loadRaw<std::uint64_t>(at) ^ ('0' * kEachByte);
-    return std::countr_zero((bytes | (bytes + (0x76 * kEachByte))) & (0x80 * kEachByte)) / 8;
+  std::int64_t digits() const {
+    return valueOfDigits(text_.end(), wholeDigits_ + decimals_, isWhole() ? wholeDigits_ : decimals_);
   }
 
-  static std::int64_t valueAt(const char* at, std::size_t digits) {
-    std::uint64_t value = (loadRaw<std::uint64_t>(at) & (0x0f * kEachByte)) << (64 - (8 * digits));
-    value = ((value * 10) + (value >> 8)) & 0x00ff00ff00ff00ff;
-    value = ((value * 100) + (value >> 16)) & 0x0000ffff0000ffff;
-    return static_cast<std::uint32_t>((value * 10'000) + (value >> 32));
-  }
-
-  bool negative_;
-  const char* whole_;
+  std::string_view text_;
+  std::uint32_t sign_;
   std::size_t wholeDigits_;
   std::size_t decimals_ = 0;
   bool valid_;
