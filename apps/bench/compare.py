@@ -68,7 +68,7 @@ def relatives(bench: Bench) -> None:
     row("seconds", "faro", "nearest job", "its time", "ratio")
     for job in bench.chosen(RELATIVES):
         ours, nearest = bench.faro(job), bench.faro(RELATIVES[job])
-        if job.endswith(RELATIVES[job]):
+        if job.startswith("frame_"):
             check_answers(job, ours, nearest)
         row(job, ours.seconds, RELATIVES[job], nearest.seconds, ratio(ours.seconds, nearest.seconds))
 

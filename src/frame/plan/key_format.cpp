@@ -125,13 +125,14 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
     return;
   }
   withCell(parts_[0].type, [&]<class Cell>(Cell) {
+    const Cells keys = to;  // which the stores below cannot alias
     const auto cellAt = cellsOf<Cell>(*columns[0]);
     const std::uint64_t flip = flipFor(parts_[0]) ^ kSignBit;
-    for (std::size_t i = 0; i < to.count; ++i) {
+    for (std::size_t i = 0, row = first; i < keys.count; ++i, ++row) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
-        refill(to.text(i), cellAt(first + i));
+        refill(keys.text(i), cellAt(row));
       } else {
-        *reinterpret_cast<std::uint64_t*>(to.at(i)) = scalarWord(cellAt(first + i)) ^ flip;
+        *reinterpret_cast<std::uint64_t*>(keys.at(i)) = scalarWord(cellAt(row)) ^ flip;
       }
     }
   });

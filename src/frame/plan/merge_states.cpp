@@ -22,6 +22,21 @@ struct MergeRule {
   StateMerger merger;
 };
 
+/// The commonest state needs no choice of a way for each row.
+struct SumRule {
+  static constexpr bool kCreatesCopies = true;
+  static std::int64_t create(std::int64_t state) { return state; }
+  static void add(std::int64_t& state, std::int64_t other) { state = StateMerger::sumOf(state, other); }
+};
+
+template <class K, class V>
+NodePtr mergedByKey(const Step& step, const NodePtr& rows, const PlacementPtr& placement, const MergeRule<V>& rule) {
+  if constexpr (std::is_same_v<V, std::int64_t>) {
+    if (rule.merger.isOneSum()) return aggregated<K, V, V>(step, rows, placement, SumRule(), SumRule());
+  }
+  return aggregated<K, V, V>(step, rows, placement, rule, rule);
+}
+
 /// With no keys there is nothing to look up, so each partition's rows go straight into one state.
 template <class V>
 NodePtr foldedWhole(const Step& step, const NodePtr& rows, const MergeRule<V>& rule, const V& neutral) {
@@ -67,7 +82,7 @@ Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bou
     }
     const PlacementPtr placement =
         inPlace ? inPlace : placementFor(keys.empty() ? Partitioner<K>(1) : Partitioner<K>(), {rows});
-    stream.node = unpacked<K, V>(step, aggregated<K, V, V>(step, rows, placement, rule, rule), unpack);
+    stream.node = unpacked<K, V>(step, mergedByKey<K>(step, rows, placement, rule), unpack);
     if (inPlace || keys.empty()) return true;
     stream.label = {.columns = indicesOf(Needs(keys.size(), true)), .format = packer.keyFormat, .placement = placement};
     return true;

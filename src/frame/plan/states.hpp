@@ -42,6 +42,12 @@ class StateMerger {
   }
   void mergeTexts(std::string& state, const std::string& other) const;
 
+  /// Whether the whole state is one count, or one sum of longs.
+  bool isOneSum() const { return texts_.empty() && numbers_.size() == 1 && numbers_[0].way == Way::addLongs; }
+  static std::int64_t sumOf(std::int64_t a, std::int64_t b) {
+    return __builtin_add_overflow(a, b, &a) ? failOverflow() : a;
+  }
+
  private:
   struct Part {
     Way way;
@@ -58,7 +64,7 @@ class StateMerger {
   [[gnu::always_inline]] static void merge(Way way, char* state, const Cells others) {
     using Long = std::int64_t;
     if (way == Way::addLongs) {
-      fold<Long>(state, others, [](Long a, Long b) { return __builtin_add_overflow(a, b, &a) ? failOverflow() : a; });
+      fold<Long>(state, others, [](Long a, Long b) { return sumOf(a, b); });
     } else if (way == Way::addDoubles) {
       fold<double>(state, others, std::plus());
     } else if (way == Way::mostDouble) {
