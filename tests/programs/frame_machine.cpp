@@ -1,6 +1,8 @@
 // Runs programs of DataFrame calls, which frames.py writes, and prints each one's result as a line of JSON.
 // A program is a line of calls on a stack of frames. RS separates its calls, and US a call's words.
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 #include <sstream>
 
