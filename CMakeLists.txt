@@ -30,7 +30,7 @@ add_library(faro STATIC ${faro_sources})
 add_library(Faro::faro ALIAS faro)
 set_target_properties(faro PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(faro PUBLIC cxx_std_20)
-target_compile_options(faro PRIVATE -fno-semantic-interposition)
+target_compile_options(faro PRIVATE -fno-semantic-interposition -ftree-vectorize)
 # An indirect jump for each row costs more there than a few comparisons do.
 set_source_files_properties(src/frame/plan/merge_states.cpp PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
 target_compile_definitions(faro PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -39,7 +39,7 @@ target_include_directories(faro
   PRIVATE src)
 target_link_libraries(faro
   PUBLIC MPI::MPI_C Boost::serialization fmt::fmt
-  PRIVATE Boost::mpi HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::iconv Threads::Threads)
+  PRIVATE Boost::mpi HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::deflate Faro::iconv Threads::Threads)
 
 include(cmake/Install.cmake)
 

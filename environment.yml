@@ -16,4 +16,5 @@ dependencies:
   - cli11
   - xxhash
   - zlib
+  - libdeflate
   - zstd

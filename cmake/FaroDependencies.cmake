@@ -10,10 +10,10 @@ find_package(ZLIB REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.3 REQUIRED COMPONENTS C)
 
-# Few systems ship CMake files for these two.
-foreach(name IN ITEMS zstd xxhash)
+# Few systems ship CMake files for these.
+foreach(name IN ITEMS zstd xxhash deflate)
   if(NOT TARGET Faro::${name})
-    find_path(FARO_${name}_INCLUDE_DIR ${name}.h REQUIRED)
+    find_path(FARO_${name}_INCLUDE_DIR NAMES ${name}.h lib${name}.h REQUIRED)
     find_library(FARO_${name}_LIBRARY ${name} REQUIRED)
     add_library(Faro::${name} UNKNOWN IMPORTED)
     set_target_properties(Faro::${name} PROPERTIES

@@ -35,7 +35,7 @@ need_packages() {
 need_library_packages() {
   need_packages g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
     libboost1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
-    libfmt-dev libxxhash-dev zlib1g-dev libzstd-dev libcli11-dev "$@"
+    libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libcli11-dev "$@"
 }
 
 # build NAME TARGET [CMAKE_OPTION...] builds a target in build/NAME.

@@ -146,6 +146,78 @@ TEST_F(Hdf5Reading, PartitionsFollowChunks) {
               ElementsAre(8000, 6000));
 }
 
+TEST_F(Hdf5Reading, CompressedChunksOfAnyShapeGiveWhatWasWritten) {
+  make(R"(
+cube = np.arange(35 * 7 * 5).reshape(35, 7, 5)
+for kind in "i2 i4 f8 >i8".split():
+    for index, chunks in enumerate([(8, 7, 5), (35, 1, 1), (4, 3, 2), (50, 9, 5)]):
+        f.create_dataset(f"{kind}-{index}", data=cube.astype(kind), chunks=chunks, maxshape=(50, None, 5),
+                         compression="gzip", shuffle=index != 1)
+)");
+  for (const char* kind : {"i2", "i4", "f8", ">i8"}) {
+    for (int index = 0; index < 4; ++index) {
+      const std::string name = fmt::format("{}-{}", kind, index);
+      const auto rows = ctx.readHdf5<Longs>(path("in.h5"), name, {.rows = {3, 34}});
+      EXPECT_EQ(rows.flatMap([](const Longs& row) { return row; }).collect(), ctx.range(3 * 35, 34 * 35).collect())
+          << name;
+    }
+  }
+}
+
+TEST_F(Hdf5Reading, ChunksThatAreUnwrittenUnfilteredOrDamagedAreNotMistaken) {
+  make(R"(
+import zlib
+def dataset(name):
+    return f.create_dataset(name, (6,), "i8", chunks=(2,), compression="gzip", shuffle=True, fillvalue=-1)
+gaps = dataset("gaps")
+gaps[4:] = [4, 5]
+gaps.id.write_direct_chunk((0,), zlib.compress(np.array([0, 1]).tobytes()), filter_mask=1)
+dataset("damaged").id.write_direct_chunk((0,), zlib.compress(bytes(16))[:-1] + b"?")
+f.create_dataset("text", data=np.array([b"thirteen long", b"", b"x"]), compression="gzip", shuffle=True)
+)");
+  EXPECT_THAT(rows<long>("gaps"), ElementsAre(0, 1, -1, -1, 4, 5));
+  EXPECT_THAT(refusal<long>("damaged"), AllOf(HasSubstr("\"damaged\""), HasSubstr("filter")));
+  EXPECT_THAT(rows<std::string>("text"), ElementsAre("thirteen long", "", "x"));
+}
+
+TEST_F(Hdf5Reading, VaryingStringsReadHoweverTheyAreStored) {
+  python(R"(
+texts = np.array([str(i) * (i % 9) for i in range(6000)], object)
+kind = h5py.string_dtype()
+with h5py.File("other.h5", "w", userblock_size=1024, libver="latest") as f:
+    f["x"] = texts
+with h5py.File("in.h5", "w") as f:
+    f["plain"], f["linked"], f["pairs"] = texts, h5py.ExternalLink("other.h5", "x"), texts.reshape(-1, 2)
+    f.create_dataset("chunked", data=texts, dtype=kind, chunks=(700,))
+    f.create_dataset("gzip", data=texts, dtype=kind, compression="gzip")
+    f.create_dataset("shuffled", data=texts, dtype=kind, compression="gzip", shuffle=True)
+    edited = f.create_dataset("edited", data=texts[::-1], dtype=kind)
+    for first in np.random.default_rng(1).permutation(200) * 30:
+        edited[first : first + 30] = texts[first : first + 30]
+    f["large"] = ["a", "b" * 3000000, "c"]
+    f.create_dataset("gaps", (4,), kind, chunks=(2,))[3] = "last"
+)");
+  Strings texts(6000);
+  for (int i = 0; i < 6000; ++i) {
+    for (int copy = 0; copy < i % 9; ++copy) texts[i] += std::to_string(i);
+  }
+  for (const char* name : {"plain", "linked", "chunked", "gzip", "shuffled", "edited"})
+    EXPECT_TRUE(rows<std::string>(name) == texts) << name;
+  const auto pairs = ctx.readHdf5<Strings>(path("in.h5"), "pairs");
+  EXPECT_TRUE(pairs.flatMap([](const Strings& row) { return row; }).collect() == texts);
+  EXPECT_TRUE(rows<std::string>("large") == (Strings{"a", std::string(3'000'000, 'b'), "c"}));
+  EXPECT_THAT(rows<std::string>("gaps"), ElementsAre("", "", "", "last"));
+}
+
+TEST_F(Hdf5Reading, ADamagedHeapOfStringsIsAnError) {
+  make(R"(f["x"] = ["one", "two"])");
+  python(R"(
+whole = open("in.h5", "rb").read()
+open("in.h5", "wb").write(whole.replace(b"GCOL", b"LOST"))
+)");
+  EXPECT_THAT(refusal<std::string>("x"), AllOf(HasSubstr("\"x\""), HasSubstr("heap")));
+}
+
 TEST_F(Hdf5Reading, AGlobReadsAsOneDataset) {
   python(R"(
 for step in (10, 2, 1, 3):

@@ -80,6 +80,13 @@ ColumnReader::ColumnReader(hid_t file, const std::string& path, const Hdf5Column
     conversion_ = Conversion::between(row_, column.shape, raw ? std::nullopt : packingOf(dataset_));
     type_ = typeOf(element);
     if (!chunk_.empty()) cacheChunks(file, name, cacheLimit);
+    if (cacheLimit == 0) return;
+    if (element.form == Layout::Form::text) {
+      strings_ = StringReader::open(dataset_, row_.bytes / element.bytes, cacheLimit);
+    } else if (!hasPointers() && check(H5Tequal(Handle(H5Dget_type(dataset_)), type_)) > 0) {
+      chunks_ = ChunkReader::open(dataset_, element.bytes, cacheLimit);
+      if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
+    }
   });
 }
 
@@ -116,7 +123,9 @@ void ColumnReader::fetch(std::uint64_t first, std::size_t count, hid_t transfer)
   }
   rawFirst_ = rawEnd_ = first;
   char* raw = raw_.reset(count * row_.bytes);
-  if (raw_.empty()) return;
+  if (raw_.empty() || (chunks_ && chunks_->read(dataset_, first, count, raw)) ||
+      (strings_ && strings_->read(dataset_, first, count, raw)))
+    return;
   // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
   if (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF) std::memset(raw, 0, raw_.size());
   check(H5Dread(dataset_, type_, spaceOf(box), selectBox(dataset_, start, box), transfer, raw));

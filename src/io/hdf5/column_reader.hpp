@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/hdf5/conversion.hpp"
+#include "io/hdf5/string_reader.hpp"
 #include "io/hdf5_columns.hpp"
 
 namespace faro::detail::hdf5 {
@@ -12,7 +13,7 @@ namespace faro::detail::hdf5 {
 /// Reads the rows of one dataset as encoded records. A row is one step along the first axis.
 class ColumnReader {
  public:
-  /// Throws if the dataset's rows cannot be read as the column's shape.
+  /// Throws if the dataset's rows cannot be read as the column's shape. With a `cacheLimit` of 0 it is for a survey.
   ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw, std::size_t cacheLimit);
 
   /// Throws if something that the rows [begin, end) need is missing. Gives the other files that hold those rows.
@@ -39,6 +40,8 @@ class ColumnReader {
   Dimensions chunk_;
   Layout row_;
   Conversion conversion_;
+  std::optional<ChunkReader> chunks_;
+  std::unique_ptr<StringReader> strings_;
   Bytes raw_;
   std::uint64_t rawFirst_ = 0;
   std::uint64_t rawEnd_ = 0;

@@ -1,6 +1,7 @@
 #include "io/hdf5/conversion.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <memory>
 #include <numeric>
@@ -46,10 +47,30 @@ Match textTo(const Shape& to, TextAt textAt) {
 }
 
 Match fixedTextTo(const Shape& to, std::size_t bytes) {
-  return textTo(to, [bytes](const char* from) {
-    const std::string_view text(from, bytes);
-    return text.substr(0, text.find_last_not_of('\0') + 1);
-  });
+  const auto textAt = [bytes](const char* from) {
+    if (bytes > 0 && from[bytes - 1] != 0) return std::string_view(from, bytes);
+    std::size_t size = bytes;
+    for (; size >= sizeof(std::uint64_t); size -= sizeof(std::uint64_t)) {
+      if (const auto last = loadRaw<std::uint64_t>(from + size - sizeof(std::uint64_t)); last != 0)
+        return std::string_view(from, size - (std::countl_zero(last) / 8));
+    }
+    while (size > 0 && from[size - 1] == 0) --size;
+    return std::string_view(from, size);
+  };
+  if (to.form != To::text || bytes >= kLengthContinues) return textTo(to, textAt);
+  // Each is copied with its padding, which the next then overwrites.
+  return Conversion{.varying = [=](const char* from, std::size_t step, std::size_t count, Bytes& out) {
+    std::vector<std::uint8_t> sizes(count);
+    std::ranges::generate(sizes,
+                          [=, text = from]() mutable { return textAt(std::exchange(text, text + step)).size(); });
+    char* at = out.extend(count * (1 + bytes));
+    for (const std::size_t width = bytes; const std::uint8_t size : sizes) {
+      *at = static_cast<char>(size);
+      copyBytes(at + 1, {std::exchange(from, from + step), width});
+      at += 1 + size;
+    }
+    out.truncate(at - out.data());
+  }};
 }
 
 Match enumNameTo(const Shape& to, const Layout& from) {

@@ -1,0 +1,47 @@
+#pragma once
+
+#pragma once
+
+#include <libdeflate.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "faro/core/bytes.hpp"
+#include "io/hdf5/handle.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Reads rows as the file stores them, and undoes gzip and shuffle several times faster than HDF5's own filters do.
+class ChunkReader {
+ public:
+  /// Nothing if the dataset has no chunks, has other filters, or needs more than `limit` bytes of buffers.
+  static std::optional<ChunkReader> open(hid_t dataset, std::size_t elementBytes, std::size_t limit);
+
+  bool isCompressed() const { return inflater_ != nullptr; }
+  /// False if a chunk is unwritten, unfiltered or damaged. HDF5 knows what to make of those.
+  bool read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
+
+ private:
+  using Inflater = std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>;
+
+  ChunkReader() = default;
+  bool loadBand(hid_t dataset, std::uint64_t first);
+  bool loadChunk(hid_t dataset, const Dimensions& start);
+  void copyToBand(const Dimensions& start, std::size_t axis, const char* from, char* to) const;
+
+  Dimensions dimensions_;
+  Dimensions chunk_;
+  Dimensions chunkSteps_;  // in bytes, along each axis
+  Dimensions bandSteps_;
+  std::size_t shuffledBytes_ = 0;
+  Inflater inflater_{nullptr, libdeflate_free_decompressor};
+  Bytes loaded_;
+  Bytes spare_;
+  Bytes band_;  // the whole rows that one row of chunks holds
+  std::optional<std::uint64_t> bandFirst_;
+  bool bandIsWhole_ = false;
+};
+
+}  // namespace faro::detail::hdf5
