@@ -1,3 +1,4 @@
+#include <cmath>
 #include <random>
 
 #include "fuzz/csv_blocks.hpp"
@@ -137,6 +138,26 @@ TEST_F(Csv, NumbersReadAsTheCLibraryReadsThem) {
   EXPECT_EQ(csv(text).rdd<long>().collect(), integers);
   for (const std::string odd : {"-", "--1", "1-2", "1..2", "-01", "1.5x"})
     EXPECT_EQ(summary("x\n1\n" + odd + "\n"), "x:string | 1 | " + odd);
+}
+
+TEST_F(Csv, LongDecimalsRoundCorrectlyEvenHalfWayBetweenDoubles) {
+  std::mt19937_64 random(4);
+  std::string text = "x\n";
+  std::vector<double> expected;
+  const auto add = [&](const std::string& cell) {
+    text += cell + "\n";
+    expected.push_back(std::stod(cell));
+  };
+  for (int row = 0; row < 20'000; ++row) {
+    const double below = std::ldexp(static_cast<double>(random() >> 11), -static_cast<int>(random() % 75));
+    const long double half = (static_cast<long double>(below) + std::nextafter(below, HUGE_VAL)) / 2;
+    add(fmt::format("{:.25f}", row % 2 == 0 ? half : -half).substr(0, 18 + (random() % 11)));
+  }
+  for (const char* edge : {"4503599627370496.5", "4503599627370497.5", "0.99999999999999999", "-0.00000000000000000"})
+    add(edge);
+  EXPECT_EQ(csv(text).rdd<double>().collect(), expected);
+  EXPECT_EQ(summary("x\n1.5\n01.2345678901234567\n"), "x:string | 1.5 | 01.2345678901234567");
+  EXPECT_EQ(summary("x\n1.5\n1.2345678.901234567\n"), "x:string | 1.5 | 1.2345678.901234567");
 }
 
 TEST_F(Csv, FilesAsPeopleSaveThemReadAsACleanOneDoes) {

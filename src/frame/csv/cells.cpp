@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "frame/text/dates.hpp"
+#include "frame/text/long_decimal.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
 
@@ -50,7 +51,14 @@ template <class Cell>
                                            char point) {
   for (; row < values.size(); ++row) {
     const std::string_view text = cells[row];
-    if (text.size() > PlainNumber::kMostBytes) break;
+    if (text.size() > PlainNumber::kMostBytes) {
+      if (std::is_integral_v<Cell>) break;
+      const LongDecimal number(text, point);
+      const std::optional<double> value = number.valid() ? number.real() : std::nullopt;
+      if (!value) break;
+      values[row] = static_cast<Cell>(*value);
+      continue;
+    }
     const PlainNumber number(text, point);
     if (!number.valid() || (std::is_integral_v<Cell> && !number.isWhole())) break;
     values[row] = std::is_integral_v<Cell> ? static_cast<Cell>(number.integer()) : static_cast<Cell>(number.real());
@@ -86,10 +94,10 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
         });
   } else if (!isNumber) {
     column.fill<Cell>(scanner.rows(), slowly);
-  } else if constexpr (sizeof(Cell) == sizeof(double)) {
+  } else if constexpr (std::is_same_v<Cell, double> || std::is_same_v<Cell, std::int64_t>) {
     const std::span values(column.allocate<Cell>(scanner.rows()), scanner.rows());
     for (std::size_t at = 0; at < values.size(); ++at) {
-      if (cells[at].size() <= PlainNumber::kMostBytes) at = readPlainRun(cells, at, values, reading.point);
+      at = readPlainRun(cells, at, values, reading.point);
       if (at < values.size() && !(reading.point == '.' && readExactly(cells[at], values[at]))) values[at] = slowly(at);
     }
   }

@@ -5,6 +5,7 @@
 
 #include "frame/csv/scanner.hpp"
 #include "frame/text/dates.hpp"
+#include "frame/text/long_decimal.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
 
@@ -103,7 +104,11 @@ template <bool KnowsPoint>
   unsigned reals = 0;
   for (; row < rows; ++row) {
     const std::string_view text = cells[row];
-    if (text.size() > PlainNumber::kMostBytes) break;
+    if (text.size() > PlainNumber::kMostBytes) {
+      if (!KnowsPoint || !LongDecimal(text, point).valid()) break;
+      signs |= text[0] == '-' ? 1 : 0;
+      continue;
+    }
     const PlainNumber number(text, point);
     if (!number.valid() || (!KnowsPoint && number.mayBeGrouped())) break;
     signs |= number.isNegative() ? 1 : 0;
@@ -185,7 +190,7 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
       return row;
     }
     for (; row < rows; ++row) {
-      if (cells[row].size() <= PlainNumber::kMostBytes) {
+      if (cells[row].size() <= PlainNumber::kMostBytes || hasAll(facts, real)) {
         const PlainRun run = (hasAll(facts, real) ? plainRunFrom<true> : plainRunFrom<false>)(cells, row, rows, point);
         facts |= when(run.end > row, kPlain) | when(run.hasNegative, hasMinus) | when(run.hasReal, real);
         row = run.end;

@@ -25,6 +25,11 @@ inline std::uint32_t findNonDigits(const char* text) {
 #endif
 }
 
+/// The same for 32 bytes.
+inline std::uint32_t findNonDigitsOf32(const char* text) {
+  return findNonDigits(text) | findNonDigits(text + 16) << 16;
+}
+
 /// The value of the last `digits` digits before `end`. If there are more than `adjacent`, one other byte comes before
 /// that many. The 17 bytes before `end` must be readable.
 inline std::int64_t valueOfDigits(const char* end, std::size_t digits, std::size_t adjacent) {

@@ -89,8 +89,7 @@ std::optional<Number> readNumber(std::string_view text, char point) {
 
 LongNumber::LongNumber(std::string_view text, char point) {
   if (text.empty() || text.size() > 31) return;
-  const std::uint32_t stops =
-      findNonDigits(text.data()) | findNonDigits(text.data() + 16) << 16 | std::uint32_t{1} << text.size();
+  const std::uint32_t stops = findNonDigitsOf32(text.data()) | std::uint32_t{1} << text.size();
   std::size_t at = text[0] == '-' ? 1 : 0;
   const auto skipDigits = [&] {
     const int count = std::countr_zero(stops >> at);
