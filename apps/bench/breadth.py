@@ -4,6 +4,7 @@ import functools
 import os
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -82,6 +83,10 @@ def cases(large: int) -> Iterator[Case]:
         yield Case("reduce", table("short string", format=storage), frame if "csv" in storage else ("dataset", "frame"))
 
 
+def chosen_cases(bench: Bench) -> list[Case]:
+    return [case for case in cases(int(4_000_000 * bench.scale)) if bench.matching in str(case)]
+
+
 def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
     seconds = []
     for _ in range(runs + 1):
@@ -136,6 +141,11 @@ def on_polars(bench: Bench, case: Case, folder: Path, engine: str) -> Result:
     return timed(bench.runs, work)
 
 
+def on_faro(bench: Bench, case: Case, folder: Path, interface: str) -> Result:
+    env = {"FARO_PARALLELISM": str(case.partitions or ""), "FARO_MEMORY": case.memory}
+    return replace(bench, data=folder).faro(case.job(interface), "breadth", **env)
+
+
 def best_peer(bench: Bench, case: Case, folder: Path) -> tuple[str, Result] | None:
     results = {}
     try:
@@ -165,13 +175,10 @@ def commands(bench: Bench, case: Case, folder: Path) -> tuple[float, float]:
 
 def compare_all(bench: Bench) -> None:
     ranked = []
-    for case in cases(int(4_000_000 * bench.scale)):
-        if bench.matching not in str(case):
-            continue
+    for case in chosen_cases(bench):
         folder = folder_for(case.table, bench.data / "shapes", bench.seed)
         os.sync()
         peer = best_peer(bench, case, folder)
-        env = {"FARO_PARALLELISM": str(case.partitions or ""), "FARO_MEMORY": case.memory}
         if peer is None:
             print(f"no peer finished: {case}")
             continue
@@ -180,7 +187,7 @@ def compare_all(bench: Bench) -> None:
             if interface == "command":
                 name, (ours, theirs) = "duckdb process", commands(bench, case, folder)
             else:
-                result = replace(bench, data=folder).faro(case.job(interface), "breadth", **env)
+                result = on_faro(bench, case, folder, interface)
                 check_answers(str(case), result, peer[1])
                 ours = result.seconds
             line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {name:<17} {interface:<8} {case}"
@@ -188,3 +195,23 @@ def compare_all(bench: Bench) -> None:
             print(line, file=sys.stderr, flush=True)
     print("   ratio     faro     peer", *(line for _, line in sorted(ranked)), sep="\n")
     print(f"{len(ranked)} cases, with a geometric mean of {statistics.geometric_mean(r for r, _ in ranked):.2f}x")
+
+
+def compare_sizes(bench: Bench) -> None:
+    """Faro alone, on each large case and on four times its rows. The larger files are removed as it goes."""
+    large = [case for case in chosen_cases(bench) if case.table.extras or case.table.rows == 4_000_000 * bench.scale]
+    ranked = []
+    for table in dict.fromkeys(case.table for case in large):
+        with tempfile.TemporaryDirectory(dir=bench.data) as scratch:
+            smaller = folder_for(table, bench.data / "shapes", bench.seed)
+            larger = folder_for(replace(table, rows=4 * table.rows), Path(scratch), bench.seed)
+            os.sync()
+            timings = [(case, name) for case in large if case.table == table for name in case.interfaces]
+            for case, interface in (timing for timing in timings if timing[1] != "command"):
+                before, after = (on_faro(bench, case, folder, interface).seconds for folder in (smaller, larger))
+                ranked.append(
+                    (after / before, f"{ratio(after, before):>8} {before:8.4f} {after:8.4f}  {interface:<8} {case}")
+                )
+                print(ranked[-1][1], file=sys.stderr, flush=True)
+    print("  growth  smaller   larger", *(line for _, line in sorted(ranked, reverse=True)), sep="\n")
+    print(f"{len(ranked)} cases, with a median of {statistics.median(r for r, _ in ranked):.2f}x for 4 times the rows")

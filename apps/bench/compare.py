@@ -4,7 +4,6 @@
 import argparse
 import functools
 import itertools
-import json
 import os
 import statistics
 import subprocess
@@ -13,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from harness import HERE, Bench, check_answers, process_seconds, ratio, row
+from harness import HERE, Bench, check_answers, json_from, process_seconds, ratio, row
 
 HEADLINE = ["wordcount", "reduce_few", "reduce_many", "join", "sort", "pagerank", "csv_groupby"]
 RELATIVES = {
@@ -143,9 +142,7 @@ def observing(bench: Bench) -> None:
 
 
 def shuffle_costs(bench: Bench, launcher: list[object], mebibytes: int) -> dict[str, float]:
-    words = list(map(str, [*launcher, bench.programs / "network", mebibytes]))
-    output = subprocess.run(words, env=os.environ | {"FARO_PROGRESS": "0"}, check=True, stdout=subprocess.PIPE).stdout
-    return {name: float(value) for name, value in json.loads(output).items()}
+    return json_from([*launcher, bench.programs / "network", mebibytes], FARO_PROGRESS="0")
 
 
 def ranks(bench: Bench) -> None:
@@ -173,10 +170,16 @@ def breadth(bench: Bench) -> None:
     compare_all(bench)
 
 
+def growth(bench: Bench) -> None:
+    from breadth import compare_sizes
+
+    compare_sizes(bench)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth)
+    + (ranks, network, breadth, growth)
 }
 
 
@@ -189,7 +192,7 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
-    parser.add_argument("--matching", default="", help="only the cases of breadth that have this in their names")
+    parser.add_argument("--matching", default="", help="only the cases of breadth or growth with this in their names")
     args = parser.parse_args()
     names = list(SECTIONS) if args.sections == ["all"] else args.sections or ["headline"]
     if unknown := set(names) - set(SECTIONS):

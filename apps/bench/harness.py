@@ -11,6 +11,7 @@ import timeit
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).parent
 
@@ -44,9 +45,13 @@ class Bench:
         return [job for job in jobs if not self.jobs or job in self.jobs]
 
 
-def result_of(command: list[object], **env: str) -> Result:
+def json_from(command: list[object], **env: str) -> dict[str, Any]:
     output = subprocess.run(list(map(str, command)), env=os.environ | env, check=True, stdout=subprocess.PIPE).stdout
-    line = json.loads(output)
+    return dict(json.loads(output))
+
+
+def result_of(command: list[object], **env: str) -> Result:
+    line = json_from(command, **env)
     return Result(line["seconds"], line["answer"])
 
 
