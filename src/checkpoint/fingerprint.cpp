@@ -23,7 +23,7 @@ std::uint64_t programDigest() {
 
 /// The program's own name is left out, since it depends on how the program was found.
 std::uint64_t argumentsDigest() {
-  const std::string words = File("/proc/self/cmdline", O_RDONLY).readAll();
+  const std::string words = ownArguments();
   return checksum(std::string_view(words).substr(std::min(words.find('\0'), words.size())));
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <random>
 
 #include "checkpoint/format.hpp"
 #include "core/environment.hpp"
@@ -102,10 +101,7 @@ fs::path Series::pathOf(Entry entry) const { return folder_ / nameOf(entry); }
 
 fs::path Series::insideOf(std::uint64_t round) const { return folder_ / fmt::format("{}{}", kInside, round); }
 
-fs::path Series::hiddenName() const {
-  std::random_device random;
-  return folder_ / fmt::format("{}{:08x}{:08x}", kHidden, random(), random());
-}
+fs::path Series::hiddenName() const { return folder_ / fmt::format("{}{}", kHidden, randomSuffix()); }
 
 fs::path Series::stage() const {
   fs::path staged = hiddenName();
@@ -114,12 +110,12 @@ fs::path Series::stage() const {
 }
 
 void Series::commit(const fs::path& staged, Entry entry) const {
-  File(staged, O_RDONLY).sync();
+  syncPath(staged);
   if (std::rename(staged.c_str(), pathOf(entry).c_str()) != 0) {
     if (errno != ENOTEMPTY && errno != EEXIST) failWithErrno("write", pathOf(entry).string());
     removeFolder(staged);  // another job has stored the same
   }
-  File(folder_, O_RDONLY).sync();
+  syncPath(folder_);
   hasLocks_ ? sweep() : removeFolder(insideOf(entry.round));
 }
 

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <random>
 #include <system_error>
 
 #include "faro/core/error.hpp"
@@ -69,5 +70,14 @@ void File::sync() const {
   // EINVAL means that this file system has nothing to sync, as some say of folders.
   if (fsync(descriptor_) != 0 && errno != EINVAL) failWithErrno("write", name_);
 }
+
+void syncPath(const std::string& path) { File(path, O_RDONLY).sync(); }
+
+std::string randomSuffix() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+std::string ownArguments() { return File("/proc/self/cmdline", O_RDONLY).readAll(); }
 
 }  // namespace faro::detail

@@ -14,6 +14,13 @@ namespace faro::detail {
 
 void writeToStandardOutput(std::string_view text);
 
+/// Makes a file durable, or a folder's list of names.
+void syncPath(const std::string& path);
+/// Makes a file's name differ from any other job's.
+std::string randomSuffix();
+/// This process's arguments, the program's name first, each followed by a zero byte.
+std::string ownArguments();
+
 /// In nanoseconds.
 inline std::int64_t modifiedAt(const struct stat& status) {
   return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;

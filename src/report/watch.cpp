@@ -16,7 +16,7 @@ namespace faro::detail {
 namespace {
 
 std::string commandLine() {
-  std::string words = File("/proc/self/cmdline", O_RDONLY).readAll();
+  std::string words = ownArguments();
   words.erase(0, words.rfind('/', words.find('\0')) + 1);
   std::ranges::replace(words, '\0', ' ');
   return words.substr(0, std::min<std::size_t>(words.size() - 1, 200));

@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <utility>
 #include <vector>
 
@@ -19,12 +18,9 @@ namespace fs = std::filesystem;
 
 fs::path hiddenBeside(const fs::path& target) {
   constexpr std::size_t kMostNameBytes = 200;
-  std::random_device random;
   return target.parent_path() /
-         fmt::format(".{}.faro-{:08x}{:08x}", target.filename().string().substr(0, kMostNameBytes), random(), random());
+         fmt::format(".{}.faro-{}", target.filename().string().substr(0, kMostNameBytes), randomSuffix());
 }
-
-void syncPath(const fs::path& path) { File(path, O_RDONLY).sync(); }
 
 void move(const fs::path& from, const fs::path& to) {
   if (std::rename(from.c_str(), to.c_str()) != 0) failWithErrno("write", to.string());
