@@ -48,10 +48,10 @@ class RangePartitioner : public Partitioner<K> {
 
   static std::vector<K> sample(std::int64_t partitions, const detail::NodePtr& input, const detail::Step& step) {
     const int count = detail::checkedPartitionCount(partitions, "RangePartitioner");
-    const detail::NodePtr spool = detail::stored(step, input);
+    const detail::NodePtr spool = detail::spooled(step, input);
     std::vector<K> bounds;
     detail::act(
-        spool, step, [&] { bounds = detail::sampleBounds<K>(*spool, step, count); }, std::to_string(count) + " ranges");
+        spool, step, [&] { bounds = detail::sampleBounds<K>(*spool, count); }, std::to_string(count) + " ranges");
     return bounds;
   }
 };

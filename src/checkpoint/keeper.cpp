@@ -197,7 +197,7 @@ void Keeper::restore(const Found& found, const std::vector<DatasetHandle>& handl
                 {.step = step_, .type = type->record, .partitions = count, .label = type->load(dataset.label, count)},
                 found.stores[index]);
     if (dataset.label.kind == StoredLabel::Kind::custom && before && before->label() &&
-        before->label()->describe() == "custom")
+        before->label()->kind() == "custom")
       *node = withCustomLabel(*node, before->label());
   }
 }

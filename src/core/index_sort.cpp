@@ -13,6 +13,7 @@ namespace faro::detail {
 namespace {
 
 constexpr std::size_t kInsertionSortLimit = 24;
+constexpr std::size_t kFewIndices = 7;
 constexpr int kMostDigitBits = 11;
 constexpr int kIndexBits = 32;
 
@@ -29,8 +30,7 @@ void insertionSort(std::span<std::uint32_t> indices, const Less& less) {
 }
 
 void mergeSort(std::span<std::uint32_t> indices, std::uint32_t* spare, IndexLess less) {
-  constexpr std::size_t kLeaf = 6;
-  if (indices.size() <= kLeaf) {
+  if (indices.size() <= kFewIndices) {
     insertionSort(indices, less);
     return;
   }
@@ -42,6 +42,49 @@ void mergeSort(std::span<std::uint32_t> indices, std::uint32_t* spare, IndexLess
   for (std::size_t left = 0, right = half, out = 0; left < half; ++out) {
     indices[out] = right < indices.size() && less(indices[right], spare[left]) ? indices[right++] : spare[left++];
   }
+}
+
+/// Moves the indices that pass `test` to the front, stably and with no branch on it. Returns how many.
+template <class Test>
+std::size_t partition(std::span<std::uint32_t> indices, std::uint32_t* spare, const Test& test) {
+  std::size_t passed = 0;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const std::uint32_t index = indices[i];
+    indices[passed] = spare[i - passed] = index;
+    passed += static_cast<std::size_t>(test(index));
+  }
+  std::copy_n(spare, indices.size() - passed, indices.begin() + static_cast<std::ptrdiff_t>(passed));
+  return passed;
+}
+
+/// The median of three, each of which is such a median itself if there are many.
+std::uint32_t pivotOf(std::span<const std::uint32_t> indices, IndexLess less) {
+  constexpr std::size_t kMany = 64;
+  const std::size_t eighth = indices.size() / 8;
+  const auto pick = [&](std::size_t part) {
+    return indices.size() < kMany ? indices[part * eighth] : pivotOf(indices.subspan(part * eighth, eighth), less);
+  };
+  const std::uint32_t a = pick(0);
+  const std::uint32_t b = pick(4);
+  const std::uint32_t c = pick(7);
+  const bool rises = less(a, b);
+  if (rises != less(a, c)) return a;
+  return rises == less(b, c) ? b : c;
+}
+
+// Comparisons with one pivot do not wait for each other, as a merge's do. Merging takes over if the pivots are poor.
+void quickSort(std::span<std::uint32_t> indices, std::uint32_t* spare, IndexLess less, int triesLeft) {
+  while (indices.size() > kFewIndices && triesLeft-- > 0) {
+    const std::uint32_t pivot = pivotOf(indices, less);
+    std::size_t done = partition(indices, spare, [&](std::uint32_t index) { return less(index, pivot); });
+    if (done == 0) {  // the pivot is the least, so those that equal it are in place
+      done = partition(indices, spare, [&](std::uint32_t index) { return !less(pivot, index); });
+    } else {
+      quickSort(indices.first(done), spare, less, triesLeft);
+    }
+    indices = indices.subspan(done);
+  }
+  mergeSort(indices, spare, less);
 }
 
 }  // namespace
@@ -108,12 +151,13 @@ void WordSorter::sortPart(std::span<std::uint32_t> indices, const std::uint64_t*
 }
 
 void sortIndices(std::span<std::uint32_t> indices, IndexLess less) {
-  if (indices.size() <= 2) {
+  if (indices.size() <= kFewIndices) {
     insertionSort(indices, less);
     return;
   }
-  std::vector<std::uint32_t> spare(indices.size() / 2);
-  mergeSort(indices, spare.data(), less);
+  if (std::ranges::is_sorted(indices, less)) return;
+  std::vector<std::uint32_t> spare(indices.size());
+  quickSort(indices, spare.data(), less, 2 * static_cast<int>(std::bit_width(indices.size())));
 }
 
 std::vector<std::uint32_t> firstIndices(std::size_t count) {

@@ -14,11 +14,16 @@ namespace {
 /// A batch goes through a chain of steps by nested calls, so a longer chain than this is stored on the way.
 constexpr int kMostDepth = 128;
 
+/// A failure in a span cannot name its partition, so spans are kept to where tasks would cost more than their work.
+constexpr int kManyPartitions = 256;
+constexpr int kMostSpan = 256;
+constexpr std::chrono::microseconds kSpanTime{500};
+
 }  // namespace
 
 Comm& Task::comm() const { return node.runtime().comm(); }
 
-void Task::read(Sink sink) const { node.input().scan(partition, node.step(), sink); }
+void Task::read(Sink sink) const { node.input().scanSpan(partitions(), node.step(), sink); }
 
 Lineage lineageBefore(const Step& step, const std::vector<NodePtr>& inputs) {
   std::optional<Lineage> all;
@@ -78,34 +83,53 @@ void Node::setInputDigest(std::uint64_t digest) {
   runtime_->intake().lineage = runtime_->intake().lineage.followedBy(before_);
 }
 
-void Node::scan(int partition, const Step& reader, Sink sink) {
+void Node::scanSpan(PartitionRange span, const Step& reader, Sink sink) {
+  const int count = span.end - span.first;
+  if (count > 1 && !store_ && !recipe_.spans) {
+    for (auto [partition, end] = span; partition < end; ++partition) {
+      scan(partition, reader, sink);
+      runtime_->comm().poll(Clock::now());
+    }
+    return;
+  }
   const bool isWork = !store_ && inputs().empty() && !files();
   std::uint64_t records = 0;
   const auto guarded = [&](Batch batch) {
     records += type().count(batch);
     if (isWork) runtime_->comm().workDone() += batch.count;
-    runtime_->guard(reader, partition, [&] { sink(batch); });
+    runtime_->guard(reader, span, [&] { sink(batch); });
   };
-  runtime_->guard(step(), partition, [&] {
+  runtime_->guard(step(), span, [&] {
     if (store_) {
-      type().replay(runtime_->comm(), slice(partition), guarded);
+      type().replay(runtime_->comm(), slice(span), guarded);
     } else {
-      recipe_.compute({.node = *this, .partition = partition, .out = guarded});
+      recipe_.compute({.node = *this, .partition = span.first, .out = guarded, .count = count});
     }
   });
-  for (const auto& observer : runtime_->observers()) observer->scanned(*this, partition, records);
+  for (const auto& observer : runtime_->observers()) observer->scanned(*this, span.first, records);
 }
 
-void Node::scanOwned(const Step& reader, Sink sink) {
-  for (auto [partition, end] = owned(); partition < end; ++partition) {
-    scan(partition, reader, sink);
-    runtime_->comm().poll(Clock::now());
+void Node::forEachSpan(PartitionRange partitions, FunctionRef<void(PartitionRange)> visit) {
+  const bool joins = partitions.end - partitions.first >= kManyPartitions &&
+                     std::ranges::none_of(runtime_->observers(), &Observer::countsPartitions);
+  Clock::time_point last = Clock::now();
+  for (int first = partitions.first, count = 1; first < partitions.end;) {
+    const int end = std::min(first + count, partitions.end);
+    visit({.first = std::exchange(first, end), .end = end});
+    const Clock::time_point now = Clock::now();
+    if (joins) count = now - std::exchange(last, now) < kSpanTime ? std::min(2 * count, kMostSpan) : (count + 1) / 2;
+    runtime_->comm().poll(now);
   }
 }
 
-Slice Node::slice(int partition) const {
-  const auto index = static_cast<std::uint64_t>(partition);
-  return {.store = store_.get(), .first = index << bucketBits(), .end = (index + 1) << bucketBits()};
+void Node::scanAll(PartitionRange partitions, const Step& reader, Sink sink) {
+  forEachSpan(partitions, [&](PartitionRange span) { scanSpan(span, reader, sink); });
+}
+
+Slice Node::slice(PartitionRange partitions) const {
+  return {.store = store_.get(),
+          .first = static_cast<std::uint64_t>(partitions.first) << bucketBits(),
+          .end = static_cast<std::uint64_t>(partitions.end) << bucketBits()};
 }
 
 std::uint64_t Node::size(int partition) {
@@ -195,6 +219,7 @@ NodePtr passedOn(const Step& step, const NodePtr& input, Role role) {
                 .label = input->label(),
                 .role = role,
                 .compute = [](const Task& task) { task.read(task.out); },
+                .spans = true,
                 .passesOn = true};
   if (input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));

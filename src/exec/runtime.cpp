@@ -88,13 +88,15 @@ std::shared_ptr<Store> Runtime::runStage(const Stage& stage, FunctionRef<std::sh
   return store;
 }
 
-void Runtime::guard(const Step& step, int partition, FunctionRef<void()> body) {
+void Runtime::guard(const Step& step, PartitionRange partitions, FunctionRef<void()> body) {
   try {
     body();
   } catch (const Interrupt&) {
     throw;
   } catch (...) {
-    const std::string where = partition == kNoPartition ? "" : fmt::format("partition {}, ", partition);
+    const auto [first, end] = partitions;
+    std::string where = first == kNoPartition ? "" : fmt::format("partition {}, ", first);
+    if (end > first + 1) where = fmt::format("one of the partitions {} to {}, ", first, end - 1);
     const std::string what = storage_ ? step.text() : step.name;
     const std::string message = fmt::format("{} (in {}, {}rank {})", currentExceptionText(), what, where, comm_.rank());
     comm_.noteFailure(message);

@@ -1,5 +1,6 @@
 #include "faro/frame/column.hpp"
 
+#include <array>
 #include <cstring>
 
 namespace faro::detail {
@@ -57,14 +58,40 @@ std::vector<ColumnPtr> shareAll(std::vector<Column> columns) {
   return shared;
 }
 
+std::vector<std::uint32_t> rowsWhere(const Column& holds) {
+  struct SetBits {
+    std::array<std::uint32_t, 8> places{};
+    std::uint32_t count = 0;
+  };
+  static constexpr std::array<SetBits, 256> kSetBits = [] {
+    std::array<SetBits, 256> table;
+    for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
+      for (std::uint32_t bit = 0; bit < 8; ++bit) {
+        if ((byte >> bit & 1) != 0) table[byte].places[table[byte].count++] = bit;
+      }
+    }
+    return table;
+  }();
+  const std::span bytes(holds.cells<const std::uint8_t>(), (holds.size() + 7) / 8);
+  std::vector<std::uint32_t> rows(8 * bytes.size());
+  std::size_t count = 0;
+  for (std::uint32_t first = 0; const std::uint8_t byte : bytes) {
+    const SetBits set = kSetBits[byte];
+    for (std::size_t i = 0; i < set.places.size(); ++i) rows[count + i] = first + set.places[i];
+    count += set.count;
+    first += 8;
+  }
+  rows.resize(count);
+  return rows;
+}
+
 ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows) {
   Column taken(column.type(), rows.size());
   withCell(column.type(), [&]<class Cell>(Cell) {
     if constexpr (std::is_same_v<Cell, bool> || std::is_same_v<Cell, std::string_view>) {
       for (const std::uint32_t row : rows) taken.push(column.get<Cell>(row));
     } else {
-      const Cell* from = column.cells<Cell>();
-      for (Cell* to = taken.allocate<Cell>(rows.size()); const std::uint32_t row : rows) *to++ = from[row];
+      taken.fill<Cell>(rows.size(), [from = column.cells<Cell>(), rows](std::size_t i) { return from[rows[i]]; });
     }
   });
   for (std::size_t i = 0; column.hasNulls() && i < rows.size(); ++i) {

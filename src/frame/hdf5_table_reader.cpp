@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "frame/hdf5_table.hpp"
+#include "io/hdf5/files.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
 
@@ -40,15 +41,15 @@ ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const
   withCell(type, [&]<class Cell>(Cell) {
     const auto present = [nulls](std::size_t row) { return nulls == nullptr || nulls[row] == 0; };
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      Reader in(run.bytes);
-      column.fillText(run.count, run.bytes.size(), [&](std::size_t row, char* to) {
-        Cell text;
-        for (std::size_t element = 0; element < width; ++element) {
-          if (const Cell next = in.text(); element == source.element && present(row)) text = next;
-        }
-        copyBytes(to, text);
-        return text.size();
-      });
+      column.fillText(run.count, run.bytes.size(),
+                      [=, in = Reader(run.bytes), chosen = source.element](std::size_t row, char* to) mutable {
+                        for (std::size_t element = 0; element < chosen; ++element) in.text();
+                        Cell text = in.text();
+                        for (std::size_t element = chosen + 1; element < width; ++element) in.text();
+                        if (!present(row)) text = {};
+                        copyBytes(to, text);
+                        return text.size();
+                      });
     } else if (!std::is_same_v<Cell, bool> && width == 1 && nulls == nullptr) {
       std::memcpy(column.allocate<Cell>(run.count), run.bytes.data(), run.bytes.size());
     } else {
@@ -75,6 +76,8 @@ ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const
 PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
                       const std::string& name) {
   const auto look = [&](const std::vector<InputFile>& files) {
+    const hdf5::Quiet quiet;
+    const hdf5::Handle first = hdf5::openToRead(files.front().path);  // which makes opening it again cheap
     hdf5::Table table = hdf5::describeTable(files.front().path, name);
     // Whether a column has nulls may differ from file to file, so each must agree with the first.
     for (const InputFile& file : std::span(files).subspan(1)) {

@@ -15,8 +15,10 @@ std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::s
   return files;
 }
 
-std::span<const Split> FileSource::splitsOf(int partition) const {
-  return std::ranges::equal_range(splits(), partition, {}, &Split::partition);
+std::span<const Split> FileSource::splitsOf(PartitionRange partitions) const {
+  const std::span<const Split> all = splits();
+  return {std::ranges::lower_bound(all, partitions.first, {}, &Split::partition),
+          std::ranges::lower_bound(all, partitions.end, {}, &Split::partition)};
 }
 
 void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) const {
@@ -38,6 +40,7 @@ void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) co
 std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size_t split, Runtime&, Sink)> read) {
   struct Source final : FileSource {
     using FileSource::FileSource;
+    bool readsAnyRange() const override { return false; }
     void read(const Split& split, Runtime& runtime, Sink sink) const override {
       readSplit(&split - splits().data(), runtime, sink);
     }
@@ -61,8 +64,16 @@ Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<
       if (read.unit() == FileSource::Unit::rows) runtime.comm().workDone() += task.node.type().count(batch);
       task.out(batch);
     };
-    for (const Split& split : read.splitsOf(task.partition)) read.readChecked(split, runtime, pass);
+    for (std::span<const Split> left = read.splitsOf(task.partitions()); !left.empty();) {
+      Split joined = left.front();
+      std::size_t count = 1;
+      for (; read.readsAnyRange() && count < left.size() && left[count].file == joined.file; ++count)
+        joined.end = left[count].end;
+      read.readChecked(count == 1 ? left.front() : joined, runtime, pass);
+      left = left.subspan(count);
+    }
   };
+  recipe.spans = true;
   FileWork& work = recipe.fileWork;
   work.positionsAreBytes = source->unit() == FileSource::Unit::bytes;
   for (const InputFile& file : files) work.fileBytes += file.size;
@@ -84,6 +95,7 @@ NodePtr originStep(const Step& step, const NodePtr& reader, const RecordType& ty
   }
   Recipe recipe = readerOf(step, type, reader->files());
   recipe.compute = std::move(compute);
+  recipe.spans = false;
   recipe.prepare = [](Node& node) { node.files()->numberRows(node); };
   return std::make_shared<Node>(reader->sharedRuntime(), std::move(recipe));
 }

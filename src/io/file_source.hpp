@@ -53,7 +53,10 @@ class FileSource {
   Unit unit() const { return unit_; }
   int partitions() const { return survey_.plan.partitions; }
   std::span<const Split> splits() const { return survey_.plan.splits; }
-  std::span<const Split> splitsOf(int partition) const;
+  std::span<const Split> splitsOf(PartitionRange partitions) const;
+  std::span<const Split> splitsOf(int partition) const { return splitsOf({.first = partition, .end = partition + 1}); }
+  /// Whether it can read any range of a file, and so several splits as one.
+  virtual bool readsAnyRange() const { return true; }
 
   /// Reads a split, and makes sure that its file has not changed.
   void readChecked(const Split& split, Runtime& runtime, Sink sink) const;

@@ -42,6 +42,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     std::weak_ptr<const FileSource> source;
     int index;
     std::uint64_t begin;
+    std::uint64_t end;
     hdf5::Handle file;
     std::vector<ColumnReader> columns;
   };
@@ -53,15 +54,14 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
         kept != nullptr && (*kept)->source.lock().get() == this && (*kept)->index == split.file &&
         (*kept)->begin <= split.begin)
       return *kept;
-    const auto isOurs = [&, end = runtime.owned(partitions()).end](const Split& other) {
-      return other.file == split.file && other.partition < end;
-    };
-    const std::uint64_t end =
-        std::prev(std::partition_point(&split + 1, splits().data() + splits().size(), isOurs))->end;
+    const std::span<const Split> ours =
+        splitsOf({.first = split.partition, .end = std::max(split.partition + 1, runtime.owned(partitions()).end)});
+    const auto after = std::ranges::upper_bound(ours, split.file, {}, &Split::file);
+    const std::uint64_t end = std::prev(after)->end;
     const hdf5::Quiet quiet;
     const std::string& path = fileOf(split).path;
     auto opened =
-        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, hdf5::openToRead(path), {}});
+        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, end, hdf5::openToRead(path), {}});
     opened->columns = openColumns(opened->file, path, columns_, raw_, runtime.pool().workBytes());
     for (ColumnReader& column : opened->columns) {
       column.checkReadable(path, split.begin, end);
@@ -98,9 +98,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
       return runs;
     };
     decode_(runtime.comm(), next, sink);
-    const bool continues = &split != &splits().back() && (&split)[1].file == split.file &&
-                           (&split)[1].partition < runtime.owned(partitions()).end;
-    if (continues) runtime.keptForAction() = opened;
+    if (split.end < opened->end) runtime.keptForAction() = opened;
   }
 
   std::vector<Hdf5Column> columns_;

@@ -31,6 +31,7 @@ class TextSource final : public FileSource {
     linesBefore_ = std::move(counts);
   }
 
+  bool readsAnyRange() const override { return options_.linesPerRecord == 1; }
   std::uint64_t firstRow(const Split& split) const override {
     return (linesBefore_[&split - splits().data()] + options_.linesPerRecord - 1) / options_.linesPerRecord;
   }

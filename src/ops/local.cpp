@@ -9,8 +9,12 @@ namespace faro::detail {
 
 NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
                   std::function<void(const Task&)> compute, std::string arguments) {
-  Recipe recipe{
-      .step = step, .type = &type, .inputs = {input}, .arguments = std::move(arguments), .compute = std::move(compute)};
+  Recipe recipe{.step = step,
+                .type = &type,
+                .inputs = {input},
+                .arguments = std::move(arguments),
+                .compute = std::move(compute),
+                .spans = keeps.spans};
   if (keeps.label) recipe.label = input->label();
   if (keeps.count && input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));

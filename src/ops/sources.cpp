@@ -14,7 +14,7 @@ NodePtr rangeOf(const std::shared_ptr<Runtime>& runtime, const Step& step, std::
   const auto compute = [=](const Task& task) {
     const std::uint64_t first = origin + sliceStart(total, task.partition, partitions);
     Emitter<std::int64_t> emit(task.comm(), task.out);
-    emit.generate(size(task.node, task.partition),
+    emit.generate(origin + sliceStart(total, task.partitions().end, partitions) - first,
                   [first](std::int64_t& value, std::size_t i) { value = static_cast<std::int64_t>(first + i); });
     emit.flush();
   };
@@ -23,6 +23,7 @@ NodePtr rangeOf(const std::shared_ptr<Runtime>& runtime, const Step& step, std::
                                                 .partitions = partitions,
                                                 .arguments = fmt::format("from {} to {}", begin, end),
                                                 .compute = compute,
+                                                .spans = true,
                                                 .size = size});
 }
 

@@ -13,7 +13,10 @@ WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bo
     shift_ = std::max(0, static_cast<int>(std::bit_width(bounds_.back() - least_)) - tableBits);
   }
   for (std::uint32_t index = 0; index < bounds_.size(); ++index) {
-    if (index > 0 && bounds_[index] == bounds_[index - 1]) continue;
+    if (index > 0 && bounds_[index] == bounds_[index - 1]) {
+      longestTie_ = std::max<std::size_t>(longestTie_, index - firstOfEach_.back());
+      continue;
+    }
     distinct_.push_back(bounds_[index]);
     firstOfEach_.push_back(index);
   }
@@ -28,7 +31,21 @@ WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bo
   bounds_.push_back(kLargest);
 }
 
+// In data that is nearly in order, most blocks lie between two bounds.
 void WordSearch::countBelow(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const {
+  if (count == 0) return;
+  search(words, 1, out);
+  const std::uint32_t below = out[0];
+  const std::uint64_t least = below == 0 ? 0 : bounds_[below - 1] + 1;
+  const std::uint64_t width = bounds_[below] - least;
+  if (std::all_of(words, words + count, [=](std::uint64_t word) { return word - least <= width; })) {
+    std::fill_n(out, count, below);
+  } else {
+    search(words, count, out);
+  }
+}
+
+void WordSearch::search(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const {
   const std::uint64_t* bounds = distinct_.data();
   const std::uint32_t* starts = starts_.data();
   const std::uint64_t lastCell = starts_.size() - 1;

@@ -19,6 +19,7 @@ class Journal final : public Observer {
   void beginStage(const Stage& stage) override;
   void endStage(Store* store, bool failed) override;
   void tick(Clock::time_point now) override;
+  bool countsPartitions() const override { return true; }
   void scanned(const Node& node, int partition, std::uint64_t records) override;
   void failedHere(const std::string& message) override;
 

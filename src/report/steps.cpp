@@ -5,10 +5,7 @@
 
 namespace faro::detail {
 
-std::string partitionerOf(const Node& node) {
-  const std::string text = node.label() ? node.label()->describe() : "";
-  return text.substr(0, text.find_first_of(", "));
-}
+std::string partitionerOf(const Node& node) { return node.label() ? node.label()->kind() : ""; }
 
 std::vector<Step> callsIn(const Pipeline& pipeline, const Step& last) {
   std::vector<Step> calls;

@@ -24,6 +24,8 @@ Extent extentOf(std::span<const Slice> sides) {
   return total;
 }
 
+std::size_t groupBytes(Runtime& runtime) { return std::min(kGroupBytes, kernelBytes(runtime) / 8); }
+
 struct HashSplitter {
   void run(std::span<const Slice> sides, std::uint64_t depth, std::uint64_t rowsBefore) const {
     forEachBucket(task.node.runtime(), sides, [&](std::span<const Slice> bucket) {
@@ -67,29 +69,49 @@ std::size_t splitFanOut(Runtime& runtime, std::uint64_t bytes) {
 }
 
 void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<void(std::span<const Slice>)> visit) {
-  const std::size_t groupBytes = std::min(kGroupBytes, kernelBytes(runtime) / 8);
+  const auto visitGroup = [&](std::span<const Slice> group, Extent extent) {
+    if (extent.bytes == 0) return;
+    // A kernel may read its buckets more than once.
+    const std::uint64_t done = runtime.comm().workDone() + extent.rows;
+    visit(group);
+    runtime.comm().workDone() = done;
+  };
+  const std::size_t most = groupBytes(runtime);
+  if (const Extent whole = extentOf(sides); whole.bytes <= most) {
+    visitGroup(sides, whole);
+    return;
+  }
   std::vector<Slice> group(sides.begin(), sides.end());
   const auto select = [&](std::uint64_t first, std::uint64_t end) {
     for (Slice& side : group) side = {.store = side.store, .first = first, .end = end};
-    return extentOf(group).bytes;
+    return extentOf(group);
   };
   const std::uint64_t last = sides[0].end;
-  const bool allSmall = extentOf(sides).bytes <= groupBytes;
   for (std::uint64_t first = sides[0].first, end = 0; first < last; first = end) {
-    end = allSmall ? last : first + 1;
-    for (std::uint64_t bytes = select(first, end); end < last && (bytes += select(end, end + 1)) <= groupBytes;) ++end;
-    if (select(first, end) == 0) continue;
-    // A kernel may read its buckets more than once.
-    const std::uint64_t done = runtime.comm().workDone() + extentOf(group).rows;
-    visit(group);
-    runtime.comm().workDone() = done;
+    end = first + 1;
+    for (std::uint64_t bytes = select(first, end).bytes; end < last && (bytes += select(end, end + 1).bytes) <= most;)
+      ++end;
+    visitGroup(group, select(first, end));
   }
 }
 
-void runHashKernel(const Task& task, HashKeys hashKeys, HashKernel kernel) {
-  std::vector<Slice> sides;
-  for (const NodePtr& input : task.node.inputs()) sides.push_back(input->slice(task.partition));
-  HashSplitter{.task = task, .hashKeys = hashKeys, .kernel = kernel}.run(sides, 0, 0);
+void runHashKernel(const Task& task, HashKeys hashKeys, OutputOrder order, HashKernel kernel) {
+  const std::vector<NodePtr>& inputs = task.node.inputs();
+  std::vector<Slice> sides(inputs.size());
+  const HashSplitter splitter{.task = task, .hashKeys = hashKeys, .kernel = kernel};
+  int most = order == OutputOrder::byFirstSight ? task.count : 1;
+  for (auto [first, end] = task.partitions(); first < end;) {
+    const int count = std::min(most, end - first);
+    std::ranges::transform(inputs, sides.begin(), [range = PartitionRange{first, first + count}](const NodePtr& input) {
+      return input->slice(range);
+    });
+    if (count == 1) splitter.run(sides, 0, 0);
+    if (count == 1 || (extentOf(sides).bytes <= groupBytes(task.node.runtime()) && kernel(sides, false))) {
+      first += count;
+    } else {
+      most = count / 2;
+    }
+  }
 }
 
 }  // namespace faro::detail

@@ -32,11 +32,29 @@ void Picker::pass(std::size_t count, FunctionRef<void(std::size_t)> pick) {
   at_ += count;
 }
 
+void Picker::replay(Comm& comm, const RecordType& type, const Slice& slice, Sink sink) {
+  if (type.width == 0) {
+    type.replay(comm, slice, [&](Batch batch) { pass(batch.count, [&](std::size_t i) { sink(batch.part(i, 1)); }); });
+    return;
+  }
+  RunReader reader(slice);
+  Bytes picked;
+  const auto next = [&]() -> std::optional<Run> {
+    const std::optional<Run> run = reader.next();
+    if (!run) return run;
+    picked.clear();
+    pass(run->count, [&](std::size_t i) { picked.append(run->bytes.substr(i * type.width, type.width)); });
+    comm.workDone() += run->count;
+    comm.poll(Clock::now());
+    return Run{.bytes = picked.view(), .count = picked.size() / type.width};
+  };
+  type.decode(comm, next, sink);
+}
+
 Census::Census(Node& stored) {
   Comm& comm = stored.runtime().comm();
-  const Slice all{.store = stored.store().get(), .first = 0, .end = stored.slice(stored.partitions()).first};
   int rank = 0;
-  gatherEach(comm, all.extent(), [&](Extent theirs) {
+  gatherEach(comm, stored.slice(stored.owned()).extent(), [&](Extent theirs) {
     if (rank++ == comm.rank()) start = total.rows;
     total.rows += theirs.rows;
     total.bytes += theirs.bytes;

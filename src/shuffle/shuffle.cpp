@@ -21,8 +21,7 @@ void appendHashBits(const Hashes& hashes, int bits, std::span<std::uint32_t> buc
 }
 
 void feedUnchanged(Node& step, PartitionRange partitions, Sink sink) {
-  for (auto [partition, end] = partitions; partition < end; ++partition)
-    step.input().scan(partition, step.step(), sink);
+  step.input().scanAll(partitions, step.step(), sink);
 }
 
 StorePtr shuffleByKey(Node& node, HashKeys hashKeys, const Feed& feed) {

@@ -146,9 +146,20 @@ void Store::writeOut(std::span<const Piece> pieces, std::vector<Piece>& written)
   if (!staged.empty()) flush();
 }
 
+// Buckets are mostly read in order, so the search widens from a place that is likely to be close.
+std::size_t Store::firstPieceFrom(std::uint64_t bucket, std::size_t near) const {
+  std::size_t low = std::min(near, pieces_.size());
+  std::size_t high = low;
+  for (std::size_t step = 1; low > 0 && pieces_[low - 1].bucket >= bucket; step *= 2) low -= std::min(step, low);
+  for (std::size_t step = 1; high < pieces_.size() && pieces_[high].bucket < bucket; step *= 2)
+    high = std::min(high + step, pieces_.size());
+  const Piece* const all = pieces_.data();
+  return std::ranges::lower_bound(all + low, all + high, bucket, {}, &Piece::bucket) - all;
+}
+
 std::span<const Store::Piece> Store::piecesIn(std::uint64_t first, std::uint64_t end) const {
-  return {std::ranges::lower_bound(pieces_, first, {}, &Piece::bucket),
-          std::ranges::lower_bound(pieces_, end, {}, &Piece::bucket)};
+  lastFound_ = firstPieceFrom(first, lastFound_);
+  return {pieces_.data() + lastFound_, pieces_.data() + firstPieceFrom(end, lastFound_)};
 }
 
 Extent Slice::extent() const {

@@ -52,6 +52,17 @@ BucketWriter::BucketWriter(MemoryPool& pool, std::size_t buckets, RunSink sink)
 
 void BucketWriter::add(const Rows& rows, const std::uint32_t* buckets) {
   width_ = rows.width;
+  const auto isFirst = [first = buckets[0]](std::uint32_t bucket) { return bucket == first; };
+  if (rows.bytes.size() >= pageBytes_ && std::all_of(buckets, buckets + rows.count, isFirst)) {
+    flushPage(buckets[0]);
+    sink_(buckets[0], rows);
+    return;
+  }
+  // So many pages are out of the cache, and so is the list of them.
+  if (pages_.size() > 8 * kMostFanOut) {
+    for (const std::uint32_t bucket : std::span(buckets, rows.count)) prefetch(&pages_[bucket]);
+    for (const std::uint32_t bucket : std::span(buckets, rows.count)) prefetch(pages_[bucket].at);
+  }
   switch (rows.width) {  // a width that the compiler knows is copied without a call
     case 0: addVariable(rows, buckets); break;
     case 4: addFixed<4>(rows, buckets); break;
@@ -83,19 +94,12 @@ void BucketWriter::addFixed(const Rows& rows, const std::uint32_t* buckets) {
 }
 
 void BucketWriter::addVariable(const Rows& rows, const std::uint32_t* buckets) {
-  constexpr std::size_t kHalf = 16;  // of a row that two fixed copies cover, as they do a short key and its value
   for (std::size_t i = 0, begin = 0; i < rows.count; begin = rows.ends[i++]) {
     const std::string_view row(rows.bytes.data() + begin, rows.ends[i] - begin);
     Page& page = pages_[buckets[i]];
     if (std::cmp_greater_equal(page.end - page.at, row.size()) || makeRoom(buckets[i], row)) {
       prefetch(page.at, kCacheLine);
-      if (row.size() > kHalf && row.size() <= 2 * kHalf) {
-        std::memcpy(page.at, row.data(), kHalf);
-        std::memcpy(page.at + row.size() - kHalf, row.data() + row.size() - kHalf, kHalf);
-      } else {
-        copyBytes(page.at, row);
-      }
-      page.at += row.size();
+      copyBytes(std::exchange(page.at, page.at + row.size()), row);
       ++counts_[buckets[i]];
     }
   }

@@ -99,6 +99,25 @@ TEST_F(Frames, KeysOfSeveralPartsSortAsTheirColumnsDo) {
   EXPECT_EQ(ordered({faro::desc("text"), faro::desc("number")}), decltype(rows)(rows.rbegin(), rows.rend()));
 }
 
+TEST_F(Frames, RowsOfEveryWidthSurviveASortAndAnAggregation) {
+  for (const int width : {3, 4, 8, 9, 16, 17}) {
+    std::vector<faro::Expr> columns = {col("k")};
+    std::vector<faro::Expr> totals;
+    faro::Row last = {299L};
+    faro::Row sums;
+    for (long i = 0; i < width; ++i) {
+      columns.push_back((col("v") + i).alias(fmt::format("c{}", i)));
+      totals.push_back(faro::sum(columns.back().name()));
+      last.emplace_back(299 + i);
+      sums.emplace_back((299 * 150) + (300 * i));
+    }
+    const DataFrame wide = pairs(300, 300).select(columns);
+    EXPECT_EQ(wide.orderBy(faro::desc("k")).collect().at(0), last);
+    EXPECT_EQ(wide.groupBy("k").agg(totals).orderBy("k").collect().at(299), last);
+    EXPECT_EQ(wide.agg(totals).collect().at(0), sums);
+  }
+}
+
 TEST_F(Frames, APlanOfAnyLengthWritesAllItsRows) {
   DataFrame frame = pairs(20'000, 2, 1);
   for (int steps = 0; steps < 130; ++steps, frame = frame.filter("v >= 0")) {

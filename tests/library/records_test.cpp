@@ -225,6 +225,21 @@ struct Person {
   bool operator<(const Person& other) const { return age < other.age; }
 };
 
+TEST_F(Records, SortingByAnOwnOrderIsStableOnInputOfAnyPattern) {
+  std::mt19937 random(5);
+  const std::array<std::function<int(int)>, 5> patterns = {
+      [&](int) { return static_cast<int>(random() % 100'000); }, [&](int) { return static_cast<int>(random() % 7); },
+      [](int i) { return -i / 3; }, [](int i) { return std::abs(i - 2000); }, [](int i) { return i % 500; }};
+  for (const auto& ageOf : patterns) {
+    std::vector<std::pair<Person, long>> rows;
+    std::vector<LongPair> expected;
+    for (int i = 0; i < 4000; ++i) expected.emplace_back(rows.emplace_back(Person{"", ageOf(i)}, i).first.age, i);
+    const auto ordered = ctx.parallelize(rows, 3).sortByKey(true, 2);
+    EXPECT_TRUE(ordered.map([](const auto& row) { return LongPair(row.first.age, row.second); }).collect() ==
+                sorted(expected));
+  }
+}
+
 TEST_F(Records, KeysThatTheirOwnOrderTiesAreCountedApart) {
   const auto counts = ctx.parallelize<Person>({{"a", 30}, {"b", 30}, {"a", 30}}).countByValue();
   EXPECT_EQ(std::tuple(counts.size(), counts.at({"a", 30}), counts.at({"b", 30})), std::tuple(2U, 2, 1));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,19 +21,29 @@ void storeRaw(char* to, const T& value) {
   std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
 }
 
+/// Copies one or two words' worth of bytes.
+template <class Word>
+[[gnu::always_inline]] inline void copyEnds(char* to, const char* from, std::size_t count) {
+  const auto first = loadRaw<Word>(from);
+  const auto last = loadRaw<Word>(from + count - sizeof(Word));
+  storeRaw(to, first);
+  storeRaw(to + count - sizeof(Word), last);
+}
+
 /// As memcpy, without a call for the short strings that most keys are.
 [[gnu::always_inline]] inline void copyBytes(char* to, std::string_view from) {
   const std::size_t count = from.size();
-  const auto copyEnds = [&]<class Word>(Word /*type*/) {
-    storeRaw(to, loadRaw<Word>(from.data()));
-    storeRaw(to + count - sizeof(Word), loadRaw<Word>(from.data() + count - sizeof(Word)));
-  };
-  if (count > 2 * sizeof(std::uint64_t)) {
-    std::memcpy(to, from.data(), count);
+  using TwoWords = std::array<std::uint64_t, 2>;
+  if (count > sizeof(TwoWords)) {
+    if (count > 2 * sizeof(TwoWords)) {
+      std::memcpy(to, from.data(), count);
+    } else {
+      copyEnds<TwoWords>(to, from.data(), count);
+    }
   } else if (count >= sizeof(std::uint64_t)) {
-    copyEnds(std::uint64_t());
+    copyEnds<std::uint64_t>(to, from.data(), count);
   } else if (count >= sizeof(std::uint32_t)) {
-    copyEnds(std::uint32_t());
+    copyEnds<std::uint32_t>(to, from.data(), count);
   } else if (count > 0) {
     to[0] = from[0];
     to[count / 2] = from[count / 2];

@@ -16,12 +16,29 @@
 
 namespace faro::detail {
 
+/// As `slot = value`, but quicker for short strings, alone or in pairs.
+template <class T, class Value>
+[[gnu::always_inline]] inline void assignValue(T& slot, Value&& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    if (value.size() <= kShortString) {
+      refill(slot, value);
+      return;
+    }
+  }
+  if constexpr (KeyValue<T> && !FixedSize<T>) {
+    assignValue(slot.first, std::forward<Value>(value).first);
+    assignValue(slot.second, std::forward<Value>(value).second);  // NOLINT(bugprone-use-after-move)
+  } else {
+    slot = std::forward<Value>(value);
+  }
+}
+
 /// Gives `slot` the value of `T(args...)`, in the storage that it already has where that is possible.
 template <class T, class... Args>
 void assignFrom(T& slot, Args&&... args) {
   constexpr bool kSingle = sizeof...(Args) == 1;
   if constexpr (kSingle && (std::is_same_v<std::remove_cvref_t<Args>, T> && ...)) {
-    ((slot = std::forward<Args>(args)), ...);
+    (assignValue(slot, std::forward<Args>(args)), ...);
   } else if constexpr (kSingle && std::is_same_v<T, std::string> &&
                        (std::is_convertible_v<Args, std::string_view> && ...)) {
     refill(slot, args...);
@@ -51,35 +68,31 @@ class Emitter {
     commit();
   }
   void operator()(T&& record) {
-    slot() = std::move(record);
+    assignValue(slot(), std::move(record));
     commit();
   }
 
   /// The next record, to be overwritten and then committed.
   T& slot() { return *next_; }
   void commit() {
-    if constexpr (!FixedSize<T>) {
-      if (const std::size_t heap = heapBytes(*next_); heap > 0) weigh(heap);
-    }
+    weigh(next_);
     if (++next_ == end_) [[unlikely]]
       flush();
   }
 
   /// Emits `count` records, calling `fill(record, index)` for each.
   template <class Fill>
-  void generate(std::size_t count, const Fill& fill) {
+  void generate(std::size_t count, Fill fill) {
     for (std::size_t done = 0; done < count;) {
-      if constexpr (FixedSize<T>) {
-        T* const slots = next_;
-        const std::size_t taken = std::min<std::size_t>(count - done, end_ - slots);
-        for (std::size_t i = 0; i < taken; ++i) fill(slots[i], done + i);
-        done += taken;
-        next_ += taken;
-        if (next_ == end_) flush();
-      } else {
-        fill(slot(), done++);
-        commit();
+      T* const slots = next_;
+      std::size_t taken = std::min<std::size_t>(count - done, end_ - slots);
+      for (std::size_t i = 0; i < taken; ++i) {
+        fill(slots[i], done + i);
+        if (!weigh(slots + i)) taken = i + 1;
       }
+      done += taken;
+      next_ += taken;
+      if (next_ == end_) flush();
     }
   }
 
@@ -92,10 +105,14 @@ class Emitter {
   static constexpr std::size_t kBatchHeapBytes = 128 * kKiB;
   static constexpr std::size_t kKeptHeapBytes = kMiB;
 
-  void weigh(std::size_t heap) {
+  /// Ends the batch with this record, and returns false, if its records hold enough on the heap.
+  bool weigh(T* record) {
+    const std::size_t heap = heapBytes(*record);
+    if (heap == 0) return true;
     if (heap > kKiB) largeHeap_ += heap;
     heap_ += heap;
-    if (heap_ > kBatchHeapBytes) end_ = next_ + 1;
+    if (heap_ > kBatchHeapBytes) end_ = record + 1;
+    return heap_ <= kBatchHeapBytes;
   }
 
   void restart() {

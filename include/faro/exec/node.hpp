@@ -19,14 +19,16 @@ class Node;
 using NodePtr = std::shared_ptr<Node>;
 using StorePtr = std::shared_ptr<Store>;
 
-/// The making of one partition.
+/// The making of one partition, or of `count` in a row for a step that `spans`.
 struct Task {
   Node& node;
   int partition;
   Sink out;
+  int count = 1;
 
   Comm& comm() const;
-  /// Reads the same partition of the first input.
+  PartitionRange partitions() const { return {.first = partition, .end = partition + count}; }
+  /// Reads the same partitions of the first input.
   void read(Sink sink) const;
 };
 
@@ -59,6 +61,8 @@ struct Recipe {
   std::string arguments{};
   /// Local. Makes one partition, each time that it is read.
   std::function<void(const Task&)> compute{};
+  /// Whether `compute` can also make several partitions in one task, and gives the very same records if it does.
+  bool spans = false;
   /// Collective. Runs once, before the first `compute`.
   std::function<void(Node&)> prepare{};
   /// Collective. Runs once, and stores this rank's partitions with 2^bucketBits buckets for each.
@@ -113,13 +117,21 @@ class Node {
   std::uint64_t& stageKey() { return stageKey_; }
 
   /// Passes a partition's records to `sink`, whose failures are blamed on `reader`.
-  void scan(int partition, const Step& reader, Sink sink);
-  /// Scans each of this rank's partitions in turn.
-  void scanOwned(const Step& reader, Sink sink);
+  void scan(int partition, const Step& reader, Sink sink) {
+    scanSpan({.first = partition, .end = partition + 1}, reader, sink);
+  }
+  /// Scans partitions in turn, for a reader that need not know where each ends.
+  void scanAll(PartitionRange partitions, const Step& reader, Sink sink);
+  void scanOwned(const Step& reader, Sink sink) { scanAll(owned(), reader, sink); }
+  /// Cuts partitions into spans that are each worth a task. A span is one partition, unless they are many and quick.
+  void forEachSpan(PartitionRange partitions, FunctionRef<void(PartitionRange)> visit);
+  /// Scans a span, in one task if the step allows.
+  void scanSpan(PartitionRange span, const Step& reader, Sink sink);
 
   /// Null until the records are stored.
   const StorePtr& store() const { return store_; }
-  Slice slice(int partition) const;
+  Slice slice(PartitionRange partitions) const;
+  Slice slice(int partition) const { return slice({.first = partition, .end = partition + 1}); }
   /// Whether `size` will work once the plan is ready.
   bool knowsSizes() const { return store_ || recipe_.fill || recipe_.size; }
   std::uint64_t size(int partition);

@@ -31,6 +31,8 @@ class Observer {
   virtual void endAction() {}
   /// Many times a second while an action runs, unless one record takes longer.
   virtual void tick(Clock::time_point now) = 0;
+  /// Whether it needs `scanned` for each partition, which keeps a task from making several.
+  virtual bool countsPartitions() const { return false; }
   virtual void scanned(const Node& /*node*/, int /*partition*/, std::uint64_t /*records*/) {}
   virtual void failedHere(const std::string& /*message*/) {}
 };

@@ -17,6 +17,8 @@ struct RecordType {
   /// The rows last as long as the batch and the buffer.
   Rows (*encode)(Batch batch, RowBuffer& buffer);
   void (*decode)(Comm& comm, NextRun next, Sink sink);
+  /// Of each encoded record, or 0 if that varies.
+  std::size_t width = 0;
   /// For records that each hold many of the user's rows. Null for all others.
   std::size_t (*rowsIn)(Batch batch) = nullptr;
 
@@ -45,24 +47,29 @@ Rows encodeBatch(Batch batch, RowBuffer& buffer) {
   }
 }
 
+/// Calls `generate(count, fill)`, which must call `fill(record, index)` for each of a run's records in turn.
+template <class T, class Generate>
+void decodeRun(const Run& run, const Generate& generate) {
+  Reader in(run.bytes);
+  if constexpr (FixedSize<T>) {
+    const char* from = in.take(run.count * kFixedSize<T>);
+    generate(run.count, [from](T& record, std::size_t i) { decodeFixed(from + (i * kFixedSize<T>), record); });
+  } else {
+    generate(run.count, [&in](T& record, std::size_t /*index*/) { decode(in, record); });
+  }
+  in.expectEnd();
+}
+
 template <class T>
 void decodeRuns(Comm& comm, NextRun next, Sink sink) {
   Emitter<T> emit(comm, sink);
-  while (const std::optional<Run> run = next()) {
-    Reader in(run->bytes);
-    if constexpr (FixedSize<T>) {
-      const char* from = in.take(run->count * kFixedSize<T>);
-      emit.generate(run->count, [from](T& record, std::size_t i) { decodeFixed(from + (i * kFixedSize<T>), record); });
-    } else {
-      emit.generate(run->count, [&](T& record, std::size_t /*index*/) { decode(in, record); });
-    }
-    in.expectEnd();
-  }
+  while (const std::optional<Run> run = next())
+    decodeRun<T>(*run, [&](std::size_t count, auto fill) { emit.generate(count, fill); });
   emit.flush();
 }
 
 template <class T>
-inline constexpr RecordType kRecordType = {.encode = encodeBatch<T>, .decode = decodeRuns<T>};
+inline constexpr RecordType kRecordType = {.encode = encodeBatch<T>, .decode = decodeRuns<T>, .width = kFixedSize<T>};
 
 using HashKeys = void (*)(const Keys& keys, std::uint64_t* hashes);
 

@@ -74,7 +74,10 @@ class Runtime {
   /// Runs part of an action up to a closing vote, in view of the observers. Gives what `body` stored, if anything.
   std::shared_ptr<Store> runStage(const Stage& stage, FunctionRef<std::shared_ptr<Store>()> body);
   /// Runs part of an action, and blames a failure in it on `step` and `partition`.
-  void guard(const Step& step, int partition, FunctionRef<void()> body);
+  void guard(const Step& step, int partition, FunctionRef<void()> body) {
+    guard(step, {.first = partition, .end = partition + 1}, body);
+  }
+  void guard(const Step& step, PartitionRange partitions, FunctionRef<void()> body);
 
  private:
   Comm comm_;

@@ -44,8 +44,7 @@ class Column {
     if constexpr (std::is_same_v<Cell, bool>) {
       return bitAt(values_, row);
     } else if constexpr (std::is_same_v<Cell, std::string_view>) {
-      const auto* offsets = reinterpret_cast<const std::int64_t*>(offsets_.data());
-      return {values_.data() + offsets[row], values_.data() + offsets[row + 1]};
+      return {values_.data() + offsets()[row], values_.data() + offsets()[row + 1]};
     } else {
       return cells<Cell>()[row];
     }
@@ -86,20 +85,23 @@ class Column {
     if constexpr (std::is_same_v<Cell, bool>) {
       size_ = count;
       char* const to = values_.reset((count + 7) / 8);
-      for (std::size_t first = 0; first < count; first += 8) {
+      const auto bitsFrom = [&](std::size_t first, std::size_t length) {
         unsigned bits = 0;
-        for (std::size_t row = first; row < std::min(count, first + 8); ++row)
-          bits |= (cellAt(row) ? 1U : 0U) << (row - first);
-        to[first / 8] = static_cast<char>(bits);
-      }
+#pragma GCC unroll 8
+        for (std::size_t bit = 0; bit < length; ++bit) bits |= static_cast<unsigned>(cellAt(first + bit)) << bit;
+        return static_cast<char>(bits);
+      };
+      for (std::size_t byte = 0; byte < count / 8; ++byte) to[byte] = bitsFrom(8 * byte, 8);
+      if (count % 8 != 0) to[count / 8] = bitsFrom(count / 8 * 8, count % 8);
     } else {
-      Cell* to = allocate<Cell>(count);
+      Cell* const to = allocate<Cell>(count);
+#pragma GCC unroll 4
       for (std::size_t row = 0; row < count; ++row) to[row] = cellAt(row);
     }
   }
   /// Gives an empty column of strings the cells that `write(row, to)` writes and returns the sizes of.
   template <class Write>
-  void fillText(std::size_t count, std::size_t mostBytes, const Write write) {
+  void fillText(std::size_t count, std::size_t mostBytes, Write write) {
     size_ = count;
     auto* ends = reinterpret_cast<std::int64_t*>(offsets_.extend(count * sizeof(std::int64_t)));
     char* const text = values_.reset(mostBytes);
@@ -110,6 +112,8 @@ class Column {
   }
   /// All the strings, end to end.
   std::string_view text() const { return type_ == Type::string ? values_.view() : std::string_view(); }
+  /// Where each string starts in the text, and then where the last ends.
+  const std::int64_t* offsets() const { return reinterpret_cast<const std::int64_t*>(offsets_.data()); }
   /// The cell must be zero or empty.
   void setNull(std::size_t row);
 
@@ -143,6 +147,8 @@ inline ColumnPtr share(Column column) { return std::make_shared<const Column>(st
 
 std::vector<ColumnPtr> shareAll(std::vector<Column> columns);
 
+/// The rows in which a column of booleans is true.
+std::vector<std::uint32_t> rowsWhere(const Column& holds);
 ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows);
 ColumnPtr repeated(Type type, const Value& value, std::size_t count);
 

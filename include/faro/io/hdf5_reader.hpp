@@ -65,9 +65,10 @@ void decodeColumns(Comm& comm, NextColumns next, Sink sink) {
           (decodeFixed(starts[I] + (row * kFixedSize<Members>), std::get<I>(members(record))), ...);
         });
       } else {
-        std::array readers = {Reader(columns[I].bytes)...};
         emit.generate(columns[0].count,
-                      [&](T& record, std::size_t /*row*/) { (decode(readers[I], std::get<I>(members(record))), ...); });
+                      [readers = std::array{Reader(columns[I].bytes)...}](T& record, std::size_t /*row*/) mutable {
+                        (decodeMember(readers[I], std::get<I>(members(record))), ...);
+                      });
       }
     }(std::make_index_sequence<kMemberCount<T>>(), MemberTypes<T>());
   }

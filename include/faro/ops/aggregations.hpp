@@ -44,17 +44,24 @@ struct Accumulating {
   Add step;
 };
 
+/// Shuffles the accumulators that `feed` makes of the input, and merges those of each key.
+template <class K, class C, class MergeRule>
+NodePtr mergedPartials(const Step& step, const NodePtr& input, const PlacementPtr& placement, Feed feed,
+                       MergeRule merging) {
+  using Out = std::pair<K, C>;
+  return localStep(step, bucketedByHash(step, input, placement, kKeyedType<Out>, std::move(feed)), kRecordType<Out>,
+                   {.label = true, .spans = true},
+                   [merging = std::move(merging)](const Task& task) { aggregateBuckets<K, C>(task, merging); });
+}
+
 /// Aggregates with `rule` before the shuffle, and with `merging` after it.
 template <class K, class V, class C, class Rule, class MergeRule>
 NodePtr aggregated(const Step& step, const NodePtr& input, const PlacementPtr& placement, Rule rule,
                    MergeRule merging) {
-  using Out = std::pair<K, C>;
-  const NodePtr partials = bucketedByHash(step, input, placement, kKeyedType<Out>,
-                                          [rule = std::move(rule)](Node& node, PartitionRange partitions, Sink sink) {
-                                            combine<K, V, C>(node, partitions, sink, rule);
-                                          });
-  return localStep(step, partials, kRecordType<Out>, {.label = true},
-                   [merging = std::move(merging)](const Task& task) { aggregateBuckets<K, C>(task, merging); });
+  const auto feed = [rule = std::move(rule)](Node& node, PartitionRange partitions, Sink sink) {
+    combine<K, V, C>(node, partitions, sink, rule);
+  };
+  return mergedPartials<K, C>(step, input, placement, feed, std::move(merging));
 }
 
 template <class K, class V, class F>
@@ -83,7 +90,7 @@ template <class K, class V>
 NodePtr groupedByKey(const Step& step, const NodePtr& input, const Partitioner<K>& partitioner) {
   using Out = std::pair<K, std::vector<V>>;
   return localStep(step, bucketedByHash(step, input, placementFor(partitioner, {input}), kKeyedType<std::pair<K, V>>),
-                   kRecordType<Out>, {.label = true}, groupBuckets<Out, K, V>);
+                   kRecordType<Out>, {.label = true, .spans = true}, groupBuckets<Out, K, V>);
 }
 
 /// Each record as a key.

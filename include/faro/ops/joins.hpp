@@ -44,7 +44,7 @@ template <JoinKind Kind, class Out>
 auto joinOutput(Emitter<Out>& emit) {
   return [&emit](const auto& key, auto left, auto right) {
     Out& out = emit.slot();
-    out.first = key;
+    assignFrom(out.first, key);
     if constexpr (Kind.matches) {
       setSide<Kind.loneRight>(out.second.first, left);
       setSide<Kind.loneLeft>(out.second.second, right);
@@ -65,7 +65,8 @@ NodePtr coPartitioned(const Step& step, const NodePtr& left, const NodePtr& righ
                  .inputs = {bucketedByHash(step, left, placement, kKeyedType<std::pair<K, V>>),
                             bucketedByHash(step, right, placement, kKeyedType<std::pair<K, W>>)},
                  .label = placement,
-                 .compute = std::move(compute)});
+                 .compute = std::move(compute),
+                 .spans = true});
 }
 
 template <JoinKind Kind, class K, class V, class W, bool RightIsUnique = false>
@@ -102,6 +103,7 @@ NodePtr withBroadcastTable(const Step& step, const RecordType& type, const NodeP
                  .inputs = {left, replica},
                  .label = left->label(),
                  .compute = [table, probe](const Task& task) { probe(task, *table); },
+                 .spans = true,
                  .prepare = prepare});
 }
 

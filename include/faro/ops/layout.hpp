@@ -12,6 +12,8 @@ namespace faro::detail {
 
 /// The input, stored. If it is stored already, the two share their records.
 NodePtr stored(const Step& step, const NodePtr& input);
+/// As `stored`, for steps that read all of a rank's records in order. A record may be in an earlier partition.
+NodePtr spooled(const Step& step, const NodePtr& input);
 /// The input, stored unless it knows its sizes anyway.
 NodePtr sized(const Step& step, const NodePtr& input);
 

@@ -15,10 +15,11 @@
 
 namespace faro::detail {
 
-/// What a local step leaves as it was.
+/// What a local step leaves as it was, and whether it `spans` as a Recipe does.
 struct Keeps {
   bool label = false;
   bool count = false;
+  bool spans = false;
 };
 
 NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
@@ -31,6 +32,7 @@ NodePtr checkedLocalStep(const Step& step, const NodePtr& input, const RecordTyp
 /// Calls `apply(f, record, emit)` for each record. Callback is the form in which each partition holds `f`.
 template <class T, class U, class Callback, class F, class Apply>
 NodePtr transformed(const Step& step, const NodePtr& input, Keeps keeps, F f, Apply apply) {
+  keeps.spans = std::is_reference_v<Callback>;
   return localStep(step, input, kRecordType<U>, keeps, [f = std::move(f), apply](const Task& task) {
     Callback callback = f;
     Emitter<U> emit(task.comm(), task.out);
@@ -44,16 +46,16 @@ NodePtr transformed(const Step& step, const NodePtr& input, Keeps keeps, F f, Ap
 /// Calls `apply(f, record, out)` to fill in one output record for each input record.
 template <class T, class U, class Callback, class F, class Apply>
 NodePtr converted(const Step& step, const NodePtr& input, bool keepsLabel, F f, Apply apply) {
-  return localStep(
-      step, input, kRecordType<U>, {.label = keepsLabel, .count = true}, [f = std::move(f), apply](const Task& task) {
-        Callback callback = f;
-        Emitter<U> emit(task.comm(), task.out);
-        task.read([&](Batch batch) {
-          emit.generate(batch.count,
-                        [&, records = batch.as<T>()](U& out, std::size_t i) { apply(callback, records[i], out); });
-        });
-        emit.flush();
-      });
+  const Keeps keeps{.label = keepsLabel, .count = true, .spans = std::is_reference_v<Callback>};
+  return localStep(step, input, kRecordType<U>, keeps, [f = std::move(f), apply](const Task& task) {
+    Callback callback = f;
+    Emitter<U> emit(task.comm(), task.out);
+    task.read([&](Batch batch) {
+      emit.generate(batch.count,
+                    [&, records = batch.as<T>()](U& out, std::size_t i) { apply(callback, records[i], out); });
+    });
+    emit.flush();
+  });
 }
 
 template <class T, class F>
@@ -61,7 +63,7 @@ NodePtr mapped(const Step& step, const NodePtr& input, F f, bool keepsLabel = fa
   using U = ResultOf<F, T>;
   return converted<T, U, PerPartition<F, Passed<F, T>>>(
       step, input, keepsLabel, std::move(f),
-      [](auto& callback, T& record, U& out) { out = consume(callback, record); });
+      [](auto& callback, T& record, U& out) { assignFrom(out, consume(callback, record)); });
 }
 
 template <class K, class V, class F>
@@ -70,7 +72,7 @@ NodePtr valuesMapped(const Step& step, const NodePtr& input, F f) {
   return converted<std::pair<K, V>, Out, PerPartition<F, Passed<F, V>>>(
       step, input, true, std::move(f), [](auto& callback, std::pair<K, V>& row, Out& out) {
         out.second = consume(callback, row.second);
-        out.first = std::move(row.first);
+        assignValue(out.first, std::move(row.first));
       });
 }
 
@@ -115,8 +117,10 @@ void keepWhere(const Task& task, Keep&& keep) {  // NOLINT(*-std-forward)
 
 template <class T, class F>
 NodePtr filtered(const Step& step, const NodePtr& input, F f) {
-  return localStep(step, input, kRecordType<T>, {.label = true}, [f = std::move(f)](const Task& task) {
-    PerPartition<F, const T&> callback = f;
+  using Callback = PerPartition<F, const T&>;
+  const Keeps keeps{.label = true, .spans = std::is_reference_v<Callback>};
+  return localStep(step, input, kRecordType<T>, keeps, [f = std::move(f)](const Task& task) {
+    Callback callback = f;
     keepWhere<T>(task, callback);
   });
 }

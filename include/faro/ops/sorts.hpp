@@ -15,10 +15,8 @@ namespace faro::detail {
 /// Sorts each partition of a stored step.
 template <class Row>
 NodePtr sortedWithin(const Step& step, const NodePtr& input, bool ascending, bool keepsLabel = true) {
-  const auto compute = [ascending](const Task& task) {
-    BucketSorter<Row>(task, ascending).run(task.node.input().slice(task.partition));
-  };
-  return localStep(step, input, kRecordType<Row>, {.label = keepsLabel, .count = true}, compute,
+  const auto compute = [ascending](const Task& task) { BucketSorter<Row>(task, ascending).run(); };
+  return localStep(step, input, kRecordType<Row>, {.label = keepsLabel, .count = true, .spans = true}, compute,
                    ascending ? "" : "descending");
 }
 
@@ -30,12 +28,12 @@ NodePtr sortedByKey(const Step& step, const NodePtr& input, bool ascending, int 
       range != nullptr && range->ascending() == ascending && range->partitions() == partitions) {
     return sortedWithin<Row>(step, stored(step, passedOn(step, input, Role::skippedShuffle)), ascending);
   }
-  const NodePtr spool = stored(step, input);
+  const NodePtr spool = spooled(step, input);
   const int bits = bucketBitsFor(input->runtime(), partitions);
   const auto partitionBounds = std::make_shared<std::optional<Splitters<K>>>();
   const auto bucketBounds = std::make_shared<std::optional<Splitters<K>>>();
   const auto sample = [=](Node& node) {
-    std::vector<K> bounds = sampleBounds<K>(node.input(), node.step(), partitions, bits);
+    std::vector<K> bounds = sampleBounds<K>(node.input(), partitions, bits);
     const std::size_t stride = std::max<std::size_t>(1, (bounds.size() + 1) / partitions);
     std::vector<K> ends;
     for (std::size_t end = stride; end <= bounds.size(); end += stride) ends.push_back(bounds[end - 1]);

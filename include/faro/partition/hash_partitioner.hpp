@@ -52,7 +52,7 @@ class HashPlacement final : public Placement {
 
   void assign(const Keys& keys, std::uint32_t* out) const override { hashPartitions<K>(keys, partitions(), out); }
   bool equals(const Placement& other) const override { return dynamic_cast<const HashPlacement*>(&other) != nullptr; }
-  std::string describe() const override { return "hash"; }
+  std::string kind() const override { return "hash"; }
 };
 
 }  // namespace detail

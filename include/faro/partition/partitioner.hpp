@@ -40,7 +40,7 @@ class CustomPlacement final : public Placement {
     const auto* custom = dynamic_cast<const CustomPlacement*>(&other);
     return custom != nullptr && partitioner_ == custom->partitioner_;
   }
-  std::string describe() const override { return "custom"; }
+  std::string kind() const override { return "custom"; }
 
  private:
   P partitioner_;
@@ -81,10 +81,7 @@ class Partitioner {
     return static_cast<int>(partition);
   }
   /// "hash", "range", "custom" or "none".
-  std::string kind() const {
-    const std::string text = placement_ ? placement_->describe() : "none";
-    return text.substr(0, text.find_first_of(", "));
-  }
+  std::string kind() const { return placement_ ? placement_->kind() : "none"; }
   /// Equal partitioners place every key alike.
   bool operator==(const Partitioner& other) const {
     return placement_ == other.placement_ || detail::samePlacement(placement_, other.placement_);

@@ -34,8 +34,10 @@ class Placement {
   virtual void assign(const Keys& keys, std::uint32_t* partitions) const = 0;
   /// True only if every key goes to the same partition under both.
   virtual bool equals(const Placement& other) const = 0;
-  /// Starts with "hash", "range" or "custom". Ranks compare it.
-  virtual std::string describe() const = 0;
+  /// "hash", "range" or "custom".
+  virtual std::string kind() const = 0;
+  /// Ranks compare it.
+  virtual std::string describe() const { return kind(); }
   /// The step that must run before `assign` can, if any.
   virtual std::shared_ptr<Node> prerequisite() const { return nullptr; }
 

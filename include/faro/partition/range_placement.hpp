@@ -41,9 +41,10 @@ class RangePlacement final : public Placement {
            compareKeys(splitters().bounds(), range->splitters().bounds()) == 0;
   }
 
+  std::string kind() const override { return "range"; }
   std::string describe() const override {
-    const char* kind = ascending_ ? "range" : "range, descending";
-    return sampler_ ? kind : fmt::format("{} with bounds {:x}", kind, hashOf(splitters().bounds()));
+    const std::string order = ascending_ ? kind() : kind() + ", descending";
+    return sampler_ ? order : fmt::format("{} with bounds {:x}", order, hashOf(splitters().bounds()));
   }
 
   std::shared_ptr<Node> prerequisite() const override { return sampler_; }

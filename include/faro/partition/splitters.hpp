@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,9 +22,14 @@ class WordSearch {
   void countBelow(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const;
   /// Past the last bound comes the largest word.
   std::uint64_t at(std::size_t index) const { return bounds_[index]; }
+  /// The most bounds that repeat the word of one before them.
+  std::size_t longestTie() const { return longestTie_; }
 
  private:
+  void search(const std::uint64_t* words, std::size_t count, std::uint32_t* out) const;
+
   std::vector<std::uint64_t> bounds_;
+  std::size_t longestTie_ = 0;
   // A table on the leading bits narrows the search to a few distinct bounds, which a fixed number of steps then halve.
   std::vector<std::uint64_t> distinct_;
   std::vector<std::uint32_t> firstOfEach_;  // empty if no bound repeats
@@ -48,26 +54,40 @@ class Splitters {
   const std::vector<K>& bounds() const { return bounds_; }
 
   void assign(const Keys keys, std::uint32_t* ranges) const {
-    constexpr std::size_t kBlock = 256;
     std::array<std::uint64_t, kBlock> words;
     for (std::size_t first = 0; first < keys.count; first += kBlock) {
       const std::size_t count = std::min(kBlock, keys.count - first);
       for (std::size_t i = 0; i < count; ++i) words[i] = firstWord(keys.at<K>(first + i));
       search_.countBelow(words.data(), count, ranges + first);
-      if constexpr (!OneWord<K>) {
-        for (std::size_t i = 0; i < count; ++i) {
-          std::uint32_t& range = ranges[first + i];
-          if (search_.at(range) != words[i] || range == bounds_.size()) continue;
-          // A common key is itself a bound, many times over.
-          const K& key = keys.at<K>(first + i);
-          if (!lessKey<K>(bounds_[range], key)) continue;
-          range = std::lower_bound(bounds_.begin() + range + 1, bounds_.end(), key, lessKey<K>) - bounds_.begin();
-        }
-      }
+      if constexpr (!OneWord<K>) breakTies(keys, first, {words.data(), count}, ranges);
     }
   }
 
  private:
+  static constexpr std::size_t kBlock = 256;
+
+  /// Compares keys with the bounds that share their words. All take each step together, so no branch waits on one.
+  void breakTies(const Keys keys, std::size_t first, std::span<const std::uint64_t> words,
+                 std::uint32_t* ranges) const {
+    std::array<std::uint32_t, kBlock> tied;
+    std::size_t count = 0;
+    for (std::size_t i = first; const std::uint64_t word : words) {
+      // A common key is itself a bound, many times over, and needs no search.
+      if (search_.at(ranges[i]) == word && ranges[i] < bounds_.size()) {
+        const auto passes = static_cast<std::uint32_t>(lessKey<K>(bounds_[ranges[i]], keys.at<K>(i)));
+        ranges[i] += passes;
+        tied[count] = i;
+        count += passes;
+      }
+      ++i;
+    }
+    for (std::size_t step = std::bit_floor(search_.longestTie()); step > 0; step /= 2) {
+      for (const std::uint32_t i : std::span(tied).first(count)) {
+        const std::size_t next = std::min(ranges[i] + step, bounds_.size());
+        ranges[i] += (next - ranges[i]) * static_cast<std::size_t>(lessKey<K>(bounds_[next - 1], keys.at<K>(i)));
+      }
+    }
+  }
   std::vector<K> bounds_;
   WordSearch search_;
 };

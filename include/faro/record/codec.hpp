@@ -3,6 +3,7 @@
 #include <cstring>
 #include <iterator>
 #include <limits>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +16,9 @@
 // optionals and variants with a tag.
 
 namespace faro::detail {
+
+/// The most that a std::string holds in itself.
+inline constexpr std::size_t kShortString = 15;
 
 /// Whether a value's bytes in memory are its encoding, and any bytes are a valid value.
 template <class T>
@@ -74,10 +78,19 @@ void decodeFixed(const char* from, T& value) {
   }
 }
 
-/// Copies into the string's existing storage, by a shorter path than assign() takes.
+/// Copies into the string's existing storage, and mostly without the call to memcpy that assign() would make.
 [[gnu::flatten, gnu::always_inline]] inline void refill(std::string& text, std::string_view bytes) {
-  text.clear();
-  text.append(bytes);
+  if (bytes.size() <= kShortString && text.capacity() == kShortString) {
+    // There is nothing to free, and a string of a constant length is made inline.
+    char* const room = std::construct_at(&text, "fifteen letters", kShortString)->data();
+    text.erase(bytes.size());
+    copyBytes(room, bytes);
+  } else if (bytes.size() == text.size()) {
+    copyBytes(text.data(), bytes);
+  } else {
+    text.clear();
+    text.append(bytes);
+  }
 }
 
 template <class T>
@@ -168,18 +181,33 @@ void decodeAlternative(Reader& in, std::size_t index, T& variant) {
   }
 }
 
+/// As `decode`, with no call for the members that most records have.
+template <class T>
+[[gnu::always_inline]] inline void decodeMember(Reader& in, T& value) {
+  if constexpr (FixedSize<T>) {
+    decodeFixed(in.take(kFixedSize<T>), value);
+  } else if constexpr (kKind<T> == Kind::string) {
+    refill(value, in.text());
+  } else {
+    decode(in, value);
+  }
+}
+
 /// Overwrites `value`, reusing its storage where it can.
 template <class T>
 void decode(Reader& in, T& value) {
   constexpr Kind kIs = kKind<T>;
-  if constexpr (FixedSize<T>) {
-    decodeFixed(in.take(kFixedSize<T>), value);
-  } else if constexpr (kIs == Kind::string) {
-    refill(value, in.text());
+  if constexpr (FixedSize<T> || kIs == Kind::string) {
+    decodeMember(in, value);
   } else if constexpr (kIs == Kind::array) {
     for (auto& element : elements(value)) decode(in, element);
   } else if constexpr (kIs == Kind::product) {
-    forEachMember(value, [&](auto& member) { decode(in, member); });
+    if constexpr (KeyValue<T>) {
+      decodeMember(in, value.first);
+      decodeMember(in, value.second);
+    } else {
+      forEachMember(value, [&](auto& member) { decode(in, member); });
+    }
   } else if constexpr (kIs == Kind::optional) {
     if (*in.take(1) == 0) {
       value.reset();

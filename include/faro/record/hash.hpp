@@ -32,30 +32,32 @@ inline std::uint64_t scaleTo(std::uint64_t word, std::uint64_t range) {
   return static_cast<std::uint64_t>(Wide{word} * range >> 64);
 }
 
-inline constexpr std::size_t kShortString = 15;
+/// The bytes of the first or second word that a short string of this size uses.
+inline std::uint64_t shortStringMask(std::size_t size, std::size_t word) {
+  static constexpr std::array<std::uint64_t, 4> kMasks = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
+  return loadRaw<std::uint64_t>(reinterpret_cast<const char*>(kMasks.data()) + (16 - size) + (8 * word));
+}
 
 /// A short string's bytes, padded with zeros, with no branch on its length. Every std::string has room
 /// for 16 bytes, since its inline buffer is that large.
 inline std::array<std::uint64_t, 2> shortStringWords(const std::string& text) {
-  static constexpr std::array<std::uint64_t, 4> kMasks = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
-  const char* mask = reinterpret_cast<const char*>(kMasks.data()) + (16 - text.size());
-  return {loadRaw<std::uint64_t>(text.data()) & loadRaw<std::uint64_t>(mask),
-          loadRaw<std::uint64_t>(text.data() + 8) & loadRaw<std::uint64_t>(mask + 8)};
+  return {loadRaw<std::uint64_t>(text.data()) & shortStringMask(text.size(), 0),
+          loadRaw<std::uint64_t>(text.data() + 8) & shortStringMask(text.size(), 1)};
 }
 
-inline std::uint64_t hashString(const std::string& text) {
+[[gnu::always_inline]] inline std::uint64_t hashOf(const std::string& text) {
   if (text.size() > kShortString) return checksum(text);
   const auto [low, high] = shortStringWords(text);
   const Wide product = Wide{low ^ kGolden} * (high ^ kStir ^ text.size() << 56);
   return mix(static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64));
 }
 
-inline bool equalStrings(const std::string& a, const std::string& b) {
+[[gnu::always_inline]] inline bool equalKeys(const std::string& a, const std::string& b) {
   if (a.size() != b.size()) return false;
   if (a.size() > kShortString) return a == b;
-  const auto [lowA, highA] = shortStringWords(a);
-  const auto [lowB, highB] = shortStringWords(b);
-  return ((lowA ^ lowB) | (highA ^ highB)) == 0;
+  const std::uint64_t low = loadRaw<std::uint64_t>(a.data()) ^ loadRaw<std::uint64_t>(b.data());
+  const std::uint64_t high = loadRaw<std::uint64_t>(a.data() + 8) ^ loadRaw<std::uint64_t>(b.data() + 8);
+  return ((low & shortStringMask(a.size(), 0)) | (high & shortStringMask(a.size(), 1))) == 0;
 }
 
 template <class T>
@@ -105,8 +107,6 @@ std::uint64_t hashOf(const T& value) {
     return mix(std::rotl(std::bit_cast<std::uint64_t>(canonical(static_cast<double>(value))), 32));
   } else if constexpr (kIs == Kind::scalar) {
     return mix(static_cast<std::uint64_t>(value));
-  } else if constexpr (kIs == Kind::string) {
-    return hashString(value);
   } else if constexpr (kIs == Kind::array) {
     for (const auto& element : elements(value)) add(element);
   } else if constexpr (kIs == Kind::product || KeyValue<T>) {
@@ -136,8 +136,6 @@ bool equalKeys(const T& a, const T& b) {
     return a == b || (a != a && b != b);  // NOLINT(misc-redundant-expression)
   } else if constexpr (HasOwnHash<T> || kIs == Kind::scalar) {
     return a == b;
-  } else if constexpr (kIs == Kind::string) {
-    return equalStrings(a, b);
   } else if constexpr (kIs == Kind::array) {
     return std::equal(elements(a).begin(), elements(a).end(), elements(b).begin(), equal);
   } else if constexpr (kIs == Kind::product || KeyValue<T>) {

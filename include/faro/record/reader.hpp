@@ -54,15 +54,19 @@ class Reader {
   }
 
   /// A length, of things that take at least a byte each.
-  std::size_t length() {
+  [[gnu::always_inline]] std::size_t length() {
     std::size_t value = static_cast<unsigned char>(*take(1));
-    if (value >= kLengthContinues) value = longLength(value);
+    if (value >= kLengthContinues) [[unlikely]] {
+      Reader copy = *this;  // so that a caller's reader can stay in registers
+      value = copy.longLength(value);
+      *this = copy;
+    }
     if (value > remaining()) [[unlikely]]
       failDamaged();
     return value;
   }
 
-  std::string_view text() {
+  [[gnu::always_inline]] std::string_view text() {
     const std::size_t count = length();
     return {take(count), count};
   }

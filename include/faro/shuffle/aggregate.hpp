@@ -122,19 +122,18 @@ void combine(Node& node, PartitionRange partitions, Sink sink, const Rule& rule)
         drain();
     }
   };
-  for (auto [partition, end] = partitions; partition < end; ++partition)
-    node.input().scan(partition, node.step(), consume);
+  node.input().scanAll(partitions, node.step(), consume);
   emit.flush();
   drain();
 }
 
-/// Aggregates a partition of accumulators that are bucketed by hash.
+/// Aggregates a task's accumulators, which are bucketed by hash.
 template <class K, class C, class Rule>
 void aggregateBuckets(const Task& task, const Rule& rule) {
   using Row = std::pair<K, C>;
   const std::size_t limit = kernelBytes(task.node.runtime());
   Aggregator<K, C> aggregator(limit);
-  runHashKernel(task, hashKeys<K>, [&](std::span<const Slice> sides, bool mustFinish) {
+  runHashKernel(task, hashKeys<K>, OutputOrder::byFirstSight, [&](std::span<const Slice> sides, bool mustFinish) {
     bool refused = false;
     const auto consume = [&](Batch batch) {
       for (std::span<Row> rows = batch.as<Row>(); !refused;) {

@@ -21,7 +21,10 @@ void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<v
 /// Works on one bucket of each input. It may refuse one that is too large, before any output, unless it `mustFinish`.
 using HashKernel = FunctionRef<bool(std::span<const Slice> sides, bool mustFinish)>;
 
-/// Runs a kernel over a partition of inputs that are bucketed by hash, and splits the buckets that it refuses.
-void runHashKernel(const Task& task, HashKeys hashKeys, HashKernel kernel);
+/// A kernel that gives keys in the order in which it first sees them can take several small partitions as one.
+enum class OutputOrder : std::uint8_t { byFirstSight, other };
+
+/// Runs a kernel over a task's inputs, which are bucketed by hash, and splits the buckets that it refuses.
+void runHashKernel(const Task& task, HashKeys hashKeys, OutputOrder order, HashKernel kernel);
 
 }  // namespace faro::detail

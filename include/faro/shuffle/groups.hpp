@@ -115,7 +115,8 @@ template <class Out, class K, class... Values>
 void groupBuckets(const Task& task) {
   Groups<K, Values...> groups;
   Emitter<Out> emit(task.comm(), task.out);
-  runHashKernel(task, hashKeys<K>, [&](std::span<const Slice> sides, bool mustFinish) {
+  constexpr OutputOrder kOrder = sizeof...(Values) == 1 ? OutputOrder::byFirstSight : OutputOrder::other;
+  runHashKernel(task, hashKeys<K>, kOrder, [&](std::span<const Slice> sides, bool mustFinish) {
     const std::size_t limit = mustFinish ? kNoLimit : kernelBytes(task.node.runtime());
     bool refused = false;
     const auto load = [&]<std::size_t Side>() {

@@ -107,7 +107,7 @@ template <JoinKind Kind, class K, class Left, class Right, class Out>
 void joinBuckets(const Task& task, const Out& out) {
   HashJoin<Kind, K, Left, Right> direct;
   HashJoin<Kind.mirrored(), K, Right, Left> mirrored;
-  runHashKernel(task, hashKeys<K>, [&](std::span<const Slice> sides, bool mustFinish) {
+  runHashKernel(task, hashKeys<K>, OutputOrder::other, [&](std::span<const Slice> sides, bool mustFinish) {
     if (sides[1].extent().bytes <= sides[0].extent().bytes)
       return direct.join(task, sides[0], sides[1], mustFinish, out);
     return mirrored.join(task, sides[1], sides[0], mustFinish,

@@ -20,10 +20,12 @@ class Picker {
   /// The records that it will see start at index `start`.
   Picker(std::uint64_t total, std::uint64_t picks, std::uint64_t start = 0);
 
-  /// Moves over the next `count` records, and calls `pick` with the offsets of those to take.
-  void pass(std::size_t count, FunctionRef<void(std::size_t)> pick);
+  /// Passes on the picked records of a slice, and decodes no more of the others than it must.
+  void replay(Comm& comm, const RecordType& type, const Slice& slice, Sink sink);
 
  private:
+  /// Moves over the next `count` records, and calls `pick` with the offsets of those to take.
+  void pass(std::size_t count, FunctionRef<void(std::size_t)> pick);
   std::uint64_t indexOf(std::uint64_t stretch) const;
 
   std::uint64_t total_;
@@ -37,10 +39,10 @@ template <class K>
 using Sample = std::vector<std::pair<K, Nothing>>;
 
 template <class K>
-Sample<K> pickKeys(Source source, Picker picker) {
+Sample<K> pickKeys(Comm& comm, const RecordType& type, const Slice& slice, Picker picker) {
   Sample<K> sample;
-  source([&](Batch batch) {
-    picker.pass(batch.count, [&](std::size_t i) { sample.emplace_back(batch.keys().at<K>(i), Nothing()); });
+  picker.replay(comm, type, slice, [&](Batch batch) {
+    for (std::size_t i = 0; i < batch.count; ++i) sample.emplace_back(batch.keys().at<K>(i), Nothing());
   });
   return sample;
 }
@@ -70,11 +72,12 @@ struct Census {
 /// Collective. Bounds for `partitions << bucketBits` ranges, of which every 2^bucketBits-th ends a partition. If the
 /// keys are too large for that many, bounds for the partitions alone.
 template <class K>
-std::vector<K> sampleBounds(Node& stored, const Step& step, int partitions, int bucketBits = 0) {
+std::vector<K> sampleBounds(Node& stored, int partitions, int bucketBits = 0) {
   const Census census(stored);
   const auto sample = [&](std::uint64_t picks) {
-    const auto source = [&](Sink sink) { stored.scanOwned(step, sink); };
-    return gatherAll(stored.runtime().comm(), pickKeys<K>(source, Picker(census.total.rows, picks, census.start)));
+    Comm& comm = stored.runtime().comm();
+    const Picker picker(census.total.rows, picks, census.start);
+    return gatherAll(comm, pickKeys<K>(comm, stored.type(), stored.slice(stored.owned()), picker));
   };
   std::uint64_t picks = census.picksFor(partitions, sizeof(K));
   if constexpr (!FixedSize<K>) {

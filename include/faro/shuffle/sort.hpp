@@ -13,54 +13,67 @@
 
 namespace faro::detail {
 
-/// Sorts a partition stably by key, one bucket at a time. Its buckets must already be in order.
+/// Sorts each of a task's partitions stably by key, one bucket at a time. Their buckets must already be in order.
 template <class Row>
 class BucketSorter {
   using K = typename Row::first_type;
 
  public:
   BucketSorter(const Task& task, bool ascending)
-      : runtime_(task.node.runtime()), emit_(task.comm(), task.out), ascending_(ascending) {}
+      : task_(task), runtime_(task.node.runtime()), emit_(task.comm(), task.out), ascending_(ascending) {}
 
-  void run(const Slice& partition) {
-    forEachBucket(runtime_, {&partition, 1}, [&](std::span<const Slice> bucket) { sort(bucket[0]); });
+  void run() {
+    for (auto [partition, end] = task_.partitions(); partition < end; ++partition) {
+      const Slice whole = task_.node.input().slice(partition);
+      forEachBucket(runtime_, {&whole, 1}, [&](std::span<const Slice> bucket) { sort(bucket[0]); });
+    }
     emit_.flush();
   }
 
  private:
-  void replay(const Slice& slice, Sink sink, const bool& stop = false) {
-    kRecordType<Row>.replay(runtime_.comm(), slice, sink, stop);
-  }
+  void replay(const Slice& slice, Sink sink) { kRecordType<Row>.replay(runtime_.comm(), slice, sink); }
 
   void sort(const Slice& bucket) {
     const Extent extent = bucket.extent();
     if (extent.rows == 0) return;
     if (!load(bucket, extent)) {
-      rows_.clear();
+      dropRows();
       split(bucket, extent);
       return;
     }
-    const std::span<const std::uint32_t> order = sorter_.sort<K>(Batch::of(std::span(rows_)).keys(), ascending_);
-    emit_.generate(order.size(),
-                   [rows = rows_.data(), order](Row& row, std::size_t i) { row = std::move(rows[order[i]]); });
-    rows_.clear();
+    const Keys keys = Batch::of(std::span(rows_).first(extent.rows)).keys();
+    const std::span<const std::uint32_t> order = sorter_.sort<K>(keys, ascending_);
+    emit_.generate(order.size(), [rows = rows_.data(), order](Row& row, std::size_t i) {
+      assignValue(row, std::move(rows[order[i]]));
+    });
+    if (heapSeen_ > kernelBytes(runtime_) / 4) dropRows();
   }
 
   bool load(const Slice& bucket, Extent extent) {
     const std::size_t limit = extent.rows == 1 ? ~std::size_t{0} : kernelBytes(runtime_);
-    std::size_t bytes = extent.rows * (sizeof(Row) + KeySorter::kBytesPerKey);
-    bool tooLarge = std::max(bytes, extent.bytes) > limit;
-    if (tooLarge) return false;
-    rows_.reserve(extent.rows);
-    const auto consume = [&](Batch batch) {
-      const std::span<Row> rows = batch.as<Row>();
-      for (const Row& row : rows) bytes += heapBytes(row);
-      tooLarge = bytes > limit;
-      if (!tooLarge)
-        rows_.insert(rows_.end(), std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end()));
-    };
-    replay(bucket, consume, tooLarge);
-    return !tooLarge;
+    const std::size_t bytes = extent.rows * (sizeof(Row) + KeySorter::kBytesPerKey);
+    if (std::max(bytes, extent.bytes) > limit) return false;
+    if (rows_.size() < extent.rows) rows_.resize(extent.rows);
+    Row* next = rows_.data();
+    std::size_t heap = 0;
+    RunReader reader(bucket);
+    while (const std::optional<Run> run = reader.next()) {
+      decodeRun<Row>(*run, [&](std::size_t count, const auto fill) {
+        Row* const rows = std::exchange(next, next + count);
+        for (std::size_t i = 0; i < count; ++i) {
+          fill(rows[i], i);
+          heap += heapBytes(rows[i]);
+        }
+      });
+      if (bytes + heap > limit) return false;
+    }
+    heapSeen_ += heap;
+    return true;
+  }
+
+  void dropRows() {
+    rows_.clear();
+    heapSeen_ = 0;
   }
 
   // Each bound has a bucket for the keys that equal it. Those need no sorting, however many they are, and
@@ -71,7 +84,7 @@ class BucketSorter {
     const std::size_t affordable = 1 + (kernelBytes(runtime_) / 2 / (sizeof(K) + (extent.bytes / extent.rows)));
     const std::size_t ranges = std::min(splitFanOut(runtime_, 2 * extent.bytes) / 2, affordable + 1);
     const Picker picker(extent.rows, std::min(affordable, kPicksPerRange * ranges));
-    const Splitters<K> splitters(boundsOf<K>(pickKeys<K>(source, picker), ranges));
+    const Splitters<K> splitters(boundsOf<K>(pickKeys<K>(runtime_.comm(), kRecordType<Row>, bucket, picker), ranges));
     const std::vector<K>& bounds = splitters.bounds();
     const StorePtr store =
         dealLocally(runtime_, kRecordType<Row>, 2 * ranges, source, [&](Batch batch, std::uint32_t* buckets) {
@@ -96,11 +109,13 @@ class BucketSorter {
     }
   }
 
+  const Task& task_;
   Runtime& runtime_;
   Emitter<Row> emit_;
   bool ascending_;
   KeySorter sorter_;
-  PageVector<Row> rows_;
+  PageVector<Row> rows_;      // they keep their storage from one bucket to the next
+  std::size_t heapSeen_ = 0;  // which this bounds
 };
 
 }  // namespace faro::detail

@@ -87,6 +87,7 @@ class Store {
   };
 
   std::span<const Piece> piecesIn(std::uint64_t first, std::uint64_t end) const;
+  std::size_t firstPieceFrom(std::uint64_t bucket, std::size_t near) const;
   void sortFrom(std::size_t first);
   void writeOut(std::span<const Piece> pieces, std::vector<Piece>& written);
   void countIndex();
@@ -96,6 +97,7 @@ class Store {
   std::vector<Piece> pieces_;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> onDisk_;  // offset and length
   std::size_t spilledPieces_ = 0;                                // until sealed, these come first
+  mutable std::size_t lastFound_ = 0;                            // where the next search starts
   std::size_t indexBytes_ = 0;
   std::uint64_t bytes_ = 0;
   int readers_ = 0;

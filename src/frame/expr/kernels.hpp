@@ -44,11 +44,15 @@ void pushResult(Column& out, const Result& result) {
   }
 }
 
-/// Holds the address of numbers itself, since a loop could not know that its stores leave the column alone.
+/// Holds the address of the cells itself, since a loop could not know that its stores leave the column alone.
 template <class Cell>
 auto cellsOf(const Column& column) {
-  if constexpr (std::is_same_v<Cell, bool> || std::is_same_v<Cell, std::string_view>) {
+  if constexpr (std::is_same_v<Cell, bool>) {
     return [&column](std::size_t row) { return column.get<Cell>(row); };
+  } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+    return [text = column.text().data(), offsets = column.offsets()](std::size_t row) {
+      return Cell(text + offsets[row], text + offsets[row + 1]);
+    };
   } else {
     return [cells = column.cells<Cell>()](std::size_t row) { return cells[row]; };
   }

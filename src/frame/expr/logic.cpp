@@ -20,6 +20,16 @@ int orderOf(Cell a, Cell b) {
   }
 }
 
+template <class Cell>
+bool isLess(Cell a, Cell b) {
+  return std::is_floating_point_v<Cell> ? orderOf(a, b) < 0 : a < b;
+}
+
+template <class Cell>
+bool isEqual(Cell a, Cell b) {
+  return std::is_floating_point_v<Cell> ? orderOf(a, b) == 0 : a == b;
+}
+
 /// `accepts` says what to give for less, equal and greater.
 Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   const auto verdict = [accepts](int order) {
@@ -46,7 +56,13 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   if (a.type == Type::float64 && b.type == Type::int64) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
   unify({&a, &b});
   return withCell(a.type, [&]<class Cell>(Cell) {
-    return strict<Cell, Cell>(Type::boolean, [=](Cell x, Cell y) { return verdict(orderOf(x, y)); }, a, b);
+    // Each comparison is a test for less or for equal, perhaps the other way round, and perhaps negated.
+    const bool negated = std::ranges::count(accepts, true) == 2;
+    if (accepts[1] != negated)
+      return strict<Cell, Cell>(Type::boolean, [=](Cell x, Cell y) { return isEqual(x, y) != negated; }, a, b);
+    if (accepts[0] != negated)
+      return strict<Cell, Cell>(Type::boolean, [=](Cell x, Cell y) { return isLess(x, y) != negated; }, a, b);
+    return strict<Cell, Cell>(Type::boolean, [=](Cell x, Cell y) { return isLess(y, x) != negated; }, a, b);
   });
 }
 

@@ -47,8 +47,12 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
       }
     });
   };
-  stream.node = derive(
-      {.step = step, .type = &kRecordType<Chunk>, .inputs = {source.node}, .arguments = text, .compute = compute});
+  stream.node = derive({.step = step,
+                        .type = &kRecordType<Chunk>,
+                        .inputs = {source.node},
+                        .arguments = text,
+                        .compute = compute,
+                        .spans = true});
   stream.label = carried(source.label, keys);
   return stream;
 }

@@ -56,7 +56,6 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
     const std::vector<Bound> bound = bindAll(*input, source, step, keys);
     const CarriedColumns columns(source, needs, bound);
     Packer packer(bound, formatFor(bound, keys), columns.values);
-    packer.carrier = forRows(packer.carrier);
     const auto unpack = [=](Cells packedKeys, Cells packedValues) {
       Chunk chunk(packedKeys.count, std::vector<ColumnPtr>(columns.slots.size()));
       const std::vector<ColumnPtr> values = packer.valueFormat.unpack(packer.carrier, packedValues);
@@ -71,7 +70,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
     const PlacementPtr inPlace = placementBy(source, bound, packer.keyFormat);
     const int count = partitions.value_or(source.node->partitions());
     return withKey(packer.keyFormat.carrier(), [&]<class K>(const K&) {
-      return withValue(packer.carrier, [&]<class V>(const V&) {
+      return withValue<Carrier::sixteenWords>(packer.carrier, [&]<class V>(const V&) {
         const NodePtr rows = arranged<K, V>(step, packed<K, V>(step, source.node, packer, inPlace), arrangement, count);
         Stream stream{.node = unpacked<K, V>(step, rows, unpack), .slots = columns.slots};
         if (arrangement == Arrangement::sortedWithin) stream.label = source.label;

@@ -201,18 +201,18 @@ class Join {
       JoinSideInput input{.chunks = streams[side].node,
                           .packer = Packer(keys[side], format, layout.values[side]),
                           .label = placementBy(streams[side], keys[side], format)};
-      input.packer.adjust = setNullsApart(keys_, side);
+      if (std::ranges::any_of(format.parts(), &KeyPart::nullable)) input.packer.adjust = setNullsApart(keys_, side);
       return input;
     };
     std::array inputs = {inputFor(0), inputFor(1)};
     inputs[0].packer.carrier = inputs[1].packer.carrier =
-        forRows(std::max(inputs[0].packer.carrier, inputs[1].packer.carrier));
+        upTo(kWidestToMatch, std::max(inputs[0].packer.carrier, inputs[1].packer.carrier));
     const std::optional<int> small = smallSide({inputs[0].label, inputs[1].label});
     const int streamed = small == 0 ? 1 : 0;
 
-    const auto unpack = [=, indices = indicesOf(needs), width = needs.size(),
-                         lacks = std::array{mayLack(0), mayLack(1)},
-                         packers = std::array{inputs[0].packer, inputs[1].packer}](const MatchedCells& cells) {
+    const auto toChunk = [=, indices = indicesOf(needs), width = needs.size(),
+                          lacks = std::array{mayLack(0), mayLack(1)},
+                          packers = std::array{inputs[0].packer, inputs[1].packer}](const MatchedCells& cells) {
       Chunk matches(cells.keys.count,
                     layout.usesKeys ? format.unpack(cells.keys) : std::vector<ColumnPtr>(format.parts().size()));
       for (const int side : {0, 1}) {
@@ -227,8 +227,9 @@ class Join {
       for (std::size_t i = 0; i < indices.size(); ++i) chunk.columns[indices[i]] = layout.results[i](matches);
       return chunk;
     };
-    const Matched matched = matchRows(step_, inputs[streamed], inputs[1 - streamed],
-                                      streamed == 0 ? how_.kind : how_.kind.mirrored(), small.has_value(), unpack);
+    const Matched matched =
+        matchRows(step_, inputs[streamed], inputs[1 - streamed], streamed == 0 ? how_.kind : how_.kind.mirrored(),
+                  small.has_value(), {.toChunk = toChunk, .usesKeys = layout.usesKeys});
 
     Stream stream{.node = matched.chunks, .slots = Slots(needs.size())};
     for (std::size_t i = 0; const std::size_t index : indicesOf(needs)) stream.slots[index] = layout.results[i++];

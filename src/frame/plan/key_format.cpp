@@ -128,6 +128,7 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
     const Cells keys = to;  // which the stores below cannot alias
     const auto cellAt = cellsOf<Cell>(*columns[0]);
     const std::uint64_t flip = flipFor(parts_[0]) ^ kSignBit;
+#pragma GCC unroll 2
     for (std::size_t i = 0, row = first; i < keys.count; ++i, ++row) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
         refill(keys.text(i), cellAt(row));

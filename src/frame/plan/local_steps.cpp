@@ -80,14 +80,9 @@ PlanPtr filterPlan(const PlanPtr& input, const Step& step, const Expr& condition
     for (std::size_t i = 0; i < needs.size(); ++i) stream.slots[i] = needs[i] ? stream.slots[i] : std::nullopt;
     stream.node = mapChunks(step, stream.node, textOf({condition}), [=](Chunk& chunk) {
       const ColumnPtr holds = test(chunk);
-      std::vector<std::uint32_t> kept(chunk.rows);
-      std::size_t count = 0;
-      for (std::uint32_t row = 0; row < chunk.rows; ++row) {
-        kept[count] = row;
-        count += holds->get<bool>(row) ? 1 : 0;
-      }
+      const std::vector<std::uint32_t> kept = rowsWhere(*holds);
       for (std::size_t i = 0; i < needs.size(); ++i) chunk.columns[i] = needs[i] ? chunk.columns[i] : nullptr;
-      return count == chunk.rows ? chunk : chunk.take({kept.data(), count});
+      return kept.size() == chunk.rows ? chunk : chunk.take(kept);
     });
     return stream;
   });

@@ -5,14 +5,12 @@
 namespace faro::detail {
 namespace {
 
-using UnpackMatches = std::function<Chunk(const MatchedCells&)>;
-
 /// Gathers the rows that the join is to give, and passes them on as chunks.
 template <class K, class V>
 class Output {
  public:
   Output(const Task& task, JoinKind kind, const UnpackMatches& unpack)
-      : pass_{task, unpack}, emit_(task.comm(), pass_), kind_(kind) {}
+      : pass_{task, unpack}, emit_(task.comm(), pass_), kind_(kind), usesKeys_(unpack.usesKeys) {}
 
   template <class Left, class Right>
   void add(const K& key, Left left, Right right) {
@@ -20,7 +18,7 @@ class Output {
     constexpr bool kHasRight = !std::is_null_pointer_v<Right>;
     if (!(kHasLeft && kHasRight ? kind_.matches : (kHasLeft ? kind_.loneLeft : kind_.loneRight))) return;
     Match& match = emit_.slot();
-    match.key = key;
+    if (usesKeys_) assignFrom(match.key, key);
     set(match.left, left);
     set(match.right, right);
     match.hasLeft = kHasLeft;
@@ -43,19 +41,21 @@ class Output {
   struct Pass {
     void operator()(Batch batch) const {
       const std::span<Match> all = batch.as<Match>();
-      passChunk(task, unpack({Cells::of(all, all[0].key), Cells::of(all, all[0].left), Cells::of(all, all[0].right),
-                              Cells::of(all, all[0].hasLeft), Cells::of(all, all[0].hasRight)}));
+      passChunk(task,
+                unpack.toChunk({Cells::of(all, all[0].key), Cells::of(all, all[0].left), Cells::of(all, all[0].right),
+                                Cells::of(all, all[0].hasLeft), Cells::of(all, all[0].hasRight)}));
     }
     const Task& task;
     const UnpackMatches& unpack;
   };
 
-  static void set(V& side, const V* value) { side = *value; }
+  static void set(V& side, const V* value) { assignFrom(side, *value); }
   static void set(V& side, std::nullptr_t /*missing*/) { side = V(); }
 
   Pass pass_;
   Emitter<Match> emit_;
   JoinKind kind_;
+  bool usesKeys_;
 };
 
 template <class K, class V>
@@ -91,8 +91,9 @@ Matched matched(const Step& step, const JoinSideInput& left, const JoinSideInput
 Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
                   bool broadcastRight, const UnpackMatches& unpack) {
   Matched result = withKey(left.packer.keyFormat.carrier(), [&]<class K>(const K&) {
-    return withValue(left.packer.carrier,
-                     [&]<class V>(const V&) { return matched<K, V>(step, left, right, kind, broadcastRight, unpack); });
+    return withValue<kWidestToMatch>(left.packer.carrier, [&]<class V>(const V&) {
+      return matched<K, V>(step, left, right, kind, broadcastRight, unpack);
+    });
   });
   // The label describes packed keys, and must not stay on a step of chunks.
   result.chunks = mapChunks(step, result.chunks, "", [](Chunk& chunk) { return std::move(chunk); });

@@ -7,6 +7,8 @@
 
 namespace faro::detail {
 
+inline constexpr Carrier kWidestToMatch = Carrier::threeWords;
+
 struct JoinSideInput {
   NodePtr chunks;
   Packer packer;
@@ -22,6 +24,11 @@ struct MatchedCells {
   Cells hasRight;
 };
 
+struct UnpackMatches {
+  std::function<Chunk(const MatchedCells&)> toChunk;
+  bool usesKeys = true;  ///< if not, their cells are left unset
+};
+
 struct Matched {
   NodePtr chunks;
   PlacementPtr placement;  ///< null if the right side was broadcast
@@ -29,6 +36,6 @@ struct Matched {
 
 /// Joins on the engine's kernel. Both sides must have the same key format and carrier.
 Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
-                  bool broadcastRight, const std::function<Chunk(const MatchedCells&)>& unpack);
+                  bool broadcastRight, const UnpackMatches& unpack);
 
 }  // namespace faro::detail

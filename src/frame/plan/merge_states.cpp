@@ -14,8 +14,7 @@ struct MergeRule {
     if constexpr (std::is_same_v<V, std::string>) {
       merger.mergeTexts(state, other);
     } else {
-      merger.mergeWords(reinterpret_cast<char*>(&state),
-                        {.first = reinterpret_cast<char*>(const_cast<V*>(&other)), .stride = 0, .count = 1});
+      merger.mergeOne(reinterpret_cast<char*>(&state), reinterpret_cast<const char*>(&other));
     }
   }
 
@@ -37,29 +36,46 @@ NodePtr mergedByKey(const Step& step, const NodePtr& rows, const PlacementPtr& p
   return aggregated<K, V, V>(step, rows, placement, rule, rule);
 }
 
-/// With no keys there is nothing to look up, so each partition's rows go straight into one state.
 template <class V>
-NodePtr foldedWhole(const Step& step, const NodePtr& rows, const MergeRule<V>& rule, const V& neutral) {
-  using Packed = std::pair<std::int64_t, V>;
-  return localStep(step, rows, kRecordType<Packed>, {}, [=](const Task& task) {
-    Packed total(0, neutral);
-    task.read([&](Batch batch) {
-      const std::span<Packed> others = batch.as<Packed>();
-      if constexpr (std::is_same_v<V, std::string>) {
-        for (const Packed& other : others) rule.add(total.second, other.second);
-      } else {
-        rule.merger.mergeWords(reinterpret_cast<char*>(&total.second), Cells::of(others, others[0].second));
-      }
-    });
-    task.out(Batch::of(std::span(&total, 1)));
+void foldColumns(const Packer& packer, const MergeRule<V>& rule, const Chunk& chunk, V& state) {
+  const std::vector<ColumnPtr> columns = evaluateAll(packer.values, chunk);
+  char* words = reinterpret_cast<char*>(&state);
+  if constexpr (std::is_same_v<V, std::string>) {
+    words = state.data();
+    if (rule.merger.hasTexts()) {
+      std::vector<std::string> rows(chunk.rows);
+      packer.valueFormat.pack(columns, 0, packer.carrier, Cells::of(std::span(rows), rows[0]));
+      for (const std::string& row : rows) rule.add(state, row);
+      return;
+    }
+  }
+  rule.merger.mergeWords(words, [&](std::size_t word) {
+    return Cells{.first = columns[word]->cells<char>(), .stride = sizeof(std::int64_t), .count = chunk.rows};
   });
+}
+
+/// With no keys there is nothing to look up, so a rank's columns go straight into one state.
+template <class V>
+NodePtr mergedWhole(const Step& step, const NodePtr& chunks, const Packer& packer, const MergeRule<V>& rule,
+                    const Chunk& neutral) {
+  std::pair<std::int64_t, V> start{};
+  packer.valueFormat.pack(neutral.columns, 0, packer.carrier, Cells::of(std::span(&start, 1), start.second));
+  const auto feed = [=](Node& node, PartitionRange partitions, Sink sink) {
+    auto total = start;
+    node.input().scanAll(partitions, node.step(), [&](Batch batch) {
+      for (const Chunk& chunk : batch.as<Chunk>()) foldColumns(packer, rule, chunk, total.second);
+    });
+    sink(Batch::of(std::span(&total, 1)));
+  };
+  return mergedPartials<std::int64_t, V>(step, chunks, Partitioner<std::int64_t>(1).placement(), feed, rule);
 }
 
 }  // namespace
 
 Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bound>& keys,
                    const std::vector<Bound>& states, const StateMerger& merger, const std::optional<Chunk>& neutral) {
-  const Packer packer(keys, keyFormatOf(keys), states);
+  Packer packer(keys, keyFormatOf(keys), states);
+  packer.carrier = upTo(Carrier::eightWords, packer.carrier);
   Stream stream;
   for (const auto* columns : {&keys, &states})
     stream.slots.insert(stream.slots.end(), columns->begin(), columns->end());
@@ -73,25 +89,20 @@ Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bou
       chunk.columns.push_back(std::move(column));
     return chunk;
   };
-  const auto merge = [&]<class K, class V>(const K&, V state) {
+  const auto merge = [&]<class V>(const V&) {
     const MergeRule<V> rule{merger};
-    NodePtr rows = packed<K, V>(step, source.node, packer, inPlace);
-    if (keys.empty()) {
-      packer.valueFormat.pack(neutral->columns, 0, packer.carrier, Cells::of(std::span(&state, 1), state));
-      rows = foldedWhole(step, rows, rule, state);
-    }
-    const PlacementPtr placement =
-        inPlace ? inPlace : placementFor(keys.empty() ? Partitioner<K>(1) : Partitioner<K>(), {rows});
-    stream.node = unpacked<K, V>(step, mergedByKey<K>(step, rows, placement, rule), unpack);
-    if (inPlace || keys.empty()) return true;
-    stream.label = {.columns = indicesOf(Needs(keys.size(), true)), .format = packer.keyFormat, .placement = placement};
-    return true;
+    if (keys.empty())
+      return unpacked<std::int64_t, V>(step, mergedWhole(step, source.node, packer, rule, *neutral), unpack);
+    return withKey(packer.keyFormat.carrier(), [&]<class K>(const K&) {
+      const NodePtr rows = packed<K, V>(step, source.node, packer, inPlace);
+      const PlacementPtr placement = inPlace ? inPlace : placementFor(Partitioner<K>(), {rows});
+      if (!inPlace)
+        stream.label = {
+            .columns = indicesOf(Needs(keys.size(), true)), .format = packer.keyFormat, .placement = placement};
+      return unpacked<K, V>(step, mergedByKey<K>(step, rows, placement, rule), unpack);
+    });
   };
-  withKey(packer.keyFormat.carrier(), [&](const auto& key) {
-    return packer.carrier == Carrier::eightWords
-               ? merge(key, PackedWords<8>())
-               : withValue(packer.carrier, [&](const auto& state) { return merge(key, state); });
-  });
+  stream.node = withValue<Carrier::eightWords>(packer.carrier, merge);
   return stream;
 }
 

@@ -9,7 +9,7 @@
 namespace faro::detail {
 
 /// A row for each value of the keys: the keys' columns, and then the merged states'. With no keys, the result has
-/// one partition. `neutral` is a row of states that each partition then starts from, so that none is empty.
+/// one partition. `neutral` is a row of states that each rank then starts from, so that none is empty.
 Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bound>& keys,
                    const std::vector<Bound>& states, const StateMerger& merger, const std::optional<Chunk>& neutral);
 

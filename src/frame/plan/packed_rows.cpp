@@ -2,21 +2,21 @@
 
 namespace faro::detail {
 
-void packChunks(const Task& task, const Packer& packer, Cells keys, Cells values, FunctionRef<void(std::size_t)> pass,
-                FunctionRef<void()> renew) {
+void packChunks(const Task& task, const Packer& packer, FunctionRef<PackedCells(std::size_t)> room,
+                FunctionRef<void(std::size_t)> pass, FunctionRef<void()> renew) {
   constexpr std::size_t kKeptBytes = 4 * kMiB;
-  const std::size_t capacity = keys.count;
   std::uint64_t before = 0;
   std::size_t textBytes = 0;
   readChunks(task, [&](const Chunk& chunk) {
     const std::vector<ColumnPtr> keyColumns = evaluateAll(packer.keys, chunk);
     const std::vector<ColumnPtr> valueColumns = evaluateAll(packer.values, chunk);
-    for (std::size_t first = 0; first < chunk.rows; first += capacity) {
-      keys.count = values.count = std::min(capacity, chunk.rows - first);
+    for (std::size_t first = 0; first < chunk.rows;) {
+      const auto [keys, values] = room(chunk.rows - first);
       packer.keyFormat.pack(keyColumns, first, keys);
       packer.valueFormat.pack(valueColumns, first, packer.carrier, values);
       if (packer.adjust) packer.adjust(task, keyColumns, first, keys, before + first);
       pass(keys.count);
+      first += keys.count;
     }
     before += chunk.rows;
     for (const auto* columns : {&keyColumns, &valueColumns}) {

@@ -32,33 +32,45 @@ struct Packer {
         carrier(valueFormat.carrier()) {}
 };
 
-/// Packs the task's input into `keys` and `values`, a batch at a time, and calls `pass` with each batch's size. `renew`
-/// is called when the rows may hold much memory.
-void packChunks(const Task& task, const Packer& packer, Cells keys, Cells values, FunctionRef<void(std::size_t)> pass,
-                FunctionRef<void()> renew);
+struct PackedCells {
+  Cells keys;
+  Cells values;
+};
+
+/// Packs the task's input a batch at a time, and calls `pass` with each batch's size. `room` gives cells for up to
+/// so many rows. `renew` is called when those may hold much memory.
+void packChunks(const Task& task, const Packer& packer, FunctionRef<PackedCells(std::size_t)> room,
+                FunctionRef<void(std::size_t)> pass, FunctionRef<void()> renew);
 
 /// The step has `label`, which must be true of its rows.
 template <class K, class V>
 NodePtr packed(const Step& step, const NodePtr& input, const Packer& packer, const PlacementPtr& label = nullptr) {
   using Packed = std::pair<K, V>;
   const auto compute = [packer](const Task& task) {
-    std::vector<Packed> rows(std::min(kMostBatchRecords, 16 * kKiB / sizeof(Packed)));
-    const std::span all(rows);
+    std::vector<Packed> rows;
+    const auto room = [&](std::size_t wanted) {
+      const std::size_t count = std::min({wanted, kMostBatchRecords, 16 * kKiB / sizeof(Packed)});
+      if (rows.size() < count) rows.resize(count);
+      const std::span some(rows.data(), count);
+      return PackedCells{.keys = Cells::of(some, rows[0].first), .values = Cells::of(some, rows[0].second)};
+    };
     packChunks(
-        task, packer, Cells::of(all, rows[0].first), Cells::of(all, rows[0].second),
-        [&](std::size_t count) { task.out(Batch::of(all.first(count))); },
-        [&] {
-          for (Packed& row : rows) Packed().swap(row);
-        });
+        task, packer, room, [&](std::size_t count) { task.out(Batch::of(std::span(rows).first(count))); },
+        [&] { rows.clear(); });
   };
-  return derive({.step = step, .type = &kRecordType<Packed>, .inputs = {input}, .label = label, .compute = compute});
+  return derive({.step = step,
+                 .type = &kRecordType<Packed>,
+                 .inputs = {input},
+                 .label = label,
+                 .compute = compute,
+                 .spans = !packer.adjust});
 }
 
 using Unpack = std::function<Chunk(Cells keys, Cells values)>;
 
 template <class K, class V>
 NodePtr unpacked(const Step& step, const NodePtr& input, Unpack unpack) {
-  return localStep(step, input, kRecordType<Chunk>, {}, [unpack = std::move(unpack)](const Task& task) {
+  return localStep(step, input, kRecordType<Chunk>, {.spans = true}, [unpack = std::move(unpack)](const Task& task) {
     task.read([&](Batch batch) {
       const auto rows = batch.as<std::pair<K, V>>();
       passChunk(task, unpack(Cells::of(rows, rows[0].first), Cells::of(rows, rows[0].second)));

@@ -14,7 +14,7 @@
 
 namespace faro::detail {
 
-enum class Carrier : std::uint8_t { word, threeWords, eightWords, text };
+enum class Carrier : std::uint8_t { word, threeWords, eightWords, sixteenWords, text };
 
 template <std::size_t Count>
 using PackedWords = std::array<std::int64_t, Count>;
@@ -91,11 +91,17 @@ auto withKey(Carrier carrier, const Visit& visit) {
   return carrier == Carrier::word ? visit(std::int64_t()) : visit(std::string());
 }
 
-/// Only aggregation has a kernel for eight words, so here those go as text.
-inline Carrier forRows(Carrier carrier) { return carrier == Carrier::eightWords ? Carrier::text : carrier; }
+/// Each carrier costs a copy of a kernel, so a step has those up to its `widest`, and takes larger rows as text.
+inline Carrier upTo(Carrier widest, Carrier carrier) { return carrier <= widest ? carrier : Carrier::text; }
 
-template <class Visit>
+template <Carrier Widest, class Visit>
 auto withValue(Carrier carrier, const Visit& visit) {
+  if constexpr (Widest >= Carrier::sixteenWords) {
+    if (carrier == Carrier::sixteenWords) return visit(PackedWords<16>());
+  }
+  if constexpr (Widest >= Carrier::eightWords) {
+    if (carrier == Carrier::eightWords) return visit(PackedWords<8>());
+  }
   return carrier == Carrier::threeWords ? visit(PackedWords<3>()) : withKey(carrier, visit);
 }
 

@@ -135,7 +135,8 @@ NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments,
                  .type = &kRecordType<Chunk>,
                  .inputs = {input},
                  .arguments = std::move(arguments),
-                 .compute = compute});
+                 .compute = compute,
+                 .spans = true});
 }
 
 NodePtr evaluated(const Step& step, const NodePtr& input, std::string arguments, std::vector<Bound> expressions) {

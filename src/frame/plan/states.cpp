@@ -66,18 +66,24 @@ void StateMerger::mergeTexts(std::string& state, const std::string& other) const
     }
     state.replace(8 * words_, std::string::npos, merged.view());
   }
-  mergeWords(state.data(), {.first = const_cast<char*>(other.data()), .stride = 0, .count = 1});
+  mergeOne(state.data(), other.data());
 }
 
 // The pairwise update of Chan, Golub and LeVeque, which stays accurate when the spread is small beside the mean.
-void StateMerger::mergeMoments(char* state, Cells others) {
+void StateMerger::mergeMoments(char* state, const std::array<Cells, 3>& others) {
   using Moments = std::array<double, 3>;
-  fold<Moments>(state, others, [](const Moments& a, const Moments& b) -> Moments {
+  const auto merged = [](const Moments& a, const Moments& b) -> Moments {
     if (a[0] == 0 || b[0] == 0) return a[0] == 0 ? b : a;
     const double share = b[0] / (a[0] + b[0]);
     const double step = b[1] - a[1];
     return {a[0] + b[0], a[1] + (step * share), a[2] + b[2] + (a[0] * share * step * step)};
-  });
+  };
+  auto total = loadRaw<Moments>(state);
+  for (std::size_t i = 0; i < others[0].count; ++i) {
+    const auto word = [&](std::size_t index) { return loadRaw<double>(others[index].at(i)); };
+    total = merged(total, {word(0), word(1), word(2)});
+  }
+  storeRaw(state, total);
 }
 
 Long StateMerger::failOverflow() { fail("integer overflow: a sum does not fit in a long; cast its column to double"); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -34,12 +35,23 @@ class StateMerger {
   void add(Way way);
   void addText(Way way, std::size_t countWord) { texts_.push_back({way, countWord}); }
 
-  /// Merges each of `others`, in order, into `state`.
-  [[gnu::always_inline]] void mergeWords(char* state, const Cells others) const {
-    for (const auto& [way, word] : numbers_)
-      merge(way, state + (8 * word),
-            {.first = others.first + (8 * word), .stride = others.stride, .count = others.count});
+  /// Merges the numbers of other states, in order, into `state`. `cellsOf(word)` gives that word of each.
+  template <class CellsOf>
+  [[gnu::always_inline]] void mergeWords(char* state, const CellsOf& cellsOf) const {
+    for (const auto& [way, word] : numbers_) {
+      if (way != Way::moments) {
+        merge(way, state + (8 * word), cellsOf(word));
+      } else {
+        mergeMoments(state + (8 * word), {cellsOf(word), cellsOf(word + 1), cellsOf(word + 2)});
+      }
+    }
   }
+  [[gnu::always_inline]] void mergeOne(char* state, const char* other) const {
+    mergeWords(state, [other](std::size_t word) {
+      return Cells{.first = const_cast<char*>(other) + (8 * word), .stride = 0, .count = 1};
+    });
+  }
+  bool hasTexts() const { return !texts_.empty(); }
   void mergeTexts(std::string& state, const std::string& other) const;
 
   /// Whether the whole state is one count, or one sum of longs.
@@ -75,13 +87,11 @@ class StateMerger {
                    [](double a, double b) { return a <= b || b != b ? a : b; });  // NOLINT(misc-redundant-expression)
     } else if (way == Way::mostLong) {
       fold<Long>(state, others, [](Long a, Long b) { return std::max(a, b); });
-    } else if (way == Way::leastLong) {
-      fold<Long>(state, others, [](Long a, Long b) { return std::min(a, b); });
     } else {
-      mergeMoments(state, others);
+      fold<Long>(state, others, [](Long a, Long b) { return std::min(a, b); });
     }
   }
-  static void mergeMoments(char* state, Cells others);
+  static void mergeMoments(char* state, const std::array<Cells, 3>& others);
   [[noreturn]] static std::int64_t failOverflow();
 
   std::vector<Part> numbers_;

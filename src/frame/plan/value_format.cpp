@@ -20,7 +20,8 @@ ValueFormat::ValueFormat(std::vector<Slot> slots) : slots_(std::move(slots)) {
 }
 
 Carrier ValueFormat::carrier() const {
-  if (hasText_ || fixedBytes_ > sizeof(PackedWords<8>)) return Carrier::text;
+  if (hasText_ || fixedBytes_ > sizeof(PackedWords<16>)) return Carrier::text;
+  if (fixedBytes_ > sizeof(PackedWords<8>)) return Carrier::sixteenWords;
   if (fixedBytes_ > sizeof(PackedWords<3>)) return Carrier::eightWords;
   return fixedBytes_ > sizeof(std::int64_t) ? Carrier::threeWords : Carrier::word;
 }
@@ -38,6 +39,7 @@ void ValueFormat::packFixed(std::span<const ColumnPtr> columns, std::size_t firs
       } else if constexpr (!std::is_same_v<Cell, std::string_view>) {
         const Cells local = to;  // which the stores below cannot alias
         const Cell* from = column.cells<Cell>() + first;
+#pragma GCC unroll 4
         for (std::size_t i = 0; i < local.count; ++i) storeRaw(local.at(i), from[i]);
       }
     });
@@ -59,10 +61,14 @@ void ValueFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, Ca
   }
   Bytes row;
   for (std::size_t i = 0; i < to.count; ++i) {
-    row.clear();
-    row.append({staged.at(i), fixedBytes_});
-    for (const Column* column : texts) writeText(row, column->get<std::string_view>(first + i));
-    refill(to.text(i), row.view());
+    std::string_view bytes(staged.at(i), fixedBytes_);
+    if (hasText_) {
+      row.clear();
+      row.append(bytes);
+      for (const Column* column : texts) writeText(row, column->get<std::string_view>(first + i));
+      bytes = row.view();
+    }
+    refill(to.text(i), bytes);
   }
 }
 
@@ -90,15 +96,17 @@ std::vector<ColumnPtr> ValueFormat::unpack(Carrier carrier, Cells from, const Ce
   Bytes fixed;
   if (carrier == Carrier::text) {
     const Cells staged{.first = fixed.reset(from.count * fixedBytes_), .stride = fixedBytes_, .count = from.count};
+    std::vector<Column*> texts;
+    for (Column& column : columns) {
+      if (column.type() == Type::string) texts.push_back(&column);
+    }
     for (std::size_t i = 0; i < from.count; ++i) {
       const bool absent = present != nullptr && *present->at(i) == 0;
       Reader in(from.text(i));
       if (fixedBytes_ > 0)
         absent ? std::memset(staged.at(i), 0, fixedBytes_)
                : std::memcpy(staged.at(i), in.take(fixedBytes_), fixedBytes_);
-      for (Column& column : columns) {
-        if (column.type() == Type::string) column.push(absent ? std::string_view() : in.text());
-      }
+      for (Column* column : texts) column->push(absent ? std::string_view() : in.text());
     }
     from = staged;
   }
