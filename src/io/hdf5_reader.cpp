@@ -18,7 +18,9 @@ std::vector<ColumnReader> openColumns(hid_t file, const std::string& path, const
                                       bool raw, std::size_t cacheLimit) {
   std::vector<ColumnReader> readers;
   readers.reserve(columns.size());
-  for (const Hdf5Column& column : columns) readers.emplace_back(file, path, column, raw, cacheLimit / columns.size());
+  hdf5::GlobalHeap::ByFile heaps;
+  for (const Hdf5Column& column : columns)
+    readers.emplace_back(file, path, column, raw, cacheLimit / columns.size(), heaps);
   return readers;
 }
 

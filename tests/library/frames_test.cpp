@@ -170,6 +170,21 @@ TEST_F(Frames, FramesSpill) {
   EXPECT_GT(small.metrics().bytesSpilled, 0);
 }
 
+TEST_F(Frames, SeveralDistinctCountsGiveTheirGroupsInOneOrder) {
+  python(R"(
+with h5py.File("in.h5", "w") as f:
+    f["k"], f["a"], f["b"] = np.arange(9000) % 700, np.arange(9000) % 3, np.arange(9000) % 11
+)");
+  const auto groups = [&](const DataFrame& rows) {
+    return rows.groupBy("k").agg({faro::countDistinct("a"), faro::countDistinct("b")}).collect();
+  };
+  // The table's chunks are large, and those that are made from records start with a single row.
+  const DataFrame table = ctx.readHdf5Table(path("in.h5")).select({"k", "a", "b"});
+  const std::vector<faro::Row> expected = groups(table);
+  EXPECT_TRUE(groups(table.rdd<long, long, long>().toDataFrame({"k", "a", "b"})) == expected);
+  EXPECT_EQ(expected.at(0).at(2), faro::Value(11L));
+}
+
 TEST_F(Frames, VarianceStaysAccurateBesideALargeMean) {
   EXPECT_NEAR(pairs(1001, 1).agg({faro::varPop(col("v") + 1e12)}).rdd<double>().first(), 83'500, 1e-3);
 }

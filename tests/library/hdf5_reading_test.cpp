@@ -1,5 +1,6 @@
 #include <climits>
 #include <cmath>
+#include <filesystem>
 
 #include "support/harness.hpp"
 
@@ -195,7 +196,7 @@ with h5py.File("in.h5", "w") as f:
     for first in np.random.default_rng(1).permutation(200) * 30:
         edited[first : first + 30] = texts[first : first + 30]
     f["large"] = ["a", "b" * 3000000, "c"]
-    f.create_dataset("gaps", (4,), kind, chunks=(2,))[3] = "last"
+    f.create_dataset("gaps", (6000,), kind, chunks=(100,))[5999] = "last"
 )");
   Strings texts(6000);
   for (int i = 0; i < 6000; ++i) {
@@ -206,7 +207,19 @@ with h5py.File("in.h5", "w") as f:
   const auto pairs = ctx.readHdf5<Strings>(path("in.h5"), "pairs");
   EXPECT_TRUE(pairs.flatMap([](const Strings& row) { return row; }).collect() == texts);
   EXPECT_TRUE(rows<std::string>("large") == (Strings{"a", std::string(3'000'000, 'b'), "c"}));
-  EXPECT_THAT(rows<std::string>("gaps"), ElementsAre("", "", "", "last"));
+  Strings gaps(6000);
+  gaps.back() = "last";
+  EXPECT_TRUE(rows<std::string>("gaps") == gaps);
+}
+
+TEST_F(Hdf5Reading, ColumnsOfStringsShareTheirFilesDescriptor) {
+  make(R"(for i in range(100): f[f"c{i:02}"] = [f"{i} {row}" for row in range(50)])");
+  const auto descriptors = [] { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd")); };
+  const long before = descriptors();
+  const faro::DataFrame table = ctx.readHdf5Table(path("in.h5"));
+  EXPECT_EQ(faro::toString(table.collect().at(49).at(99)), "99 49");
+  const auto lasts = table.select(faro::concat(faro::Columns(table.columns()))).rdd<std::string>();
+  EXPECT_LT(lasts.map([&](const std::string&) { return descriptors() - before; }).max(), 10);
 }
 
 TEST_F(Hdf5Reading, ADamagedHeapOfStringsIsAnError) {

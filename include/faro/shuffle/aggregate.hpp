@@ -133,7 +133,9 @@ void aggregateBuckets(const Task& task, const Rule& rule) {
   using Row = std::pair<K, C>;
   const std::size_t limit = kernelBytes(task.node.runtime());
   Aggregator<K, C> aggregator(limit);
-  runHashKernel(task, hashKeys<K>, OutputOrder::byFirstSight, [&](std::span<const Slice> sides, bool mustFinish) {
+  // Accumulators that grow are measured now and then, so a partition might be refused alone and not in company.
+  constexpr OutputOrder kOrder = FixedSize<C> ? OutputOrder::byFirstSight : OutputOrder::other;
+  runHashKernel(task, hashKeys<K>, kOrder, [&](std::span<const Slice> sides, bool mustFinish) {
     bool refused = false;
     const auto consume = [&](Batch batch) {
       for (std::span<Row> rows = batch.as<Row>(); !refused;) {

@@ -21,6 +21,18 @@ std::vector<Bound> columnsFrom(const Stream& stream, std::size_t first, std::siz
   return columns;
 }
 
+/// Each cell `copies` times in a row. If `only` names a copy, the others are null.
+ColumnPtr withCopies(const Column& column, std::size_t copies, std::optional<std::size_t> only) {
+  Column out(column.type(), column.size() * copies);
+  withCell(column.type(), [&]<class Cell>(Cell) {
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      for (std::size_t copy = 0; copy < copies; ++copy)
+        column.isNull(row) || only.value_or(copy) != copy ? out.pushNull() : out.push(column.get<Cell>(row));
+    }
+  });
+  return share(std::move(out));
+}
+
 /// Evaluates the keys and the inputs, into a stream of those alone. For several distinct counts each row is given
 /// once for each, with the others' inputs null. The plain aggregates' inputs go with the first.
 Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>& keys,
@@ -37,14 +49,12 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
   }
   const auto compute = [=, keyCount = keys.size()](const Task& task) {
     readChunks(task, [&](const Chunk& chunk) {
-      const Chunk whole(chunk.rows, evaluateAll(columns, chunk));
-      for (std::size_t copy = 0; copy < copies; ++copy) {
-        Chunk part = whole;
-        for (std::size_t i = 0; i < copyOf.size(); ++i) {
-          if (copyOf[i] != copy) part.columns[keyCount + i] = repeated(columns[keyCount + i].type, {}, chunk.rows);
-        }
-        passChunk(task, std::move(part));
+      Chunk out(chunk.rows * copies, evaluateAll(columns, chunk));
+      for (std::size_t i = 0; copies > 1 && i < columns.size(); ++i) {
+        const std::optional<std::size_t> only = i < keyCount ? std::nullopt : std::optional(copyOf[i - keyCount]);
+        out.columns[i] = withCopies(*out.columns[i], copies, only);
       }
+      passChunk(task, std::move(out));
     });
   };
   stream.node = derive({.step = step,

@@ -110,11 +110,13 @@ bool ChunkReader::loadChunk(hid_t dataset, const Dimensions& start) {
   std::uint32_t skippedFilters = 0;
 #if H5_VERSION_GE(2, 0, 0)
   std::size_t room = stored;
-  check(H5Dread_chunk2(dataset, H5P_DEFAULT, start.data(), &skippedFilters, loaded_.reset(stored), &room));
+  const herr_t status =
+      H5Dread_chunk2(dataset, H5P_DEFAULT, start.data(), &skippedFilters, loaded_.reset(stored), &room);
 #else
-  check(H5Dread_chunk(dataset, H5P_DEFAULT, start.data(), &skippedFilters, loaded_.reset(stored)));
+  const herr_t status = H5Dread_chunk(dataset, H5P_DEFAULT, start.data(), &skippedFilters, loaded_.reset(stored));
 #endif
-  if (skippedFilters != 0) return false;
+  // An unwritten chunk has a size once it is in HDF5's cache, but still cannot be read.
+  if (status < 0 || skippedFilters != 0) return false;
   if (inflater_) {
     if (libdeflate_zlib_decompress(inflater_.get(), loaded_.data(), stored, spare_.reset(bytes), bytes, nullptr) !=
         LIBDEFLATE_SUCCESS)

@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 #include <libdeflate.h>
 
 #include <cstdint>

@@ -63,7 +63,7 @@ Layout pickFields(const Layout& layout, const Names& fields) {
 }  // namespace
 
 ColumnReader::ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw,
-                           std::size_t cacheLimit)
+                           std::size_t cacheLimit, GlobalHeap::ByFile& heaps)
     : where_(fmt::format("the dataset {:?} in {}", column.dataset, path)) {
   const std::string& name = column.dataset;
   if (kindOf(file, name) != H5I_DATASET) failNoDataset(file, path, name);
@@ -82,7 +82,7 @@ ColumnReader::ColumnReader(hid_t file, const std::string& path, const Hdf5Column
     if (!chunk_.empty()) cacheChunks(file, name, cacheLimit);
     if (cacheLimit == 0) return;
     if (element.form == Layout::Form::text) {
-      strings_ = StringReader::open(dataset_, row_.bytes / element.bytes, cacheLimit);
+      strings_ = StringReader::open(dataset_, row_.bytes / element.bytes, cacheLimit, heaps);
     } else if (!hasPointers() && check(H5Tequal(Handle(H5Dget_type(dataset_)), type_)) > 0) {
       chunks_ = ChunkReader::open(dataset_, element.bytes, cacheLimit);
       if (chunks_ && !chunks_->isCompressed()) chunks_.reset();

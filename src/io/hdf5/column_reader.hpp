@@ -14,7 +14,8 @@ namespace faro::detail::hdf5 {
 class ColumnReader {
  public:
   /// Throws if the dataset's rows cannot be read as the column's shape. With a `cacheLimit` of 0 it is for a survey.
-  ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw, std::size_t cacheLimit);
+  ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw, std::size_t cacheLimit,
+               GlobalHeap::ByFile& heaps);
 
   /// Throws if something that the rows [begin, end) need is missing. Gives the other files that hold those rows.
   std::vector<std::string> checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;
@@ -41,7 +42,7 @@ class ColumnReader {
   Layout row_;
   Conversion conversion_;
   std::optional<ChunkReader> chunks_;
-  std::unique_ptr<StringReader> strings_;
+  std::optional<StringReader> strings_;
   Bytes raw_;
   std::uint64_t rawFirst_ = 0;
   std::uint64_t rawEnd_ = 0;

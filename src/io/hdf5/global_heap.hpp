@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "core/file.hpp"
+#include "faro/core/bytes.hpp"
+#include "io/hdf5/handle.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Where a file keeps variable-length strings, as "Global Heap" in the HDF5 File Format Specification lays it out.
+class GlobalHeap {
+ public:
+  struct Collection {
+    struct Object {
+      std::uint32_t offset = 0;
+      std::uint32_t size = 0;
+    };
+    Bytes bytes;                  ///< with a zero after each object
+    std::vector<Object> objects;  ///< by index
+  };
+  using CollectionPtr = std::shared_ptr<const Collection>;
+  /// By HDF5's own descriptor of the file, since a link may lead to another.
+  using ByFile = std::map<int, std::shared_ptr<GlobalHeap>>;
+
+  /// Null unless the dataset's file is stored and opened in the usual way.
+  static std::shared_ptr<GlobalHeap> of(hid_t dataset, ByFile& known);
+  GlobalHeap(int descriptor, std::string path, std::uint64_t base) : file_(descriptor, std::move(path)), base_(base) {}
+
+  const File& file() const { return file_; }
+  /// Null if it is damaged, or has over `mostBytes`. All who hold it share one copy, which must not outlive the heap.
+  CollectionPtr collectionAt(std::uint64_t address, std::size_t mostBytes);
+
+ private:
+  std::unique_ptr<Collection> load(std::uint64_t address, std::size_t mostBytes) const;
+
+  File file_;
+  std::uint64_t base_;  // from which the file's addresses count
+  std::map<std::uint64_t, std::weak_ptr<const Collection>> held_;
+};
+
+}  // namespace faro::detail::hdf5
