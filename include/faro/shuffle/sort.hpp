@@ -46,7 +46,7 @@ class BucketSorter {
     emit_.generate(order.size(), [rows = rows_.data(), order](Row& row, std::size_t i) {
       assignValue(row, std::move(rows[order[i]]));
     });
-    if (heapSeen_ > kernelBytes(runtime_) / 4) dropRows();
+    if (std::min(heapSeen_, rows_.size() * largestHeap_) > kernelBytes(runtime_) / 2) dropRows();
   }
 
   bool load(const Slice& bucket, Extent extent) {
@@ -56,24 +56,28 @@ class BucketSorter {
     if (rows_.size() < extent.rows) rows_.resize(extent.rows);
     Row* next = rows_.data();
     std::size_t heap = 0;
+    std::size_t largest = largestHeap_;
     RunReader reader(bucket);
     while (const std::optional<Run> run = reader.next()) {
       decodeRun<Row>(*run, [&](std::size_t count, const auto fill) {
         Row* const rows = std::exchange(next, next + count);
         for (std::size_t i = 0; i < count; ++i) {
           fill(rows[i], i);
-          heap += heapBytes(rows[i]);
+          const std::size_t own = heapBytes(rows[i]);
+          heap += own;
+          largest = std::max(largest, own);
         }
       });
       if (bytes + heap > limit) return false;
     }
     heapSeen_ += heap;
+    largestHeap_ = largest;
     return true;
   }
 
   void dropRows() {
     rows_.clear();
-    heapSeen_ = 0;
+    heapSeen_ = largestHeap_ = 0;
   }
 
   // Each bound has a bucket for the keys that equal it. Those need no sorting, however many they are, and
@@ -114,8 +118,10 @@ class BucketSorter {
   Emitter<Row> emit_;
   bool ascending_;
   KeySorter sorter_;
-  PageVector<Row> rows_;      // they keep their storage from one bucket to the next
-  std::size_t heapSeen_ = 0;  // which this bounds
+  // Rows keep their storage from one bucket to the next. The sum and the largest of what they have held each bound it.
+  PageVector<Row> rows_;
+  std::size_t heapSeen_ = 0;
+  std::size_t largestHeap_ = 0;
 };
 
 }  // namespace faro::detail
