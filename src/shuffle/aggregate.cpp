@@ -12,7 +12,8 @@ constexpr std::uint64_t kBypassGrowth = 4;
 
 /// The further a table is out of the cache, the more hits it needs to beat a plain shuffle.
 double neededHitRate(std::size_t keys) {
-  if (keys < kCachedKeys) return 0.1;
+  if (keys <= kTrialKeys) return 0.1;
+  if (keys < kCachedKeys) return 0.3;
   return keys < kManyKeys ? 0.5 : 0.8;
 }
 
