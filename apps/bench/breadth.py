@@ -173,11 +173,13 @@ def commands(bench: Bench, case: Case, folder: Path) -> tuple[float, float]:
     return ours, theirs
 
 
-def compare_all(bench: Bench) -> None:
+def compare_all(given: Bench) -> None:
     ranked = []
-    for case in chosen_cases(bench):
-        folder = folder_for(case.table, bench.data / "shapes", bench.seed)
+    for case in chosen_cases(given):
+        folder = folder_for(case.table, given.data / "shapes", given.seed)
         os.sync()
+        # A run of a few milliseconds is mostly noise, so each side gets more of those.
+        bench = replace(given, runs=given.runs * (7 if case.table.rows <= 200_000 and not case.table.is_csv else 1))
         peer = best_peer(bench, case, folder)
         if peer is None:
             print(f"no peer finished: {case}")

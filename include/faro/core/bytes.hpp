@@ -40,10 +40,11 @@ template <class Word>
     } else {
       copyEnds<TwoWords>(to, from.data(), count);
     }
-  } else if (count >= sizeof(std::uint64_t)) {
-    copyEnds<std::uint64_t>(to, from.data(), count);
   } else if (count >= sizeof(std::uint32_t)) {
-    copyEnds<std::uint32_t>(to, from.data(), count);
+    // Each half takes 4 to 8 bytes, which saves a branch on a length that varies from word to word.
+    const std::size_t half = sizeof(std::uint32_t) << ((count + 8) / 16);
+    copyEnds<std::uint32_t>(to, from.data(), half);
+    copyEnds<std::uint32_t>(to + count - half, from.data() + count - half, half);
   } else if (count > 0) {
     to[0] = from[0];
     to[count / 2] = from[count / 2];
