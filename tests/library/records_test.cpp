@@ -231,9 +231,12 @@ TEST_F(Records, SortingByAnOwnOrderIsStableOnInputOfAnyPattern) {
       [&](int) { return static_cast<int>(random() % 100'000); }, [&](int) { return static_cast<int>(random() % 7); },
       [](int i) { return -i / 3; }, [](int i) { return std::abs(i - 2000); }, [](int i) { return i % 500; }};
   for (const auto& ageOf : patterns) {
-    std::vector<std::pair<Person, long>> rows;
-    std::vector<LongPair> expected;
-    for (int i = 0; i < 4000; ++i) expected.emplace_back(rows.emplace_back(Person{"", ageOf(i)}, i).first.age, i);
+    std::vector<std::pair<Person, long>> rows(4000);
+    std::vector<LongPair> expected(4000);
+    for (int i = 0; i < 4000; ++i) {
+      rows[i] = {Person{"", ageOf(i)}, i};
+      expected[i] = {rows[i].first.age, i};
+    }
     const auto ordered = ctx.parallelize(rows, 3).sortByKey(true, 2);
     EXPECT_TRUE(ordered.map([](const auto& row) { return LongPair(row.first.age, row.second); }).collect() ==
                 sorted(expected));
