@@ -45,6 +45,22 @@ faro::Dataset<std::pair<K, long>> rowsIn(faro::Context& ctx, const std::string& 
   }
 }
 
+template <class Joined>
+Fetch summarizeProducts(const Joined& joined) {
+  return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second; }));
+}
+
+template <class K>
+Fetch joinBroadcast(faro::Context& ctx, const std::string& data) {
+  const auto lookup = faro::broadcast(rowsIn<K>(ctx, data + "/lookup.h5"));
+  return summarizeProducts(rowsIn<K>(ctx, data + "/table.h5").join(lookup));
+}
+
+Fetch reduceCompound(faro::Context& ctx, const std::string& data) {
+  return summarize(
+      ctx.readHdf5<std::pair<std::string, long>>(data + "/table.h5", "rows").reduceByKey(std::plus{}).values());
+}
+
 template <class K>
 void addJobs(std::map<std::string, Job>& jobs, const std::string& shape) {
   jobs["reduce/" + shape] = [](faro::Context& ctx, const std::string& data) {
@@ -54,8 +70,7 @@ void addJobs(std::map<std::string, Job>& jobs, const std::string& shape) {
     return summarize(rowsIn<K>(ctx, data + "/table.h5").sortByKey().values());
   };
   jobs["join/" + shape] = [](faro::Context& ctx, const std::string& data) {
-    const auto joined = rowsIn<K>(ctx, data + "/table.h5").join(rowsIn<K>(ctx, data + "/lookup.h5"));
-    return summarize(joined.map([](const auto& row) { return row.second.first * row.second.second; }));
+    return summarizeProducts(rowsIn<K>(ctx, data + "/table.h5").join(rowsIn<K>(ctx, data + "/lookup.h5")));
   };
 }
 
@@ -119,10 +134,16 @@ Fetch scanFrame(faro::Context& ctx, const std::string& data) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::map<std::string, Job> jobs = {{"sort/wide", sortWide},       {"grid/particles", grid},
-                                     {"reduce/frame", reduceFrame}, {"sort/frame", sortFrame},
-                                     {"join/frame", joinFrame},     {"distinct/frame", distinctFrame},
-                                     {"scan/frame", scanFrame}};
+  std::map<std::string, Job> jobs = {{"sort/wide", sortWide},
+                                     {"grid/particles", grid},
+                                     {"reduce/frame", reduceFrame},
+                                     {"sort/frame", sortFrame},
+                                     {"join/frame", joinFrame},
+                                     {"distinct/frame", distinctFrame},
+                                     {"scan/frame", scanFrame},
+                                     {"reduce/compound", reduceCompound},
+                                     {"broadcast/integer", joinBroadcast<long>},
+                                     {"broadcast/string", joinBroadcast<std::string>}};
   addJobs<long>(jobs, "integer");
   addJobs<std::string>(jobs, "string");
   addJobs<std::pair<long, std::string>>(jobs, "composite");

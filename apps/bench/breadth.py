@@ -50,12 +50,12 @@ class Case:
         }[self.operation]
 
     def job(self, interface: str) -> str:
-        shape = (
-            {"sort": "wide", "grid": "particles"}[self.operation]
-            if self.table.extras and interface == "dataset"
-            else ""
-        )
-        return f"{self.operation}/{shape or (self.table.key.split()[-1] if interface == 'dataset' else interface)}"
+        key = self.table.key.split()[-1]
+        if interface != "dataset":
+            return f"broadcast/{key}" if interface == "broadcast" else f"{self.operation}/{interface}"
+        if self.table.extras:
+            return {"sort": "sort/wide", "grid": "grid/particles"}[self.operation]
+        return f"{self.operation}/{'compound' if self.table.format == 'compound hdf5' else key}"
 
 
 def cases(large: int) -> Iterator[Case]:
@@ -65,8 +65,10 @@ def cases(large: int) -> Iterator[Case]:
             interfaces = ("dataset", "frame") + ("class",) * (key == "composite")
             yield from (Case(operation, table(key, spread), interfaces) for spread in ("100k keys", "distinct"))
         for key in "integer", "short string":
-            yield from (Case(operation, table(key, spread)) for spread in ("10 keys", "zipf"))
+            yield Case(operation, table(key, "10 keys"), ("dataset", "frame") + ("broadcast",) * (operation == "join"))
+            yield Case(operation, table(key, "zipf"))
             yield from (Case(operation, Table(key, rows=rows)) for rows in (1000, large // 20))
+        yield Case(operation, table("ragged string"))
         yield from (Case(operation, table(spread="distinct"), partitions=count) for count in (1, 1000, 100_000))
         yield Case(operation, table("short string", "distinct"), memory="64M")
         for rows in 1000, large // 20, large:
@@ -79,7 +81,7 @@ def cases(large: int) -> Iterator[Case]:
     yield Case("scan", Table(rows=large // 4, extras=8, format="csv"), frame)
     yield Case("scan", Table(rows=large // 40, extras=100, format="csv"), frame)
     yield Case("reduce", Table(rows=large // 40, extras=100, format="csv"), frame)
-    for storage in "quoted csv", "small csv files", "gzip hdf5", "variable-length hdf5":
+    for storage in "quoted csv", "small csv files", "gzip hdf5", "variable-length hdf5", "compound hdf5":
         yield Case("reduce", table("short string", format=storage), frame if "csv" in storage else ("dataset", "frame"))
 
 
@@ -192,7 +194,7 @@ def compare_all(given: Bench) -> None:
                 result = on_faro(bench, case, folder, interface)
                 check_answers(str(case), result, peer[1])
                 ours = result.seconds
-            line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {name:<17} {interface:<8} {case}"
+            line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {name:<17} {interface:<9} {case}"
             ranked.append((theirs / ours, line))
             print(line, file=sys.stderr, flush=True)
     print("   ratio     faro     peer", *(line for _, line in sorted(ranked)), sep="\n")
@@ -212,7 +214,7 @@ def compare_sizes(bench: Bench) -> None:
             for case, interface in (timing for timing in timings if timing[1] != "command"):
                 before, after = (on_faro(bench, case, folder, interface).seconds for folder in (smaller, larger))
                 ranked.append(
-                    (after / before, f"{ratio(after, before):>8} {before:8.4f} {after:8.4f}  {interface:<8} {case}")
+                    (after / before, f"{ratio(after, before):>8} {before:8.4f} {after:8.4f}  {interface:<9} {case}")
                 )
                 print(ranked[-1][1], file=sys.stderr, flush=True)
     print("  growth  smaller   larger", *(line for _, line in sorted(ranked, reverse=True)), sep="\n")

@@ -57,6 +57,10 @@ def keys_from(numbers: NDArray[np.int64], key: str) -> Columns:
 
     if key == "short string":
         return {"k0": text("", 10)}
+    if key == "ragged string":
+        letters = text("", 15).astype("S15").view(np.uint8).reshape(-1, 15)
+        lengths = 5 + numbers % 11
+        return {"k0": (letters * (np.arange(15) < lengths[:, None])).view("S15").ravel()}
     if key == "long string":
         return {"k0": text("https://example.org/catalogue/products/items/", 15)}
     if key == "composite":
@@ -83,6 +87,8 @@ def write(stem: Path, table: Table, columns: Columns) -> None:
         packed = table.format == "gzip hdf5"
         frame.write_parquet(f"{stem}.parquet", compression="gzip" if packed else "uncompressed")
         with h5py.File(f"{stem}.h5", "w") as file:
+            if table.format == "compound hdf5":
+                columns = {"rows": np.rec.fromarrays(list(columns.values()), names=list(columns))}
             for name, values in columns.items():
                 varies = table.format == "variable-length hdf5" and values.dtype.kind == "S"
                 data = values.astype(h5py.string_dtype()) if varies else values

@@ -13,15 +13,18 @@ constexpr std::size_t kLeastPagedBytes = std::size_t{64} << 10;
 
 }  // namespace
 
-Bytes::~Bytes() { capacity() < kLeastPagedBytes ? operator delete(begin_) : freePages(begin_, capacity()); }
+Bytes::~Bytes() {
+  const std::size_t held = capacity() + kTextPadding;
+  held < kLeastPagedBytes ? operator delete(begin_) : freePages(begin_, held);
+}
 
 void Bytes::grow(std::size_t extra) {
   constexpr std::size_t kLeastCapacity = 64;
-  const std::size_t wanted = std::max({size() + extra, 2 * capacity(), kLeastCapacity});
+  const std::size_t wanted = std::max({size() + extra + kTextPadding, 2 * (capacity() + kTextPadding), kLeastCapacity});
   Bytes larger;
   larger.begin_ = static_cast<char*>(wanted < kLeastPagedBytes ? operator new(wanted) : allocatePages(wanted));
   larger.end_ = std::copy(begin_, end_, larger.begin_);
-  larger.limit_ = larger.begin_ + wanted;
+  larger.limit_ = larger.begin_ + wanted - kTextPadding;
   swap(larger);
 }
 

@@ -19,7 +19,8 @@ std::size_t MemoryPool::budgetFor(std::size_t bytes) { return bytes + (3 * std::
 MemoryPool::MemoryPool(std::size_t budget)
     : workBytes_(std::min(budget / 8, kMostWorkBytes)),
       storeBytes_(budget - (3 * workBytes_)),
-      blockBytes_(budget >= 64 * kMiB ? 2 * kMiB : std::min(budget / 32, kMiB / 2)) {}
+      blockBytes_(budget >= 64 * kMiB ? 2 * kMiB : std::min(budget / 32, kMiB / 2)),
+      reuse_(workBytes_ / 8) {}
 
 MemoryPool::~MemoryPool() {
   while (idle_ != nullptr) dropIdleBlock();

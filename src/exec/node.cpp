@@ -225,27 +225,35 @@ NodePtr passedOn(const Step& step, const NodePtr& input, Role role) {
   return derive(std::move(recipe));
 }
 
-void writeRuns(Node& source, const Step& writer, const RunSink& sink) {
+void writeRuns(Node& source, const Step& writer, const RunSink& sink, Bounds bounds) {
   RunWriter runs(source.runtime().pool(), sink);
   RowBuffer buffer;
-  for (auto [partition, end] = source.owned(); partition < end; ++partition) {
-    if (source.store()) {
-      RunReader reader(source.slice(partition));
-      while (const std::optional<Run> run = reader.next()) {
-        runs.add(partition, *run);
-        source.runtime().comm().workDone() += run->count;
-      }
-    } else {
-      source.scan(partition, writer, [&](Batch batch) { runs.add(partition, source.type().encode(batch, buffer)); });
+  const auto write = [&](PartitionRange span) {
+    if (!source.store()) {
+      source.scanSpan(span, writer, [&](Batch batch) { runs.add(span.first, source.type().encode(batch, buffer)); });
+      return;
     }
-    source.runtime().comm().poll(Clock::now());
+    RunReader reader(source.slice(span));
+    while (const std::optional<Run> run = reader.next()) {
+      runs.add(span.first, *run);
+      source.runtime().comm().workDone() += run->count;
+    }
+  };
+  if (bounds == Bounds::blurred) {
+    source.forEachSpan(source.owned(), write);
+  } else {
+    for (auto [partition, end] = source.owned(); partition < end; ++partition) {
+      write({.first = partition, .end = partition + 1});
+      source.runtime().comm().poll(Clock::now());
+    }
   }
   runs.flush();
 }
 
-StorePtr storeOf(Node& source, const Step& writer) {
+StorePtr storeOf(Node& source, const Step& writer, Bounds bounds) {
   if (source.store()) return source.store();
-  return Store::filledBy(source.runtime().storage(), [&](Store& store) { writeRuns(source, writer, store.sink()); });
+  return Store::filledBy(source.runtime().storage(),
+                         [&](Store& store) { writeRuns(source, writer, store.sink(), bounds); });
 }
 
 }  // namespace faro::detail

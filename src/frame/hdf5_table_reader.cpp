@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "frame/hdf5_table.hpp"
-#include "io/hdf5/files.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
 
@@ -11,52 +10,80 @@ namespace {
 
 using hdf5::TableColumn;
 
-/// The elements of an array are columns side by side, and are read together.
-bool sharesRead(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen, std::size_t at) {
-  if (at == 0) return false;
-  const TableColumn& column = columns[chosen[at]];
-  return column.width > 1 && chosen[at] - chosen[at - 1] <= column.element;
-}
+/// Where a column's cells are in what is read.
+struct Place {
+  std::size_t column;
+  std::size_t run;
+  std::size_t offset;  ///< in each row
+};
 
-/// The datasets behind some columns, each followed by its nulls if it has any.
-std::vector<Hdf5Column> datasetsOf(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen) {
-  std::vector<Hdf5Column> datasets;
-  for (std::size_t at = 0; at < chosen.size(); ++at) {
-    if (sharesRead(columns, chosen, at)) continue;
-    const TableColumn& column = columns[chosen[at]];
-    Shape shape = shapeFor(typeNamed(column.type));
+/// The reads behind some columns. The members of a compound share one, as do the elements of an array. A dataset's
+/// nulls, if it has any, are the read after it.
+struct Reads {
+  Reads(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen) {
+    std::size_t start = 0;  // of the last member in its row
+    std::size_t end = 0;
+    for (const std::size_t index : chosen) {
+      const TableColumn& column = columns[index];
+      const Type type = typeNamed(column.type);
+      const std::size_t cellBytes = withCell(type, [](auto cell) { return sizeof cell; });
+      if (places.empty() || index - places.back().column > column.element) {
+        const bool joins =
+            column.rowIsCompound && !places.empty() && columns[places.back().column].dataset == column.dataset;
+        add(column, type, joins);
+        start = joins ? end : 0;
+        end = start + (cellBytes * std::max<std::size_t>(1, column.width));
+      }
+      places.push_back({.column = index,
+                        .run = datasets.size() - (column.nulls.empty() ? 1 : 2),
+                        .offset = start + (column.element * cellBytes)});
+    }
+  }
+
+  void add(const TableColumn& column, Type type, bool joins) {
+    Shape shape = shapeFor(type);
     if (column.width > 0)
       shape = {
           .form = Shape::Form::array, .bytes = shape.bytes * column.width, .length = column.width, .parts = {shape}};
-    datasets.push_back(
-        {.dataset = column.dataset, .fields = column.field.empty() ? Names() : Names(column.field), .shape = shape});
+    if (!joins) {
+      datasets.push_back({.dataset = column.dataset,
+                          .fields = {},
+                          .shape = column.rowIsCompound ? Shape{.form = Shape::Form::members} : shape});
+    }
+    if (!column.field.empty()) datasets.back().fields.push_back(column.field);
+    if (column.rowIsCompound) datasets.back().shape.parts.push_back(shape);
     if (!column.nulls.empty()) datasets.push_back({.dataset = column.nulls, .fields = {}, .shape = shapeOf<bool>()});
   }
-  return datasets;
+
+  std::vector<Hdf5Column> datasets;
+  std::vector<Place> places;
+};
+
+/// Gives an empty column the padded strings `textAt(row)`.
+template <class TextAt>
+void fillTexts(Column& column, std::size_t count, const TextAt textAt) {
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; row < count; ++row) bytes += textAt(row).size();
+  column.fillText(count, bytes, [=](std::size_t row, char* to) {
+    const std::string_view text = textAt(row);
+    copyPadded(to, text);
+    return text.size();
+  });
 }
 
-ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const char* nulls) {
+ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, std::size_t offset, const char* nulls) {
   Column column(type);
-  const std::size_t width = std::max<std::size_t>(1, source.width);
+  const std::size_t step = run.bytes.size() / run.count;
   withCell(type, [&]<class Cell>(Cell) {
-    const auto present = [nulls](std::size_t row) { return nulls == nullptr || nulls[row] == 0; };
+    const auto cellAt = [=, from = run.bytes.data() + offset](std::size_t row) {
+      return nulls == nullptr || nulls[row] == 0 ? loadRaw<Cell>(from + (row * step)) : Cell();
+    };
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      column.fillText(run.count, run.bytes.size(),
-                      [=, in = Reader(run.bytes), chosen = source.element](std::size_t row, char* to) mutable {
-                        for (std::size_t element = 0; element < chosen; ++element) in.text();
-                        Cell text = in.text();
-                        for (std::size_t element = chosen + 1; element < width; ++element) in.text();
-                        if (!present(row)) text = {};
-                        copyBytes(to, text);
-                        return text.size();
-                      });
-    } else if (!std::is_same_v<Cell, bool> && width == 1 && nulls == nullptr) {
+      fillTexts(column, run.count, cellAt);
+    } else if (!std::is_same_v<Cell, bool> && step == sizeof(Cell) && nulls == nullptr) {
       std::memcpy(column.allocate<Cell>(run.count), run.bytes.data(), run.bytes.size());
     } else {
-      const char* from = run.bytes.data() + (source.element * sizeof(Cell));
-      column.fill<Cell>(run.count, [=](std::size_t row) {
-        return present(row) ? loadRaw<Cell>(from + (row * width * sizeof(Cell))) : Cell();
-      });
+      column.fill<Cell>(run.count, cellAt);
     }
   });
   for (std::size_t row = 0; nulls != nullptr && row < run.count; ++row) {
@@ -76,16 +103,18 @@ ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, const
 PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
                       const std::string& name) {
   const auto look = [&](const std::vector<InputFile>& files) {
-    const hdf5::Quiet quiet;
-    const hdf5::Handle first = hdf5::openToRead(files.front().path);  // which makes opening it again cheap
-    hdf5::Table table = hdf5::describeTable(files.front().path, name);
-    // Whether a column has nulls may differ from file to file, so each must agree with the first.
-    for (const InputFile& file : std::span(files).subspan(1)) {
-      if (!equalKeys(hdf5::describeTable(file.path, name).columns, table.columns))
-        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path, files.front().path);
-    }
-    const std::vector<Hdf5Column> datasets = datasetsOf(table.columns, indicesOf(Needs(table.columns.size(), true)));
-    return std::pair(surveyHdf5(*runtime, files, datasets, {}), table);
+    hdf5::Table table;
+    const auto datasetsIn = [&](hdf5::OpenFile& file) {
+      const hdf5::Table own = hdf5::describeTable(file, name);
+      if (table.columns.empty()) table = own;
+      // Whether a column has nulls may differ from file to file, so each must agree with the first.
+      if (!equalKeys(own.columns, table.columns))
+        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path(),
+             files.front().path);
+      return Reads(table.columns, indicesOf(Needs(table.columns.size(), true))).datasets;
+    };
+    Survey survey = surveyHdf5(*runtime, files, datasetsIn, {});
+    return std::pair(std::move(survey), table);
   };
   const auto found = lookFromRoot(*runtime, step, paths, fmt::format("with the table {:?}", name), 0, look);
   std::vector<std::string> names;
@@ -99,23 +128,21 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         Stream stream{.node = nullptr, .slots = Slots(needs.size())};
         for (const std::size_t index : chosen)
           stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = columns[index].nullable()};
-        const auto decode = [=, slots = stream.slots](Comm& comm, NextColumns next, Sink sink) {
+        const Reads reads(columns, chosen);
+        const auto decode = [columns, places = reads.places, slots = stream.slots](Comm& comm, NextColumns next,
+                                                                                   Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
             Chunk chunk(runs[0].count, std::vector<ColumnPtr>(slots.size()));
-            for (std::size_t at = 0, run = 0, next = 0; at < chosen.size(); ++at) {
-              const TableColumn& column = columns[chosen[at]];
-              const bool hasMarks = !column.nulls.empty();
-              if (!sharesRead(columns, chosen, at)) run = std::exchange(next, next + (hasMarks ? 2 : 1));
-              chunk.columns[chosen[at]] = columnFrom(column, slots[chosen[at]]->type, runs[run],
-                                                     hasMarks ? runs[run + 1].bytes.data() : nullptr);
+            for (const auto [column, run, offset] : places) {
+              const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data();
+              chunk.columns[column] = columnFrom(columns[column], slots[column]->type, runs[run], offset, nulls);
             }
             sink(Batch::of(std::span(&chunk, 1)));
             comm.poll(Clock::now());
           }
         };
         stream.node = std::make_shared<Node>(
-            runtime,
-            readerOf(step, kRecordType<Chunk>, hdf5Source(survey, datasetsOf(columns, chosen), false, decode)));
+            runtime, readerOf(step, kRecordType<Chunk>, hdf5Source(survey, reads.datasets, false, decode)));
         return stream;
       });
   if (found.second.isContiguous) plan->bytes = sizeOfFiles(found.first.files);

@@ -21,9 +21,13 @@ struct Hdf5Column {
 
 using DecodeColumns = std::function<void(Comm&, NextColumns, Sink)>;
 
-/// On the root. Checks that each file has the columns, and cuts their rows into partitions.
-Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files, const std::vector<Hdf5Column>& columns,
-                  const Hdf5Options& options);
+namespace hdf5 {
+class OpenFile;
+}
+
+/// On the root. Checks that each file has the columns that `columnsIn` gives for it, and cuts the rows into partitions.
+Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files,
+                  FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&)> columnsIn, const Hdf5Options& options);
 std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode);
 
 /// For records that are strings, each of which holds the encoding of one value of every shape.

@@ -14,19 +14,9 @@ using hdf5::ColumnReader;
 
 constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
 
-std::vector<ColumnReader> openColumns(hid_t file, const std::string& path, const std::vector<Hdf5Column>& columns,
-                                      bool raw, std::size_t cacheLimit) {
-  std::vector<ColumnReader> readers;
-  readers.reserve(columns.size());
-  hdf5::GlobalHeap::ByFile heaps;
-  for (const Hdf5Column& column : columns)
-    readers.emplace_back(file, path, column, raw, cacheLimit / columns.size(), heaps);
-  return readers;
-}
-
 std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
   std::size_t bytes = 0;
-  for (const ColumnReader& column : columns) bytes += column.rowBytes();
+  for (const ColumnReader& column : columns) bytes += column.fetchedRowBytes();
   return std::max<std::size_t>(1, bytes);
 }
 
@@ -45,7 +35,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     int index;
     std::uint64_t begin;
     std::uint64_t end;
-    hdf5::Handle file;
+    hdf5::OpenFile file;
     std::vector<ColumnReader> columns;
   };
 
@@ -63,11 +53,13 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     const hdf5::Quiet quiet;
     const std::string& path = fileOf(split).path;
     auto opened =
-        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, end, hdf5::openToRead(path), {}});
-    opened->columns = openColumns(opened->file, path, columns_, raw_, runtime.pool().workBytes());
-    for (ColumnReader& column : opened->columns) {
+        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path), {}});
+    opened->columns.reserve(columns_.size());
+    hdf5::GlobalHeap::ByFile heaps;
+    for (const Hdf5Column& wanted : columns_) {
+      ColumnReader& column = opened->columns.emplace_back(opened->file, wanted, raw_);
       column.checkReadable(path, split.begin, end);
-      column.readAheadUpTo(end);
+      column.startReading(opened->file, end, runtime.pool().workBytes() / columns_.size(), heaps);
     }
     return opened;
   }
@@ -94,7 +86,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
         }
       }
       std::size_t bytes = 0;
-      for (const Run& run : runs) bytes += run.bytes.size();
+      for (std::size_t i = 0; i < runs.size(); ++i) bytes += runs[i].bytes.size() + columns[i].heapBytes();
       row += count;
       rows = std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count));
       return runs;
@@ -128,21 +120,24 @@ Stretch stretchOf(const std::vector<ColumnReader>& columns, const std::vector<Hd
 
 }  // namespace
 
-Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files, const std::vector<Hdf5Column>& wanted,
-                  const Hdf5Options& options) {
+Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files,
+                  FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&)> columnsIn, const Hdf5Options& options) {
   const hdf5::Quiet quiet;
   std::vector<Stretch> stretches;
   std::uint64_t before = 0;
   std::uint64_t bytes = 0;
   for (int index = 0; std::cmp_less(index, files.size()); ++index) {
     const std::string& path = files[index].path;
-    const hdf5::Handle file = hdf5::openToRead(path);
+    hdf5::OpenFile file(path);
+    const std::vector<Hdf5Column> wanted = columnsIn(file);
     const auto absent = [&](const std::string& name) {
-      return hdf5::kindOf(file, name) == H5I_BADID && H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0;
+      return file.kindOf(name) == H5I_BADID && H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0;
     };
     const bool lastChance = stretches.empty() && std::cmp_equal(index + 1, files.size());
     if (options.skipMissing && !lastChance && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) continue;
-    const std::vector<ColumnReader> columns = openColumns(file, path, wanted, options.raw, 0);
+    std::vector<ColumnReader> columns;
+    columns.reserve(wanted.size());
+    for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, options.raw);
     std::vector<std::string> parts;
     for (const ColumnReader& column : columns) {
       for (std::string& part : column.checkReadable(path, 0, column.rows())) parts.push_back(std::move(part));
@@ -170,7 +165,7 @@ std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> co
 
 NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths, const Names& datasets,
                  const Hdf5Options& options, Hdf5Target target) {
-  const std::size_t members = target.decodeColumns != nullptr ? target.shape.parts.size() : 1;
+  const std::size_t members = target.decodeMembers != nullptr ? target.shape.parts.size() : 1;
   if (datasets.size() != members && (datasets.size() != 1 || (target.typesGiven > 1 && options.fields.empty()))) {
     fail("{}: {} dataset name(s) were given for {} column(s)", step.text(), datasets.size(), members);
   }
@@ -188,18 +183,11 @@ NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
                        .fields = options.fields,
                        .shape = datasets.size() == 1 ? target.shape : target.shape.parts[columns.size()]});
   }
-  const DecodeColumns decodeWhole = [type = target.type](Comm& comm, NextColumns next, Sink sink) {
-    const auto nextRun = [&] {
-      const std::span<const Run> runs = next();
-      return runs.empty() ? std::nullopt : std::optional(runs[0]);
-    };
-    type->decode(comm, nextRun, sink);
+  const auto look = [&](const std::vector<InputFile>& files) {
+    return surveyHdf5(*runtime, files, [&](hdf5::OpenFile& /*file*/) { return columns; }, options);
   };
-  Survey survey =
-      lookFromRoot(*runtime, step, paths, arguments, options.partitions,
-                   [&](const std::vector<InputFile>& files) { return surveyHdf5(*runtime, files, columns, options); });
-  const auto source =
-      hdf5Source(std::move(survey), columns, options.raw, datasets.size() == 1 ? decodeWhole : target.decodeColumns);
+  const auto source = hdf5Source(lookFromRoot(*runtime, step, paths, arguments, options.partitions, look), columns,
+                                 options.raw, datasets.size() == 1 ? target.decodeWhole : target.decodeMembers);
   return std::make_shared<Node>(runtime, readerOf(step, *target.type, source));
 }
 

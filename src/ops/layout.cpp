@@ -72,19 +72,7 @@ NodePtr stored(const Step& step, const NodePtr& input) {
 }
 
 NodePtr spooled(const Step& step, const NodePtr& input) {
-  const auto fill = [](Node& node) {
-    Node& source = node.input();
-    if (source.store()) return source.store();
-    return Store::filledBy(node.runtime().storage(), [&](Store& store) {
-      RunWriter runs(node.runtime().pool(), store.sink());
-      RowBuffer buffer;
-      source.forEachSpan(source.owned(), [&](PartitionRange span) {
-        source.scanSpan(span, node.step(),
-                        [&](Batch batch) { runs.add(span.first, node.type().encode(batch, buffer)); });
-      });
-      runs.flush();
-    });
-  };
+  const auto fill = [](Node& node) { return storeOf(node.input(), node.step(), Bounds::blurred); };
   return derive({.step = step, .type = &input->type(), .inputs = {input}, .fill = fill});
 }
 

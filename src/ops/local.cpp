@@ -7,16 +7,16 @@
 
 namespace faro::detail {
 
-NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
+NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, LocalTraits traits,
                   std::function<void(const Task&)> compute, std::string arguments) {
   Recipe recipe{.step = step,
                 .type = &type,
                 .inputs = {input},
                 .arguments = std::move(arguments),
                 .compute = std::move(compute),
-                .spans = keeps.spans};
-  if (keeps.label) recipe.label = input->label();
-  if (keeps.count && input->knowsSizes()) recipe.size = sizeOfInput;
+                .spans = traits.spans};
+  if (traits.label) recipe.label = input->label();
+  if (traits.count && input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));
 }
 

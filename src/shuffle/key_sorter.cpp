@@ -1,8 +1,14 @@
 #include "faro/shuffle/key_sorter.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace faro::detail {
+
+bool KeySorter::isStableOrder(std::span<const std::uint32_t> indices, IndexLess less) {
+  const auto misplaced = [&](std::uint32_t a, std::uint32_t b) { return a < b ? less(b, a) : !less(a, b); };
+  return std::ranges::adjacent_find(indices, misplaced) == indices.end();
+}
 
 std::span<const std::uint32_t> KeySorter::sort(std::size_t count, const Order& order) {
   if (indices_.size() < count) {

@@ -37,9 +37,11 @@ void HashSlots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numb
   }
 }
 
-HashSlots HashSlots::larger() const {
+HashSlots HashSlots::largerFor(std::size_t entries) const {
   if (slots_.size() > kMostSlots) fail("a table that must fit in memory has more than {} keys", capacity_);
-  return HashSlots(2 * (std::size_t{mask_} + 1));
+  std::size_t count = 2 * (std::size_t{mask_} + 1);
+  while (count < kMostSlots && capacityOf(count) < entries) count *= 2;
+  return HashSlots(count);
 }
 
 void HashSlots::clear() { std::ranges::fill(slots_, 0); }

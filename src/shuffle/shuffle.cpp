@@ -68,7 +68,8 @@ Recipe placedBy(const Step& step, const NodePtr& input, const PlacementPtr& plac
 }  // namespace
 
 void deal(Runtime& runtime, const RecordType& type, std::size_t buckets, Source source, Assign assign, RunSink sink) {
-  BucketWriter writer(runtime.pool(), buckets, std::move(sink));
+  BucketWriter writer(runtime.pool(), buckets, buckets * runtime.comm().rank() / runtime.comm().size(),
+                      std::move(sink));
   RowBuffer buffer;
   std::array<std::uint32_t, kMostBatchRecords> assigned;
   source([&](Batch batch) {

@@ -42,11 +42,12 @@ std::size_t BucketWriter::fanOut(const MemoryPool& pool) {
   return std::clamp(pool.workBytes() / 2 / kPageBytes, kLeastFanOut, kMostFanOut);
 }
 
-BucketWriter::BucketWriter(MemoryPool& pool, std::size_t buckets, RunSink sink)
+BucketWriter::BucketWriter(MemoryPool& pool, std::size_t buckets, std::size_t lead, RunSink sink)
     : sink_(std::move(sink)),
       arena_(pool),
       arenaLimit_(pool.workBytes()),
       pageBytes_(std::clamp(pool.workBytes() / 2 / buckets / kCacheLine * kCacheLine, 2 * kCacheLine, kPageBytes)),
+      lead_(lead),
       pages_(buckets),
       counts_(buckets) {}
 
@@ -131,6 +132,11 @@ void BucketWriter::flushPage(std::uint32_t bucket) {
 }
 
 void BucketWriter::flush() {
+  // Runs that are stored in order are quicker to index and to read, and where most pages are open that takes no sort.
+  if (open_.size() > pages_.size() / 8) {
+    open_.resize(pages_.size());
+    for (std::size_t i = 0; i < open_.size(); ++i) open_[i] = (lead_ + i) % open_.size();
+  }
   for (const std::uint32_t bucket : open_) {
     flushPage(bucket);
     pages_[bucket] = {};

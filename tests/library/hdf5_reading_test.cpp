@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <climits>
 #include <cmath>
 #include <filesystem>
@@ -94,6 +96,28 @@ h5py.h5d.create(f.id, b"fortran", spaced, h5py.h5s.create_simple((1,))).write(h5
   EXPECT_THAT((refusal<std::array<char, 3>>("fixed")), HasSubstr("does not fit in char[3]"));
 }
 
+TEST_F(Hdf5Reading, FixedStringsOfAnyWidthLoseOnlyTheirTrailingZeros) {
+  make(R"(
+for width in 2, 15, 16, 17, 32, 33, 200:
+    texts = [b"x" * n for n in range(width + 1)] + [b"\0" * n + b"y" for n in range(width)]
+    f[f"{width}/text"] = np.array(texts, f"S{width}")
+    f[f"rows{width}"] = np.array([(1, (text, b"z")) for text in texts], [("n", "i1"), ("texts", f"S{width}", 2)])
+)");
+  for (const std::size_t width : {2, 15, 16, 17, 32, 33, 200}) {
+    Strings texts;
+    for (std::size_t n = 0; n <= width; ++n) texts.emplace_back(n, 'x');
+    for (std::size_t n = 0; n < width; ++n) texts.push_back(std::string(n, '\0') + "y");
+    const std::string name = std::to_string(width);
+    EXPECT_EQ(rows<std::string>(name + "/text"), texts);
+    EXPECT_EQ(ctx.readHdf5Table(path("in.h5"), name).rdd<std::string>().collect(), texts);
+    EXPECT_EQ(ctx.readHdf5Table(path("in.h5"), "rows" + name).select("texts_0").rdd<std::string>().collect(), texts);
+    std::vector<std::pair<int, Strings>> nested;
+    nested.reserve(texts.size());
+    for (const std::string& text : texts) nested.emplace_back(1, Strings{text, "z"});
+    EXPECT_EQ((rows<std::pair<int, Strings>>("rows" + name)), nested);
+  }
+}
+
 struct Star {
   std::string name;
   double position[2];
@@ -120,6 +144,55 @@ f["name"], f["pos"], f["id"], f["short"] = ["Vega", "Deneb"], [[1, 2], [3, 4]], 
               HasSubstr("\"id\" has 2 rows, and \"short\" has 1"));
   EXPECT_THAT(errorOf([&] { ctx.readHdf5<long, long>(path("in.h5"), "id"); }),
               HasSubstr("1 dataset name(s) were given for 2"));
+}
+
+TEST_F(Hdf5Reading, MembersArePickedFromCompoundsHoweverTheyAreStored) {
+  make(R"(
+inner = np.dtype([("a", "i1"), ("b", ">f8")], align=True)
+kind = np.dtype([("id", ">i4"), ("on", "?"), ("tag", "S5"), ("pos", "f4", 2), ("inner", inner), ("mass", "f8")], align=True)
+rows = np.array([(i, i % 3 == 0, b"t%d" % (i % 1000), (i, -i), (1, i / 2), i / 4) for i in range(20_000)], kind)
+f["plain"] = rows
+f.create_dataset("packed", data=rows, chunks=(700,), compression="gzip", shuffle=True)
+f["table"] = np.array(rows[["id", "on", "tag", "pos", "mass"]])
+f["grid"] = np.array(rows[["id", "mass"]][:4]).reshape(2, 2)
+f.create_dataset("unwritten", (2,), kind)
+terminated = h5py.h5t.C_S1.copy()
+terminated.set_size(4)
+stored = h5py.h5t.create(h5py.h5t.COMPOUND, 6)
+stored.insert(b"tag", 2, terminated)
+h5py.h5d.create(f.id, b"c", stored, h5py.h5s.create_simple((1,))).write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([b"??ab\0x"]), stored)
+)");
+  using Row = std::tuple<double, std::string, std::pair<int, double>, bool, long>;
+  std::vector<Row> expected;
+  std::vector<std::tuple<long, std::string, double, double>> cells;
+  for (int i = 0; i < 20'000; ++i) {
+    expected.emplace_back(i / 4.0, "t" + std::to_string(i % 1000), std::pair(1, i / 2.0), i % 3 == 0, i);
+    if (i % 3 == 0) cells.emplace_back(i, "t" + std::to_string(i % 1000), -i, i / 4.0);
+  }
+  const faro::Hdf5Options options{.fields = {"mass", "tag", "inner", "on", "id"}};
+  EXPECT_TRUE(rows<Row>("plain", options) == expected);
+  EXPECT_TRUE(rows<Row>("packed", options) == expected);
+  EXPECT_THAT(rows<Row>("unwritten", options), ElementsAre(Row(), Row()));
+  EXPECT_THAT(rows<std::string>("c"), ElementsAre("ab"));
+  const faro::DataFrame table = ctx.readHdf5Table(path("in.h5"), "table").filter(faro::col("on"));
+  EXPECT_TRUE((table.rdd<long, std::string, double, double>({"id", "tag", "pos_1", "mass"}).collect() == cells));
+  EXPECT_THAT((ctx.readHdf5Table(path("in.h5"), "grid").rdd<long, double>({"id_1", "mass_0"}).collect()),
+              ElementsAre(std::pair(1, 0.0), std::pair(3, 0.5)));
+}
+
+TEST_F(Hdf5Reading, ATableOfMoreLinkedFilesThanCanBeOpenLosesNoColumnInSilence) {
+  make(R"(
+for i in range(300):
+    h5py.File(f"part{i}.h5", "w")["x"] = [i]
+    f[f"c{i}"] = h5py.ExternalLink(f"part{i}.h5", "x")
+)");
+  EXPECT_EQ(ctx.readHdf5Table(path("in.h5")).columns().size(), 300);
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit low{.rlim_cur = 200, .rlim_max = limit.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &low);
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(path("in.h5")); }), HasSubstr("in.h5"));
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 TEST_F(Hdf5Reading, RowsOfSeveralAxesReadAsArraysOrVectors) {

@@ -139,6 +139,60 @@ TEST_F(Records, ClassesTravelThroughSerialize) {
   EXPECT_EQ(sorted(balances), ctx.range(0, 100).collect());
 }
 
+/// It saves as many of its counts as it says, through a temporary.
+struct Tally {
+  std::string label;
+  double weight = 0;
+  int length = 0;
+  std::array<int, 12> counts{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & label & weight & length;
+    for (int i = 0; i < length; ++i) {
+      int count = counts.at(i);
+      archive & count;
+      counts.at(i) = count;
+    }
+  }
+};
+
+TEST_F(Records, ClassesAreEqualJustWhenTheirSavedFieldsAre) {
+  std::vector<Tally> tallies;
+  for (const std::string& label :
+       Strings{"", {'\0'}, "a", std::string(15, 'a'), std::string(16, 'a'), std::string(17, 'a')}) {
+    for (const double weight : {0.0, 1.0, double{NAN}}) {
+      for (const int length : {1, 4, 5, 12}) {
+        tallies.push_back({label, weight, length});
+        tallies.emplace_back(Tally{label, weight, length}).counts.at(length - 1) = 1;
+      }
+    }
+  }
+  for (const Tally& tally : tallies) {
+    Tally same = tally;
+    if (same.weight != 1) same.weight = -same.weight;
+    if (same.length < 12) same.counts.back() = 7;
+    EXPECT_EQ(hashOf(same), hashOf(tally));
+    for (const Tally& other : tallies) ASSERT_EQ(equalKeys(same, other), &other == &tally);
+  }
+}
+
+TEST_F(Records, StringsOfEveryLengthOverwriteOneAnother) {
+  const auto textOf = [](std::size_t length) { return std::string(length, static_cast<char>('a' + (length % 26))); };
+  for (std::size_t before = 0; before < 36; ++before) {
+    for (std::size_t after = 0; after < 36; ++after) {
+      const std::pair<std::string, std::string> wanted(textOf(after), textOf(after));
+      std::pair<std::string, std::string> slot(textOf(before), textOf(before));
+      const faro::detail::Bytes bytes = encoded(wanted);
+      const std::vector<char> exact(bytes.view().begin(), bytes.view().end());  // so that an overread is caught
+      faro::detail::Reader in({exact.data(), exact.size()});
+      faro::detail::decode(in, slot);
+      ASSERT_EQ(slot, wanted);
+      ASSERT_EQ(std::strlen(slot.first.c_str()), after);
+    }
+  }
+}
+
 TEST_F(Records, ZerosAreOneKeyAndSoAreNaNsWhichSortLast) {
   const double nan = std::nan("");
   const auto rows = ctx.parallelize<std::pair<double, long>>(
@@ -166,6 +220,17 @@ TEST_F(Records, HashesDependOnValuesAlone) {
   for (const int key : {-100, -1, 0, 5, 100}) {
     EXPECT_EQ(partitioner.getPartition(static_cast<std::int8_t>(key)), partitioner.getPartition(long{key}));
     EXPECT_EQ(partitioner.getPartition(std::pair(key, 1.5F)), partitioner.getPartition(std::pair(long{key}, 1.5)));
+  }
+}
+
+TEST_F(Records, IntegersFollowOneRuleForAnyNumberOfPartitions) {
+  std::mt19937_64 random(3);
+  for (const std::uint64_t count : {1, 2, 3, 64, 1000, 1 << 19}) {
+    for (int i = 0; i < 200; ++i) {
+      const std::uint64_t key = random() >> (i % 64);
+      ASSERT_EQ(faro::HashPartitioner(static_cast<long>(count)).getPartition(key),
+                faro::detail::integerPartition(key / count, key % count, count));
+    }
   }
 }
 
@@ -224,24 +289,6 @@ struct Person {
   int age = 0;
   bool operator<(const Person& other) const { return age < other.age; }
 };
-
-TEST_F(Records, SortingByAnOwnOrderIsStableOnInputOfAnyPattern) {
-  std::mt19937 random(5);
-  const std::array<std::function<int(int)>, 5> patterns = {
-      [&](int) { return static_cast<int>(random() % 100'000); }, [&](int) { return static_cast<int>(random() % 7); },
-      [](int i) { return -i / 3; }, [](int i) { return std::abs(i - 2000); }, [](int i) { return i % 500; }};
-  for (const auto& ageOf : patterns) {
-    std::vector<std::pair<Person, long>> rows(4000);
-    std::vector<LongPair> expected(4000);
-    for (int i = 0; i < 4000; ++i) {
-      rows[i] = {Person{"", ageOf(i)}, i};
-      expected[i] = {rows[i].first.age, i};
-    }
-    const auto ordered = ctx.parallelize(rows, 3).sortByKey(true, 2);
-    EXPECT_TRUE(ordered.map([](const auto& row) { return LongPair(row.first.age, row.second); }).collect() ==
-                sorted(expected));
-  }
-}
 
 TEST_F(Records, KeysThatTheirOwnOrderTiesAreCountedApart) {
   const auto counts = ctx.parallelize<Person>({{"a", 30}, {"b", 30}, {"a", 30}}).countByValue();

@@ -32,6 +32,12 @@ TEST_F(Spans, KeyedStepsGiveTheSameRecordsInTheSameOrder) {
   EXPECT_EQ(rows.sortByKey().collect(), sorted(rows.collect()));
 }
 
+TEST_F(Spans, AccumulatorsThatGrowKeepTheOrderOfTheirKeys) {
+  const auto append = [](std::string& all, const std::string& more) { all += more; };
+  const auto texts = pairsOf(ctx, 12'000, 3000, many).mapValues([](long i) { return std::string(i % 900, 'x'); });
+  expectSameEitherWay(texts.reduceByKey(append), 3000);
+}
+
 TEST_F(Spans, AMutableFunctionStillStartsEachPartitionAfresh) {
   const auto numbers = ctx.range(0, 3L * many, many);
   EXPECT_EQ(numbers.map([seen = 0L](long) mutable { return seen++; }).sum(), 3L * many);

@@ -52,6 +52,19 @@ template <class Word>
   }
 }
 
+/// Text is "padded" if this many bytes can be read from its start, however short it is, unless it is empty.
+/// That holds for any part of a Bytes, and for a whole std::string, whose inline buffer is that large.
+inline constexpr std::size_t kTextPadding = 16;
+
+/// Copies padded text to a place that is padded too, and may overwrite what follows there.
+[[gnu::always_inline]] inline void copyPadded(char* to, std::string_view from) {
+  if (from.size() - 1 < kTextPadding) {
+    std::memcpy(to, from.data(), kTextPadding);
+  } else {
+    copyBytes(to, from);
+  }
+}
+
 /// A growing byte buffer that, unlike std::vector, does not zero what it adds.
 class Bytes {
  public:

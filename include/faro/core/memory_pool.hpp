@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "faro/core/pages.hpp"
+
 namespace faro::detail {
 
 /// A rank's memory budget, and the reused huge-page blocks that hold its encoded records.
@@ -36,6 +38,7 @@ class MemoryPool {
   std::size_t workBytes_;
   std::size_t storeBytes_;
   std::size_t blockBytes_;
+  PageReuse reuse_;  // of what kernels and buffers free, within their work areas
   std::size_t used_ = 0;
   std::size_t idleBytes_ = 0;
   char* idle_ = nullptr;  // each idle block starts with the address of the next

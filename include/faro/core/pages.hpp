@@ -7,9 +7,21 @@
 namespace faro::detail {
 
 /// Uninitialised memory, aligned to a cache line. Large requests get huge pages, which make first
-/// touches and random access cheap, and go straight back to the system when freed.
+/// touches and random access cheap.
 void* allocatePages(std::size_t bytes);
 void freePages(void* memory, std::size_t bytes) noexcept;
+
+/// Freed huge pages go back to the system, which zeroes them before their next use. While this lives, up to `bytes`
+/// more of them are kept for reuse.
+class PageReuse {
+ public:
+  explicit PageReuse(std::size_t bytes);
+  PageReuse(const PageReuse&) = delete;
+  ~PageReuse();
+
+ private:
+  std::size_t bytes_;
+};
 
 /// The memory that a request really takes.
 std::size_t pagedSize(std::size_t bytes);

@@ -21,7 +21,7 @@ template <class T, class Value>
 [[gnu::always_inline]] inline void assignValue(T& slot, Value&& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     if (value.size() <= kShortString) {
-      refill(slot, value);
+      refill(slot, value, true);
       return;
     }
   }
@@ -104,6 +104,7 @@ class Emitter {
  private:
   static constexpr std::size_t kBatchHeapBytes = 128 * kKiB;
   static constexpr std::size_t kKeptHeapBytes = kMiB;
+  static constexpr std::size_t kRareHeapPerSlot = 2;
 
   /// Ends the batch with this record, and returns false, if its records hold enough on the heap.
   bool weigh(T* record) {
@@ -116,11 +117,13 @@ class Emitter {
   }
 
   void restart() {
-    // In time every slot would keep the storage of a large record, so they are all dropped now and then.
-    if (pacer_.size() > capacity_ || largeHeap_ > kKeptHeapBytes) {
+    // In time every slot would keep the storage of a large record, or of a rare long string, which slows the short ones
+    // that follow it. So they are all dropped now and then.
+    if (heap_ < kRareHeapPerSlot * capacity_) rareHeap_ += heap_;
+    if (pacer_.size() > capacity_ || largeHeap_ > kKeptHeapBytes || rareHeap_ > kRareHeapPerSlot * capacity_) {
       slots_ = std::make_unique<T[]>(pacer_.size());
       capacity_ = pacer_.size();
-      largeHeap_ = 0;
+      largeHeap_ = rareHeap_ = 0;
     }
     next_ = slots_.get();
     end_ = next_ + pacer_.size();
@@ -133,6 +136,7 @@ class Emitter {
   std::size_t capacity_ = 0;
   std::size_t heap_ = 0;
   std::size_t largeHeap_ = 0;
+  std::size_t rareHeap_ = 0;
   Pacer pacer_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iterator>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,11 @@ template <class T>
 std::vector<T> gatherAll(Comm& comm, const std::vector<T>& mine) {
   std::vector<T> all;
   gatherEach(comm, mine, [&](std::vector<T> theirs) {
-    for (auto&& value : theirs) all.push_back(std::move(value));
+    if (all.empty()) {
+      all = std::move(theirs);
+    } else {
+      all.insert(all.end(), std::make_move_iterator(theirs.begin()), std::make_move_iterator(theirs.end()));
+    }
   });
   return all;
 }

@@ -181,9 +181,12 @@ void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::s
 /// A call that has nothing to do, but still shows in plans.
 NodePtr passedOn(const Step& step, const NodePtr& input, Role role);
 
+/// Whether each record must stay in its own partition, or may go with those of an earlier one.
+enum class Bounds : std::uint8_t { kept, blurred };
+
 /// Encodes this rank's partitions of `source`, each into the bucket of its own number.
-void writeRuns(Node& source, const Step& writer, const RunSink& sink);
+void writeRuns(Node& source, const Step& writer, const RunSink& sink, Bounds bounds = Bounds::kept);
 /// Stores this rank's partitions of `source`.
-StorePtr storeOf(Node& source, const Step& writer);
+StorePtr storeOf(Node& source, const Step& writer, Bounds bounds = Bounds::kept);
 
 }  // namespace faro::detail

@@ -39,7 +39,7 @@ Rows encodeBatch(Batch batch, RowBuffer& buffer) {
     } else {
       buffer.bytes.clear();
       for (std::size_t* end = buffer.ends.data(); const T& record : batch.as<T>()) {
-        encode(buffer.bytes, record);
+        encodeMember(buffer.bytes, record);
         *end++ = buffer.bytes.size();
       }
     }
@@ -55,7 +55,7 @@ void decodeRun(const Run& run, const Generate& generate) {
     const char* from = in.take(run.count * kFixedSize<T>);
     generate(run.count, [from](T& record, std::size_t i) { decodeFixed(from + (i * kFixedSize<T>), record); });
   } else {
-    generate(run.count, [&in](T& record, std::size_t /*index*/) { decode(in, record); });
+    generate(run.count, [&in](T& record, std::size_t /*index*/) { decodeMember(in, record); });
   }
   in.expectEnd();
 }

@@ -78,7 +78,7 @@ void readCell(const Column& column, std::size_t row, T& cell) {
   if constexpr (kIsA<T, std::optional>) {
     column.isNull(row) ? cell.reset() : readCell(column, row, cell ? *cell : cell.emplace());
   } else if constexpr (std::is_same_v<T, std::string>) {
-    refill(cell, column.get<std::string_view>(row));
+    refill(cell, column.get<std::string_view>(row), true);
   } else if constexpr (std::is_same_v<T, Date>) {
     cell.days = column.get<std::int32_t>(row);
   } else if constexpr (std::is_same_v<T, Timestamp>) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -50,43 +51,78 @@ struct RowOfColumns<A, B> {
 template <class... Columns>
 using RowOf = typename RowOfColumns<Columns...>::Type;
 
-/// Gives the same number of rows from each column, or nothing at the end.
+/// Gives the same number of rows from each column, for `decodeRead`, or nothing at the end.
 using NextColumns = FunctionRef<std::span<const Run>()>;
 
-/// Makes records whose members each come from a column.
 template <class T>
+struct LacksText {
+  static constexpr bool kWhole = false;
+  static constexpr bool kAccepts = kKind<T> != Kind::string;
+};
+
+/// A value from HDF5 is in its usual encoding, except that each string is a view of padded text.
+template <class T>
+[[gnu::always_inline]] inline void decodeRead(Reader& in, T& value) {
+  if constexpr (kKind<T> == Kind::string) {
+    refill(value, loadRaw<std::string_view>(in.take(sizeof(std::string_view))), true);
+  } else if constexpr (holdsThroughout<LacksText, T, kMostShapeDepth>()) {
+    decodeMember(in, value);
+  } else if constexpr (kKind<T> == Kind::product) {
+    forEachMember(value, [&](auto& member) { decodeRead(in, member); });
+  } else if constexpr (kKind<T> == Kind::array) {
+    for (auto& element : elements(value)) decodeRead(in, element);
+  } else {
+    value.resize(in.length());
+    for (auto& element : value) decodeRead(in, element);
+  }
+}
+
+/// Makes records that come `Whole` from one column, or whose members each come from their own.
+template <class T, bool Whole>
 void decodeColumns(Comm& comm, NextColumns next, Sink sink) {
+  const auto partsIn = [](T& record) {
+    if constexpr (Whole) {
+      return std::tie(record);
+    } else {
+      return members(record);
+    }
+  };
   Emitter<T> emit(comm, sink);
   for (std::span<const Run> columns = next(); !columns.empty(); columns = next()) {
-    [&]<std::size_t... I, class... Members>(std::index_sequence<I...>, TypeList<Members...>) {
+    [&]<std::size_t... I, class... Parts>(std::index_sequence<I...>, TypeList<Parts...>) {
       if constexpr (FixedSize<T>) {
         const std::array starts = {columns[I].bytes.data()...};
-        emit.generate(columns[0].count, [starts](T& record, std::size_t row) {
-          (decodeFixed(starts[I] + (row * kFixedSize<Members>), std::get<I>(members(record))), ...);
+        emit.generate(columns[0].count, [=](T& record, std::size_t row) {
+          (decodeFixed(starts[I] + (row * kFixedSize<Parts>), std::get<I>(partsIn(record))), ...);
         });
       } else {
         emit.generate(columns[0].count,
-                      [readers = std::array{Reader(columns[I].bytes)...}](T& record, std::size_t /*row*/) mutable {
-                        (decodeMember(readers[I], std::get<I>(members(record))), ...);
+                      [=, readers = std::array{Reader(columns[I].bytes)...}](T& record, std::size_t /*row*/) mutable {
+                        (decodeRead(readers[I], std::get<I>(partsIn(record))), ...);
                       });
       }
-    }(std::make_index_sequence<kMemberCount<T>>(), MemberTypes<T>());
+    }(std::make_index_sequence<std::tuple_size_v<decltype(partsIn(std::declval<T&>()))>>(),
+      decltype(listMembers(partsIn(std::declval<T&>())))());
   }
   emit.flush();
 }
 
 /// The record that readHdf5 is to give.
 struct Hdf5Target {
+  using Decode = void (*)(Comm&, NextColumns, Sink);
+
   const RecordType* type;
   Shape shape;
   std::size_t typesGiven;
-  void (*decodeColumns)(Comm&, NextColumns, Sink) = nullptr;
+  Decode decodeWhole;
+  Decode decodeMembers = nullptr;
 };
 
 template <class T>
 Hdf5Target hdf5Target(std::size_t typesGiven) {
-  Hdf5Target target{.type = &kRecordType<T>, .shape = shapeOf<T>(), .typesGiven = typesGiven};
-  if constexpr (kKind<T> == Kind::product) target.decodeColumns = decodeColumns<T>;
+  Hdf5Target target{
+      .type = &kRecordType<T>, .shape = shapeOf<T>(), .typesGiven = typesGiven, .decodeWhole = decodeColumns<T, true>};
+  if constexpr (kKind<T> == Kind::product) target.decodeMembers = decodeColumns<T, false>;
   return target;
 }
 

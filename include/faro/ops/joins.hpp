@@ -44,7 +44,7 @@ template <JoinKind Kind, class Out>
 auto joinOutput(Emitter<Out>& emit) {
   return [&emit](const auto& key, auto left, auto right) {
     Out& out = emit.slot();
-    assignFrom(out.first, key);
+    assignValue(out.first, key);
     if constexpr (Kind.matches) {
       setSide<Kind.loneRight>(out.second.first, left);
       setSide<Kind.loneLeft>(out.second.second, right);
@@ -94,6 +94,7 @@ NodePtr withBroadcastTable(const Step& step, const RecordType& type, const NodeP
   const auto table = std::make_shared<HashJoin<Kind, K, V, W>>();
   const auto prepare = [table](Node& node) {
     *table = {};
+    table->expect(wholeOf(node.input(1)).extent().rows);
     node.input(1).type().replay(node.runtime().comm(), wholeOf(node.input(1)),
                                 [&](Batch batch) { table->build(batch.as<std::pair<K, W>>(), kNoLimit); });
     table->finishBuilding();

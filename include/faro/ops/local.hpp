@@ -15,14 +15,14 @@
 
 namespace faro::detail {
 
-/// What a local step leaves as it was, and whether it `spans` as a Recipe does.
-struct Keeps {
+/// Whether a local step keeps its input's label and its count of records, and whether it `spans` as a Recipe does.
+struct LocalTraits {
   bool label = false;
   bool count = false;
   bool spans = false;
 };
 
-NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, Keeps keeps,
+NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, LocalTraits traits,
                   std::function<void(const Task&)> compute, std::string arguments = {});
 
 /// Keeps the input's label, and checks each record that `compute` gives against it.
@@ -31,9 +31,9 @@ NodePtr checkedLocalStep(const Step& step, const NodePtr& input, const RecordTyp
 
 /// Calls `apply(f, record, emit)` for each record. Callback is the form in which each partition holds `f`.
 template <class T, class U, class Callback, class F, class Apply>
-NodePtr transformed(const Step& step, const NodePtr& input, Keeps keeps, F f, Apply apply) {
-  keeps.spans = std::is_reference_v<Callback>;
-  return localStep(step, input, kRecordType<U>, keeps, [f = std::move(f), apply](const Task& task) {
+NodePtr transformed(const Step& step, const NodePtr& input, LocalTraits traits, F f, Apply apply) {
+  traits.spans = std::is_reference_v<Callback>;
+  return localStep(step, input, kRecordType<U>, traits, [f = std::move(f), apply](const Task& task) {
     Callback callback = f;
     Emitter<U> emit(task.comm(), task.out);
     task.read([&](Batch batch) {
@@ -46,8 +46,8 @@ NodePtr transformed(const Step& step, const NodePtr& input, Keeps keeps, F f, Ap
 /// Calls `apply(f, record, out)` to fill in one output record for each input record.
 template <class T, class U, class Callback, class F, class Apply>
 NodePtr converted(const Step& step, const NodePtr& input, bool keepsLabel, F f, Apply apply) {
-  const Keeps keeps{.label = keepsLabel, .count = true, .spans = std::is_reference_v<Callback>};
-  return localStep(step, input, kRecordType<U>, keeps, [f = std::move(f), apply](const Task& task) {
+  const LocalTraits traits{.label = keepsLabel, .count = true, .spans = std::is_reference_v<Callback>};
+  return localStep(step, input, kRecordType<U>, traits, [f = std::move(f), apply](const Task& task) {
     Callback callback = f;
     Emitter<U> emit(task.comm(), task.out);
     task.read([&](Batch batch) {
@@ -118,8 +118,8 @@ void keepWhere(const Task& task, Keep&& keep) {  // NOLINT(*-std-forward)
 template <class T, class F>
 NodePtr filtered(const Step& step, const NodePtr& input, F f) {
   using Callback = PerPartition<F, const T&>;
-  const Keeps keeps{.label = true, .spans = std::is_reference_v<Callback>};
-  return localStep(step, input, kRecordType<T>, keeps, [f = std::move(f)](const Task& task) {
+  const LocalTraits traits{.label = true, .spans = std::is_reference_v<Callback>};
+  return localStep(step, input, kRecordType<T>, traits, [f = std::move(f)](const Task& task) {
     Callback callback = f;
     keepWhere<T>(task, callback);
   });

@@ -32,7 +32,8 @@ void hashPartitions(const Keys keys, const std::uint64_t partitions, std::uint32
   if constexpr (IntegerKey<K>) {
     const auto key = [&](std::size_t i) { return static_cast<std::uint64_t>(keys.at<K>(i)); };
     if (const int bits = std::countr_zero(partitions); partitions >> bits == 1) {
-      fill([&](std::size_t i) { return integerPartition(key(i) >> bits, key(i) & (partitions - 1), partitions); });
+      // The same rule, in shifts and masks.
+      fill([&](std::size_t i) { return (key(i) + (mix(key(i) >> bits) >> 1 >> (63 - bits))) & (partitions - 1); });
     } else {
       fill([&](std::size_t i) { return integerPartition(key(i) / partitions, key(i) % partitions, partitions); });
     }

@@ -78,13 +78,21 @@ void decodeFixed(const char* from, T& value) {
   }
 }
 
-/// Copies into the string's existing storage, and mostly without the call to memcpy that assign() would make.
-[[gnu::flatten, gnu::always_inline]] inline void refill(std::string& text, std::string_view bytes) {
-  if (bytes.size() <= kShortString && text.capacity() == kShortString) {
-    // There is nothing to free, and a string of a constant length is made inline.
-    char* const room = std::construct_at(&text, "fifteen letters", kShortString)->data();
-    text.erase(bytes.size());
-    copyBytes(room, bytes);
+/// Gives a string that has nothing on the heap its full length. For a constant length, that takes no call.
+[[gnu::flatten]] inline char* fillShort(std::string& text) {
+  return std::construct_at(&text, "fifteen letters", kShortString)->data();
+}
+
+/// Copies into the string's existing storage, and mostly without the call to memcpy that assign() would make. It is
+/// quicker still for bytes that are known to be `padded` (see kTextPadding).
+[[gnu::always_inline]] inline void refill(std::string& text, std::string_view bytes, bool padded = false) {
+  if (bytes.size() - 1 < kShortString && text.capacity() == kShortString) [[likely]] {
+    using Block = std::array<char, kTextPadding>;
+    const Block block = padded ? loadRaw<Block>(bytes.data()) : Block();
+    char* const room = fillShort(text);
+    if (padded) storeRaw(room, block);
+    text.erase(bytes.size());  // it writes the closing zero
+    if (!padded) copyBytes(room, bytes);
   } else if (bytes.size() == text.size()) {
     copyBytes(text.data(), bytes);
   } else {
@@ -129,7 +137,7 @@ void encode(Bytes& out, const T& value) {
   } else if constexpr (FixedSize<T> && (!Canonical || std::is_empty_v<T>)) {
     encodeFixed(out.extend(kFixedSize<T>), value);
   } else if constexpr (kIs == Kind::string) {
-    writeText(out, value);
+    writeText(out, value, true);
   } else if constexpr (kIs == Kind::array) {
     for (const auto& element : elements(value)) encode<Canonical>(out, element);
   } else if constexpr (kIs == Kind::product) {
@@ -145,6 +153,19 @@ void encode(Bytes& out, const T& value) {
   } else if constexpr (kIs == Kind::serialized) {
     encode(out, true);  // serialize() may write nothing, and every value takes a byte
     SavingArchive<Canonical>(out).visit(value);
+  }
+}
+
+/// As `encode`, with no call for the members that most records have.
+template <class T>
+[[gnu::always_inline]] inline void encodeMember(Bytes& out, const T& value) {
+  if constexpr (kKind<T> == Kind::string) {
+    writeText(out, value, true);
+  } else if constexpr (KeyValue<T> && !FixedSize<T>) {
+    encodeMember(out, value.first);
+    encodeMember(out, value.second);
+  } else {
+    encode(out, value);
   }
 }
 
@@ -187,7 +208,11 @@ template <class T>
   if constexpr (FixedSize<T>) {
     decodeFixed(in.take(kFixedSize<T>), value);
   } else if constexpr (kKind<T> == Kind::string) {
-    refill(value, in.text());
+    const std::string_view text = in.text();
+    refill(value, text, in.remaining() >= kTextPadding);
+  } else if constexpr (KeyValue<T>) {
+    decodeMember(in, value.first);
+    decodeMember(in, value.second);
   } else {
     decode(in, value);
   }
@@ -197,17 +222,12 @@ template <class T>
 template <class T>
 void decode(Reader& in, T& value) {
   constexpr Kind kIs = kKind<T>;
-  if constexpr (FixedSize<T> || kIs == Kind::string) {
+  if constexpr (FixedSize<T> || kIs == Kind::string || KeyValue<T>) {
     decodeMember(in, value);
   } else if constexpr (kIs == Kind::array) {
     for (auto& element : elements(value)) decode(in, element);
   } else if constexpr (kIs == Kind::product) {
-    if constexpr (KeyValue<T>) {
-      decodeMember(in, value.first);
-      decodeMember(in, value.second);
-    } else {
-      forEachMember(value, [&](auto& member) { decode(in, member); });
-    }
+    forEachMember(value, [&](auto& member) { decode(in, member); });
   } else if constexpr (kIs == Kind::optional) {
     if (*in.take(1) == 0) {
       value.reset();

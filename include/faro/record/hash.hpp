@@ -38,8 +38,7 @@ inline std::uint64_t shortStringMask(std::size_t size, std::size_t word) {
   return loadRaw<std::uint64_t>(reinterpret_cast<const char*>(kMasks.data()) + (16 - size) + (8 * word));
 }
 
-/// A short string's bytes, padded with zeros, with no branch on its length. Every std::string has room
-/// for 16 bytes, since its inline buffer is that large.
+/// A short string's bytes, padded with zeros, with no branch on its length. It relies on kTextPadding.
 inline std::array<std::uint64_t, 2> shortStringWords(const std::string& text) {
   return {loadRaw<std::uint64_t>(text.data()) & shortStringMask(text.size(), 0),
           loadRaw<std::uint64_t>(text.data() + 8) & shortStringMask(text.size(), 1)};
@@ -128,6 +127,49 @@ std::uint64_t hashOf(const T& value) {
   return hash;
 }
 
+/// The fields that a serialize() saves, if they are a few numbers and short strings. Comparing these takes no buffer.
+// NOLINTBEGIN(readability-identifier-naming)
+struct FieldWords : SavingBase<FieldWords> {
+  template <class T>
+  void transfer(const T& field) {
+    if constexpr (kKind<T> == Kind::scalar && sizeof field <= sizeof(std::uint64_t)) {
+      std::uint64_t word = 0;
+      storeRaw(reinterpret_cast<char*>(&word), canonical(field));
+      add(word);
+    } else if constexpr (kKind<T> == Kind::string) {
+      if (field.size() > kShortString) whole = false;
+      if (!whole) return;
+      const auto [low, high] = shortStringWords(field);
+      add(low);
+      add(high | field.size() << 56);
+    } else {
+      whole = false;
+    }
+  }
+  void save_binary(const void* /*from*/, std::size_t /*count*/) { whole = false; }
+  void add(std::uint64_t word) {
+    if (count == words.size()) whole = false;
+    if (whole) words[count++] = word;
+  }
+
+  std::array<std::uint64_t, 8> words;
+  std::size_t count = 0;
+  bool whole = true;
+};
+// NOLINTEND(readability-identifier-naming)
+
+template <class T>
+[[gnu::flatten]] std::optional<bool> equalFields(const T& a, const T& b) {
+  FieldWords ours;
+  FieldWords theirs;
+  ours.visit(a);
+  if (ours.whole) theirs.visit(b);
+  if (!ours.whole || !theirs.whole) return std::nullopt;
+  bool equal = ours.count == theirs.count;
+  for (std::size_t i = 0; equal && i < ours.count; ++i) equal = ours.words[i] == theirs.words[i];
+  return equal;
+}
+
 template <class T>
 bool equalKeys(const T& a, const T& b) {
   constexpr Kind kIs = kKind<T>;
@@ -151,7 +193,8 @@ bool equalKeys(const T& a, const T& b) {
   } else if constexpr (kIs == Kind::container) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), equal);
   } else {
-    return canonicalBytes(a) == canonicalBytes<1>(b);
+    const std::optional<bool> quick = equalFields(a, b);
+    return quick ? *quick : canonicalBytes(a) == canonicalBytes<1>(b);
   }
 }
 

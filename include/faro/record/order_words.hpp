@@ -37,7 +37,18 @@ std::uint64_t scalarWord(T value) {
   }
 }
 
-/// Walks a key up to the word at a given depth.
+template <class T>
+struct LacksOwnLess {
+  static constexpr bool kWhole = false;
+  static constexpr bool kAccepts = !HasOwnLess<T>;
+};
+
+/// Whether words can at best guess a key's order, since it or a part of it has its own `<`.
+template <class T>
+concept HasOpaqueOrder = !holdsThroughout<LacksOwnLess, T>();
+
+/// Walks a key up to the word at a given depth. If it `Guesses`, it takes a class's own `<` to go member by member.
+template <bool Guesses = false>
 class WordFinder {
  public:
   explicit WordFinder(std::size_t depth) : skip_(depth) {}
@@ -60,14 +71,32 @@ class WordFinder {
       return walkBytes(reinterpret_cast<const char*>(&value), sizeof value, kSigns);
     } else if constexpr (kKind<T> == Kind::array) {
       return std::all_of(elements(value).begin(), elements(value).end(), [&](const auto& part) { return walk(part); });
-    } else if constexpr (kKind<T> == Kind::product && !HasOwnLess<T>) {
+    } else if constexpr (kKind<T> == Kind::product && (Guesses || !HasOwnLess<T>)) {
       return std::apply([&](const auto&... member) { return (walk(member) && ...); }, members(value));
+    } else if constexpr (kKind<T> == Kind::serialized && Guesses) {
+      FieldWalker fields(*this);
+      fields.visit(value);
+      return fields.goesOn;
     } else {
       return false;
     }
   }
 
  private:
+  // NOLINTBEGIN(readability-identifier-naming): Boost's archive concept sets these names.
+  struct FieldWalker : SavingBase<FieldWalker> {
+    explicit FieldWalker(WordFinder& owner) : finder(owner) {}
+    template <class T>
+    void transfer(const T& field) {
+      goesOn = goesOn && finder.walk(field);
+    }
+    void save_binary(const void* /*from*/, std::size_t /*count*/) { goesOn = false; }
+
+    WordFinder& finder;
+    bool goesOn = true;
+  };
+  // NOLINTEND(readability-identifier-naming)
+
   bool stopAt(std::uint64_t word) {
     word_ = word;
     found_ = true;
@@ -96,7 +125,7 @@ class WordFinder {
 
 template <class T>
 std::uint64_t firstWord(const T& key) {
-  WordFinder finder(0);
+  WordFinder<> finder(0);
   finder.walk(key);
   return finder.word();
 }

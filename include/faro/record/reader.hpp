@@ -26,14 +26,15 @@ inline void writeLength(Bytes& out, std::size_t length) {
   }
 }
 
-[[gnu::always_inline]] inline void writeText(Bytes& out, std::string_view text) {
+/// Quicker for text that is known to be `padded` (see kTextPadding).
+[[gnu::always_inline]] inline void writeText(Bytes& out, std::string_view text, bool padded = false) {
   if (text.size() >= kLengthContinues) [[unlikely]] {
     writeLongText(out, text);
     return;
   }
   char* const to = out.extend(1 + text.size());
   *to = static_cast<char>(text.size());
-  copyBytes(to + 1, text);
+  padded ? copyPadded(to + 1, text) : copyBytes(to + 1, text);
 }
 
 void appendSorted(Bytes& out, std::vector<std::string> encodings);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -44,6 +45,14 @@ class Groups {
 
   Table& table() { return table_; }
 
+  /// Makes room for one side's rows at once. They may have few keys, so the table starts at no more than fits the
+  /// cache.
+  void expect(std::size_t rows) {
+    constexpr std::size_t kMostKeys = std::size_t{1} << 17;
+    table_.grow(std::min(rows, kMostKeys));
+    std::get<0>(sides_).arrivals.reserve(rows);
+  }
+
   /// Takes rows from the front, until there are none or it holds more than `limit` bytes. Returns how many.
   template <std::size_t Index = 0, class V>
   std::size_t add(std::span<std::pair<K, V>> rows, std::size_t limit) {
@@ -85,16 +94,19 @@ class Groups {
     arrivals.clear();
   }
 
+  /// A function that gives an entry's values.
   template <std::size_t Index = 0>
-  auto valuesOf(const Entry& entry) {
-    return std::span(std::get<Index>(sides_).grouped.data() + entry.second[Index].begin, entry.second[Index].count);
+  auto values() {
+    return [all = std::get<Index>(sides_).grouped.data()](const Entry& entry) {
+      return std::span(all + entry.second[Index].begin, entry.second[Index].count);
+    };
   }
 
   template <std::size_t Index = 0, class V>
   void moveValues(const Entry& entry, std::vector<V>& to) {
     to.clear();
     if (entry.second[Index].count > to.capacity()) to.reserve(entry.second[Index].count + 4);
-    for (auto& held : valuesOf<Index>(entry)) to.push_back(std::move(held.value));
+    for (auto& held : values<Index>()(entry)) to.push_back(std::move(held.value));
   }
 
   void clear() {

@@ -28,6 +28,7 @@ class HashJoin {
   using Entry = typename Groups<K, Right>::Entry;
 
  public:
+  void expect(std::size_t rows) { groups_.expect(rows); }
   std::size_t build(std::span<RightRow> rows, std::size_t limit) { return groups_.add(rows, limit); }
 
   void finishBuilding() { groups_.arrange(); }
@@ -36,11 +37,13 @@ class HashJoin {
   template <class IsLone, class Out>
   void probe(std::span<LeftRow> rows, const IsLone& isLone, const Out& out) {
     const Entry* entries = groups_.table().entries().data();
-    groups_.table().probe(rows, [&](const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
+    // What is captured by value can stay in registers.
+    groups_.table().probe(rows, [this, entries, isLone, out, valuesOf = groups_.values()](
+                                    const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
       if (entry != nullptr) {
         if constexpr (Kind.loneRight) matchedRight_[entry - entries] = 1;
         if constexpr (Kind.matches) {
-          for (const auto& right : groups_.valuesOf(*entry)) out(row.first, &row.second, &right.value);
+          for (const auto& right : valuesOf(*entry)) out(row.first, &row.second, &right.value);
         }
       }
       if constexpr (Kind.loneLeft) {
@@ -92,7 +95,7 @@ class HashJoin {
     if constexpr (Kind.loneRight) {
       for (std::size_t i = 0; i < entries.size(); ++i) {
         if (matchedRight_[i] != 0) continue;
-        for (const auto& right : groups_.valuesOf(entries[i])) out(entries[i].first, nullptr, &right.value);
+        for (const auto& right : groups_.values()(entries[i])) out(entries[i].first, nullptr, &right.value);
       }
     }
   }
@@ -111,7 +114,7 @@ void joinBuckets(const Task& task, const Out& out) {
     if (sides[1].extent().bytes <= sides[0].extent().bytes)
       return direct.join(task, sides[0], sides[1], mustFinish, out);
     return mirrored.join(task, sides[1], sides[0], mustFinish,
-                         [&](const K& key, auto right, auto left) { out(key, left, right); });
+                         [out](const K& key, auto right, auto left) { out(key, left, right); });
   });
 }
 

@@ -19,22 +19,22 @@ class KeySorter {
   /// The keys' indices in order, valid until the next call.
   template <class K>
   std::span<const std::uint32_t> sort(const Keys keys, const bool ascending) {
-    const std::uint64_t flip = ascending ? 0 : ~std::uint64_t{0};
-    const auto findWords = [=](std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words) {
-      bool any = false;
-      for (const std::uint32_t index : indices) {
-        WordFinder finder(OneWord<K> ? 0 : depth);
-        finder.walk(keys.at<K>(index));
-        words[index] = finder.word() ^ flip;
-        any |= finder.found();
-      }
-      return any;
-    };
     const auto less = [=](std::uint32_t a, std::uint32_t b) {
       return ascending ? lessKey(keys.at<K>(a), keys.at<K>(b)) : lessKey(keys.at<K>(b), keys.at<K>(a));
     };
-    return sort(keys.count, {.findWords = findWords, .less = less, .oneWord = OneWord<K>});
+    if constexpr (HasOpaqueOrder<K>) {
+      // Most classes compare their members in turn, and checking that order costs far less than finding it.
+      if (guessesHold_) {
+        const auto order = sortByWords<K, true>(keys, ascending, less);
+        guessesHold_ = isStableOrder(order, less);
+        if (guessesHold_) return order;
+      }
+    }
+    return sortByWords<K, false>(keys, ascending, less);
   }
+
+  /// Forgets that a guess has failed.
+  void guessAgain() { guessesHold_ = true; }
 
  private:
   struct Order {
@@ -44,12 +44,30 @@ class KeySorter {
     bool oneWord;
   };
 
+  template <class K, bool Guesses>
+  std::span<const std::uint32_t> sortByWords(const Keys keys, const bool ascending, IndexLess less) {
+    const std::uint64_t flip = ascending ? 0 : ~std::uint64_t{0};
+    const auto findWords = [=](std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words) {
+      bool any = false;
+      for (const std::uint32_t index : indices) {
+        WordFinder<Guesses> finder(OneWord<K> ? 0 : depth);
+        finder.walk(keys.at<K>(index));
+        words[index] = finder.word() ^ flip;
+        any |= finder.found();
+      }
+      return any;
+    };
+    return sort(keys.count, {.findWords = findWords, .less = less, .oneWord = OneWord<K>});
+  }
+
+  static bool isStableOrder(std::span<const std::uint32_t> indices, IndexLess less);
   std::span<const std::uint32_t> sort(std::size_t count, const Order& order);
   void sortFrom(std::size_t depth, std::span<std::uint32_t> indices, const Order& order);
 
   WordSorter sorter_;
   PageVector<std::uint32_t> indices_;
   PageVector<std::uint64_t> words_;
+  bool guessesHold_ = true;
 };
 
 }  // namespace faro::detail

@@ -26,7 +26,8 @@ class HashSlots {
   /// that a whole block's cache misses overlap.
   void guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
              std::size_t entryBytes) const;
-  HashSlots larger() const;
+  /// Empty slots for at least so many entries, and for more than these take.
+  HashSlots largerFor(std::size_t entries) const;
   void clear();
   /// Adds entries whose keys are known to differ, numbered from `first`.
   void place(std::span<const std::uint64_t> hashes, std::size_t first);
@@ -51,7 +52,7 @@ class KeyTable {
   /// Calls `visit(row, entry, insert)` for each row in turn until that returns false, and gives the number of rows
   /// for which it returned true. `entry` is null for a new key, which `insert(value)` adds unless the table is full.
   template <class Row, class Visit>
-  std::size_t probe(std::span<Row> rows, const Visit& visit) {
+  std::size_t probe(std::span<Row> rows, const Visit visit) {
     Block block;
     entries_.reserve(slots_.capacity());
     Entry* const entries = entries_.data();
@@ -84,8 +85,9 @@ class KeyTable {
     return rows.size();
   }
 
-  void grow() {
-    slots_ = slots_.larger();
+  /// Makes room for more entries, and for at least `wanted`.
+  void grow(std::size_t wanted = 0) {
+    slots_ = slots_.largerFor(wanted);
     std::array<std::uint64_t, kBlock> hashes;
     for (std::size_t first = 0; first < entries_.size(); first += kBlock) {
       const std::size_t count = std::min(kBlock, entries_.size() - first);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -24,6 +25,7 @@ class BucketSorter {
 
   void run() {
     for (auto [partition, end] = task_.partitions(); partition < end; ++partition) {
+      sorter_.guessAgain();  // so that no partition's work depends on which others share its task
       const Slice whole = task_.node.input().slice(partition);
       forEachBucket(runtime_, {&whole, 1}, [&](std::span<const Slice> bucket) { sort(bucket[0]); });
     }
@@ -41,12 +43,29 @@ class BucketSorter {
       split(bucket, extent);
       return;
     }
-    const Keys keys = Batch::of(std::span(rows_).first(extent.rows)).keys();
-    const std::span<const std::uint32_t> order = sorter_.sort<K>(keys, ascending_);
-    emit_.generate(order.size(), [rows = rows_.data(), order](Row& row, std::size_t i) {
-      assignValue(row, std::move(rows[order[i]]));
-    });
+    passInOrder(std::span(rows_).first(extent.rows));
     if (std::min(heapSeen_, rows_.size() * largestHeap_) > kernelBytes(runtime_) / 2) dropRows();
+  }
+
+  // Data often comes in order, or against it, and any other is found out within a few rows.
+  void passInOrder(const std::span<Row> rows) {
+    const auto falls = [ascending = ascending_](const Row& a, const Row& b) {
+      return ascending ? lessKey(b.first, a.first) : lessKey(a.first, b.first);
+    };
+    const auto pass = [&](const auto indexAt) {
+      emit_.generate(rows.size(), [=](Row& row, std::size_t i) { assignValue(row, std::move(rows[indexAt(i)])); });
+    };
+    const bool inOrder = std::ranges::adjacent_find(rows, falls) == rows.end();
+    if (inOrder && FixedSize<Row> && rows.size() >= kMostBatchRecords) {  // a later step cannot make these grow
+      emit_.flush();
+      passAll(task_.comm(), Batch::of(rows), task_.out);
+    } else if (inOrder) {
+      pass(std::identity());
+    } else if (std::ranges::adjacent_find(rows, std::not_fn(falls)) == rows.end()) {
+      pass([last = rows.size() - 1](std::size_t i) { return last - i; });
+    } else {
+      pass([order = sorter_.sort<K>(Batch::of(rows).keys(), ascending_)](std::size_t i) { return order[i]; });
+    }
   }
 
   bool load(const Slice& bucket, Extent extent) {

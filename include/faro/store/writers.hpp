@@ -28,7 +28,8 @@ class RunWriter {
 /// Deals rows into buckets. Each bucket has a small page, which goes to the sink when it is full.
 class BucketWriter {
  public:
-  BucketWriter(MemoryPool& pool, std::size_t buckets, RunSink sink);
+  /// A flush starts at the bucket `lead`. Ranks give their own, so that they do not all send to the same one at once.
+  BucketWriter(MemoryPool& pool, std::size_t buckets, std::size_t lead, RunSink sink);
 
   void add(const Rows& rows, const std::uint32_t* buckets);
   void flush();
@@ -52,6 +53,7 @@ class BucketWriter {
   Arena arena_;
   std::size_t arenaLimit_;
   std::size_t pageBytes_;
+  std::size_t lead_;
   std::size_t width_ = 0;
   std::vector<Page> pages_;
   std::vector<std::uint32_t> counts_;  // of rows that vary in width

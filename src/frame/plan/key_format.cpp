@@ -131,7 +131,7 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
 #pragma GCC unroll 2
     for (std::size_t i = 0, row = first; i < keys.count; ++i, ++row) {
       if constexpr (std::is_same_v<Cell, std::string_view>) {
-        refill(keys.text(i), cellAt(row));
+        refill(keys.text(i), cellAt(row), true);
       } else {
         *reinterpret_cast<std::uint64_t*>(keys.at(i)) = scalarWord(cellAt(row)) ^ flip;
       }
@@ -153,7 +153,7 @@ void KeyFormat::packParts(std::span<const ColumnPtr> columns, std::size_t first,
   for (std::size_t index = 0; index < parts_.size(); ++index)
     putPart(parts_[index], endsBare_ && index + 1 == parts_.size(), *columns[index], first, ends);
   start = buffer.data();
-  for (std::size_t i = 0; i < to.count; start += rooms[i++]) refill(to.text(i), {start, ends[i]});
+  for (std::size_t i = 0; i < to.count; start += rooms[i++]) refill(to.text(i), {start, ends[i]}, true);
 }
 
 std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {

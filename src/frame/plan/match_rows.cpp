@@ -18,7 +18,7 @@ class Output {
     constexpr bool kHasRight = !std::is_null_pointer_v<Right>;
     if (!(kHasLeft && kHasRight ? kind_.matches : (kHasLeft ? kind_.loneLeft : kind_.loneRight))) return;
     Match& match = emit_.slot();
-    if (usesKeys_) assignFrom(match.key, key);
+    if (usesKeys_) assignValue(match.key, key);
     set(match.left, left);
     set(match.right, right);
     match.hasLeft = kHasLeft;
@@ -49,7 +49,7 @@ class Output {
     const UnpackMatches& unpack;
   };
 
-  static void set(V& side, const V* value) { assignFrom(side, *value); }
+  static void set(V& side, const V* value) { assignValue(side, *value); }
   static void set(V& side, std::nullptr_t /*missing*/) { side = V(); }
 
   Pass pass_;

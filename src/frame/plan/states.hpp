@@ -69,6 +69,7 @@ class StateMerger {
   template <class T, class Merge>
   [[gnu::always_inline]] static void fold(char* state, const Cells others, const Merge& merge) {
     T total = loadRaw<T>(state);
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < others.count; ++i) total = merge(total, loadRaw<T>(others.at(i)));
     storeRaw(state, total);
   }

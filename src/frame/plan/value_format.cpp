@@ -65,10 +65,10 @@ void ValueFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, Ca
     if (hasText_) {
       row.clear();
       row.append(bytes);
-      for (const Column* column : texts) writeText(row, column->get<std::string_view>(first + i));
+      for (const Column* column : texts) writeText(row, column->get<std::string_view>(first + i), true);
       bytes = row.view();
     }
-    refill(to.text(i), bytes);
+    refill(to.text(i), bytes, true);
   }
 }
 

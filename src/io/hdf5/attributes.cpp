@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "faro/record/codec.hpp"
+#include "faro/record/reader.hpp"
 #include "io/hdf5/conversion.hpp"
 
 namespace faro::detail::hdf5 {
@@ -17,12 +17,18 @@ std::vector<T> valuesOf(hid_t attribute) {
   if (all.bytes == 0) return {};
   const Conversion conversion = Conversion::between(all, shapeOf<std::vector<T>>());
   const Handle type = typeOf(element);
-  std::vector<char> raw(all.bytes);
+  Bytes raw;
+  std::fill_n(raw.reset(all.bytes), all.bytes, 0);
   const Reclaimer reclaimer(type, space, raw.data());
   check(H5Aread(attribute, type, raw.data()));
   Bytes bytes;
   conversion.append(raw.data(), 0, 1, bytes);
-  return decoded<std::vector<T>>(bytes.view());
+  Reader in(bytes.view());
+  // HDF5 has allocated these strings, and so they are not padded.
+  using Cell = std::conditional_t<std::is_same_v<T, std::string>, std::string_view, T>;
+  std::vector<T> values(in.length());
+  for (T& value : values) value = loadRaw<Cell>(in.take(sizeof(Cell)));
+  return values;
 }
 
 std::optional<Attribute::Values> readValues(hid_t attribute) {
@@ -71,11 +77,7 @@ void writeAttribute(hid_t object, const std::string& name, const std::vector<T>&
 
 Attributes readAttributes(hid_t object) {
   std::vector<std::string> names;
-  const auto collect = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* data) -> herr_t {
-    static_cast<std::vector<std::string>*>(data)->emplace_back(name);
-    return 0;
-  };
-  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, kCollectName, &names));
   Attributes attributes;
   for (const std::string& name : names) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));

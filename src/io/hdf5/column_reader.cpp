@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <memory_resource>
 #include <optional>
 
 #include "io/hdf5/attributes.hpp"
-#include "io/hdf5/files.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
@@ -15,36 +13,6 @@ namespace {
 constexpr double kMostRowBytes = 0x1p36;
 constexpr std::size_t kLeastFetchBytes = std::size_t{32} << 10;
 constexpr std::size_t kMostHeapBytes = std::size_t{2} << 20;
-
-/// Where HDF5 puts strings and lists. Their sizes show only as they are read, so it refuses them past a limit.
-class Heap {
- public:
-  explicit Heap(std::size_t limit) : left_(limit) {}
-
-  bool overflowed() const { return overflowed_; }
-  Handle transferProperties() {
-    const auto allocate = [](std::size_t bytes, void* self) noexcept { return static_cast<Heap*>(self)->take(bytes); };
-    Handle properties(H5Pcreate(H5P_DATASET_XFER));
-    check(H5Pset_vlen_mem_manager(properties, allocate, this, [](void* /*memory*/, void* /*self*/) {}, nullptr));
-    return properties;
-  }
-
- private:
-  void* take(std::size_t bytes) noexcept {
-    overflowed_ = overflowed_ || bytes > left_;
-    if (overflowed_) return nullptr;
-    left_ -= bytes;
-    try {
-      return memory_.allocate(bytes);
-    } catch (const std::bad_alloc&) {
-      return nullptr;
-    }
-  }
-
-  std::pmr::monotonic_buffer_resource memory_;
-  std::size_t left_;
-  bool overflowed_ = false;
-};
 
 Layout pickFields(const Layout& layout, const Names& fields) {
   if (fields.empty()) return layout;
@@ -62,36 +30,49 @@ Layout pickFields(const Layout& layout, const Names& fields) {
 
 }  // namespace
 
-ColumnReader::ColumnReader(hid_t file, const std::string& path, const Hdf5Column& column, bool raw,
-                           std::size_t cacheLimit, GlobalHeap::ByFile& heaps)
-    : where_(fmt::format("the dataset {:?} in {}", column.dataset, path)) {
-  const std::string& name = column.dataset;
-  if (kindOf(file, name) != H5I_DATASET) failNoDataset(file, path, name);
+ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw)
+    : name_(column.dataset),
+      where_(fmt::format("the dataset {:?} in {}", name_, file.path())),
+      dataset_(file.dataset(name_)) {
   withContext(where_, [&] {
-    dataset_ = Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
     dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
-    chunk_ = chunkOf(dataset_);
-    const Layout element = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
+    // Only a contiguous dataset has an offset, and that is far cheaper to ask for than the properties.
+    if (H5Dget_offset(dataset_) == HADDR_UNDEF) chunk_ = chunkOf(dataset_);
+    element_ = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
     const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
-    auto bytes = static_cast<double>(element.bytes);
+    auto bytes = static_cast<double>(element_.bytes);
     for (const hsize_t length : across) bytes *= static_cast<double>(length);
     if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
-    row_ = arrayOf(element, across);
+    row_ = arrayOf(element_, across);
     conversion_ = Conversion::between(row_, column.shape, raw ? std::nullopt : packingOf(dataset_));
-    type_ = typeOf(element);
-    if (!chunk_.empty()) cacheChunks(file, name, cacheLimit);
-    if (cacheLimit == 0) return;
-    if (element.form == Layout::Form::text) {
-      strings_ = StringReader::open(dataset_, row_.bytes / element.bytes, cacheLimit, heaps);
-    } else if (!hasPointers() && check(H5Tequal(Handle(H5Dget_type(dataset_)), type_)) > 0) {
-      chunks_ = ChunkReader::open(dataset_, element.bytes, cacheLimit);
-      if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
-    }
+    type_ = typeOf(element_);
   });
 }
 
+void ColumnReader::startReading(OpenFile& file, std::uint64_t end, std::size_t cacheLimit, GlobalHeap::ByFile& heaps) {
+  aheadUpTo_ = end;
+  withContext(where_, [&] {
+    if (!chunk_.empty()) cacheChunks(file, cacheLimit);
+    if (element_.form == Layout::Form::text) {
+      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, cacheLimit, heaps);
+      return;
+    }
+    if (hasPointers()) return;
+    const Handle stored(H5Dget_type(dataset_));
+    const bool isAsStored = check(H5Tequal(stored, type_)) > 0;
+    if (!isAsStored) picker_ = MemberPicker::between(stored, element_);
+    if (!chunk_.empty() && (isAsStored || picker_))
+      chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), cacheLimit);
+    if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
+  });
+}
+
+std::size_t ColumnReader::fetchedRowBytes() const {
+  return picker_ ? row_.bytes / element_.bytes * picker_->storedBytes() : row_.bytes;
+}
+
 // Rows are read a few at a time, so all the chunks that one row crosses must stay in HDF5's cache.
-void ColumnReader::cacheChunks(hid_t file, const std::string& name, std::size_t limit) {
+void ColumnReader::cacheChunks(OpenFile& file, std::size_t limit) {
   constexpr std::size_t kSlotsPerChunk = 8;
   constexpr std::size_t kHeapReferenceGrowth = 2;  // a string is a pointer in memory, and twice that in a chunk
   std::size_t chunkBytes = H5Tget_size(Handle(H5Dget_type(dataset_))) * chunk_[0] * kHeapReferenceGrowth;
@@ -103,8 +84,10 @@ void ColumnReader::cacheChunks(hid_t file, const std::string& name, std::size_t 
   const std::size_t chunks = std::max<std::size_t>(1, std::min(across, kHeapReferenceGrowth * limit / chunkBytes));
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   check(H5Pset_chunk_cache(access, (kSlotsPerChunk * chunks) + 1, chunks * chunkBytes, 1));
-  dataset_.close();  // a dataset keeps the cache that it was first opened with
-  dataset_ = Handle(H5Dopen2(file, name.c_str(), access));
+  // A dataset keeps the cache that it was first opened with.
+  file.closeDatasets();
+  dataset_.close();
+  dataset_ = Handle(H5Dopen2(file, name_.c_str(), access));
 }
 
 std::vector<std::string> ColumnReader::checkReadable(const std::string& path, std::uint64_t begin,
@@ -114,40 +97,56 @@ std::vector<std::string> ColumnReader::checkReadable(const std::string& path, st
   return others;
 }
 
-void ColumnReader::fetch(std::uint64_t first, std::size_t count, hid_t transfer) {
+void ColumnReader::fetch(std::uint64_t first, std::size_t count) {
+  rawFirst_ = rawEnd_ = first;
+  char* const raw = raw_.reset(count * row_.bytes);
+  if (raw_.empty()) return;
+  if (picker_) {
+    stored_.reset(count * fetchedRowBytes());
+    readAs(picker_->storedType(), first, count, stored_);
+    picker_->pick(stored_.view(), raw);
+  } else if (const auto bytes = strings_ ? strings_->read(dataset_, first, count, raw) : std::nullopt) {
+    heapBytes_ = *bytes;
+  } else {
+    if (hasPointers())
+      heap_ = std::make_unique<ReadHeap>(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
+    readAs(type_, first, count, raw_);
+    if (row_.hasText() && heap_) heapBytes_ = heap_->used();
+  }
+}
+
+void ColumnReader::readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to) {
+  if (chunks_ && chunks_->read(dataset_, first, count, to.data())) return;
   Dimensions start(dimensions_.size());
   Dimensions box = dimensions_;
   if (!box.empty()) {
     start[0] = first;
     box[0] = count;
   }
-  rawFirst_ = rawEnd_ = first;
-  char* raw = raw_.reset(count * row_.bytes);
-  if (raw_.empty() || (chunks_ && chunks_->read(dataset_, first, count, raw)) ||
-      (strings_ && strings_->read(dataset_, first, count, raw)))
-    return;
   // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
-  if (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF) std::memset(raw, 0, raw_.size());
-  check(H5Dread(dataset_, type_, spaceOf(box), selectBox(dataset_, start, box), transfer, raw));
+  if (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF) std::memset(to.data(), 0, to.size());
+  check(H5Dread(dataset_, type, spaceOf(box), selectBox(dataset_, start, box), heap_ ? heap_->transfer() : H5P_DEFAULT,
+                to.data()));
 }
 
 std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
-  Heap heap(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
+  heap_.reset();
   std::string_view bytes;
   try {
     if (hasPointers()) {
-      fetch(first, count, heap.transferProperties());
+      fetch(first, count);
     } else if (first < rawFirst_ || first + count > rawEnd_) {
       const std::uint64_t ahead =
-          std::min(first + (kLeastFetchBytes / std::max<std::size_t>(1, row_.bytes)), aheadUpTo_);
+          std::min(first + (kLeastFetchBytes / std::max<std::size_t>(1, fetchedRowBytes())), aheadUpTo_);
       const std::uint64_t end = std::max(first + count, ahead);
-      fetch(first, end - first, H5P_DEFAULT);
+      fetch(first, end - first);
       rawEnd_ = end;
     }
     bytes = raw_.view().substr((first - rawFirst_) * row_.bytes, count * row_.bytes);
     if (!conversion_.copies) convert(bytes.data(), first, count);
+    if (!row_.hasText()) heap_.reset();  // lists are copied, and only strings are viewed
   } catch (const Error& error) {
-    if (heap.overflowed()) return std::nullopt;
+    if (heap_ && heap_->overflowed()) return std::nullopt;
     fail("{}: {}", where_, error.what());
   }
   return Run{.bytes = conversion_.copies ? bytes : converted_.view(), .count = count};

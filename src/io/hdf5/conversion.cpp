@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 
+#include "core/byte_search.hpp"
 #include "faro/core/error.hpp"
 #include "faro/record/reader.hpp"
 
@@ -33,8 +34,14 @@ Conversion ofVaryingSize(One one) {
 /// To a string or an array of char, from whatever `textAt` reads.
 template <class TextAt>
 Match textTo(const Shape& to, TextAt textAt) {
-  if (to.form == To::text)
-    return ofVaryingSize([textAt](const char* from, Bytes& out) { writeText(out, textAt(from)); });
+  if (to.form == To::text) {
+    return Conversion{.bytes = sizeof(std::string_view), .fixed = [textAt](const Strided& given) {
+                        const Strided values = given;  // which the stores below cannot alias
+                        const TextAt local = textAt;
+                        for (std::size_t i = 0; i < values.count; ++i)
+                          storeRaw(values.to + (i * values.toStep), local(values.from + (i * values.fromStep)));
+                      }};
+  }
   if (to.form != To::character && (to.form != To::array || to.parts[0].form != To::character)) return std::nullopt;
   return Conversion{.bytes = to.bytes, .fixed = [textAt, room = to.bytes](const Strided& values) {
                       for (std::size_t i = 0; i < values.count; ++i) {
@@ -46,42 +53,35 @@ Match textTo(const Shape& to, TextAt textAt) {
                     }};
 }
 
+/// Drops the zeros at the end, 16 bytes at a time, so that short strings of any length take the same branches.
 Match fixedTextTo(const Shape& to, std::size_t bytes) {
-  const auto textAt = [bytes](const char* from) {
-    if (bytes > 0 && from[bytes - 1] != 0) return std::string_view(from, bytes);
-    std::size_t size = bytes;
-    for (; size >= sizeof(std::uint64_t); size -= sizeof(std::uint64_t)) {
-      if (const auto last = loadRaw<std::uint64_t>(from + size - sizeof(std::uint64_t)); last != 0)
-        return std::string_view(from, size - (std::countl_zero(last) / 8));
-    }
-    while (size > 0 && from[size - 1] == 0) --size;
-    return std::string_view(from, size);
-  };
-  if (to.form != To::text || bytes >= kLengthContinues) return textTo(to, textAt);
-  // Each is copied with its padding, which the next then overwrites.
-  return Conversion{.varying = [=](const char* from, std::size_t step, std::size_t count, Bytes& out) {
-    std::vector<std::uint8_t> sizes(count);
-    std::ranges::generate(sizes,
-                          [=, text = from]() mutable { return textAt(std::exchange(text, text + step)).size(); });
-    char* at = out.extend(count * (1 + bytes));
-    for (const std::size_t width = bytes; const std::uint8_t size : sizes) {
-      *at = static_cast<char>(size);
-      copyBytes(at + 1, {std::exchange(from, from + step), width});
-      at += 1 + size;
-    }
-    out.truncate(at - out.data());
-  }};
+  if (bytes == 0) return textTo(to, [](const char* /*from*/) { return std::string_view(); });
+  constexpr std::uint64_t kWholeBlock = (std::uint64_t{1} << kTextPadding) - 1;
+  const std::size_t last = (bytes - 1) / kTextPadding * kTextPadding;
+  const std::uint64_t inLast = (std::uint64_t{1} << (bytes - last)) - 1;
+  return textTo(to, [=](const char* from) {
+    std::size_t start = last;
+    std::uint64_t used = ~findBytes<kTextPadding>(from + start, 0) & inLast;
+    while (start > 0 && used == 0) used = findBytes<kTextPadding>(from + (start -= kTextPadding), 0) ^ kWholeBlock;
+    // Finding the lowest bit is quicker than the highest, and the two differ only if a zero is inside the text.
+    if ((used & (used + 1)) != 0) [[unlikely]]
+      return std::string_view(from, start + std::bit_width(used));
+    return std::string_view(from, start + std::countr_one(used));
+  });
 }
 
 Match enumNameTo(const Shape& to, const Layout& from) {
   const ConvertNumbers widen = numberConversion({from.number, from.bytes}, {To::signedInteger, sizeof(std::int64_t)});
-  return textTo(to, [widen, names = from.enumNames](const char* at) -> std::string_view {
-    std::int64_t value = 0;
-    widen({.from = at, .fromStep = 0, .to = reinterpret_cast<char*>(&value), .toStep = 0, .count = 1}, nullptr);
-    const auto found = names.find(value);
-    if (found == names.end()) fail("the enum has no name for the value {}", value);
-    return found->second;
-  });
+  return textTo(
+      to,
+      [widen,
+       names = std::make_shared<const decltype(from.enumNames)>(from.enumNames)](const char* at) -> std::string_view {
+        std::int64_t value = 0;
+        widen({.from = at, .fromStep = 0, .to = reinterpret_cast<char*>(&value), .toStep = 0, .count = 1}, nullptr);
+        const auto found = names->find(value);
+        if (found == names->end()) fail("the enum has no name for the value {}", value);
+        return found->second;
+      });
 }
 
 /// A value's parts, each `offset` bytes into it.
@@ -90,13 +90,15 @@ struct Part {
   Conversion conversion;
 };
 
-Conversion joined(const std::vector<Part>& parts, const Shape& to) {
-  if (to.bytes == 0) {
+Conversion joined(const std::vector<Part>& parts) {
+  if (std::ranges::any_of(parts, [](const Part& part) { return part.conversion.bytes == 0; })) {
     return ofVaryingSize([parts](const char* from, Bytes& out) {
       for (const Part& part : parts) part.conversion.append(from + part.offset, 0, 1, out);
     });
   }
-  return {.bytes = to.bytes,
+  std::size_t bytes = 0;
+  for (const Part& part : parts) bytes += part.conversion.bytes;
+  return {.bytes = bytes,
           .copies = std::ranges::all_of(parts, [](const Part& part) { return part.conversion.copies; }),
           .fixed = [parts](const Strided& values) {
             Strided column = values;
@@ -108,14 +110,14 @@ Conversion joined(const std::vector<Part>& parts, const Shape& to) {
           }};
 }
 
-Conversion repeated(const Conversion& element, std::size_t step, std::size_t length, const Shape& to) {
-  if (to.bytes == 0) {
-    return ofVaryingSize([=, isList = to.form == To::list](const char* from, Bytes& out) {
+Conversion repeated(const Conversion& element, std::size_t step, std::size_t length, bool isList) {
+  if (isList || element.bytes * length == 0) {
+    return ofVaryingSize([=](const char* from, Bytes& out) {
       if (isList) writeLength(out, length);
       element.append(from, step, length, out);
     });
   }
-  return {.bytes = to.bytes, .copies = element.copies, .fixed = [=](const Strided& values) {
+  return {.bytes = element.bytes * length, .copies = element.copies, .fixed = [=](const Strided& values) {
             const bool dense = values.fromStep == step * length && values.toStep == element.bytes * length;
             for (std::size_t i = 0; i < (dense ? 1 : values.count); ++i) {
               element.fixed({.from = values.from + (i * values.fromStep),
@@ -162,7 +164,7 @@ class Matcher {
       const std::size_t length = productOf(axes.first(taken));
       if (to.form == To::array && to.length != length) continue;
       if (const Match inner = match(element, axes.subspan(taken), to.parts[0])) {
-        return repeated(*inner, element.bytes * productOf(axes.subspan(taken)), length, to);
+        return repeated(*inner, element.bytes * productOf(axes.subspan(taken)), length, to.form == To::list);
       }
     }
     return std::nullopt;
@@ -218,7 +220,7 @@ class Matcher {
       if (!inner) return std::nullopt;
       parts.push_back({.offset = std::exchange(offset, offset + member.bytes), .conversion = *inner});
     }
-    return joined(parts, to);
+    return joined(parts);
   }
 
   std::optional<Packing> packing_;

@@ -10,7 +10,8 @@
 
 namespace faro::detail::hdf5 {
 
-/// Turns values in a Layout into the encoding of a Shape.
+/// Turns values in a Layout into the encoding of a Shape, as `decodeRead` takes it. A string becomes a view of where it
+/// is. The values that it converts must be in a Bytes, or padded likewise.
 struct Conversion {
   /// Throws if the two do not match.
   static Conversion between(const Layout& from, const Shape& to, const std::optional<Packing>& packing = {});

@@ -114,13 +114,36 @@ Handle openToRead(const std::string& path) {
   }
 }
 
+H5I_type_t OpenFile::kindOf(const std::string& name) {
+  if (!datasets_.contains(name)) {
+    hid_t object = H5Oopen(file_, name.c_str(), H5P_DEFAULT);
+    if (object < 0 && !datasets_.empty()) {  // links to other files may have used up the descriptors
+      closeDatasets();
+      object = H5Oopen(file_, name.c_str(), H5P_DEFAULT);
+    }
+    if (object < 0) return H5I_BADID;
+    Handle opened(object);
+    if (const H5I_type_t kind = H5Iget_type(opened); kind != H5I_DATASET) return kind;
+    datasets_.emplace(name, std::move(opened));
+  }
+  return H5I_DATASET;
+}
+
+Handle OpenFile::dataset(const std::string& name) {
+  if (kindOf(name) != H5I_DATASET) failNoDataset(file_, path_, name);
+  return datasets_.at(name).share();
+}
+
+std::vector<std::string> linksIn(hid_t file, const std::string& group) {
+  std::vector<std::string> names;
+  check(
+      H5Literate_by_name(file, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, kCollectName, &names, H5P_DEFAULT));
+  return names;
+}
+
 std::vector<std::string> objectsIn(hid_t file) {
   std::vector<std::string> names = {""};
-  const auto collect = [](hid_t /*group*/, const char* name, const auto* /*link*/, void* data) -> herr_t {
-    static_cast<std::vector<std::string>*>(data)->emplace_back(name);
-    return 0;
-  };
-  check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, collect, &names));
+  check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, kCollectName, &names));
   std::erase_if(names, [&](const std::string& name) {
     const H5I_type_t kind = kindOf(file, "./" + name);
     return kind != H5I_DATASET && kind != H5I_GROUP;

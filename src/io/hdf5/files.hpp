@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,27 @@ namespace faro::detail::hdf5 {
 
 Handle openToRead(const std::string& path);
 
+/// A file to read. It opens each dataset once, since that takes longer than most questions about it do.
+class OpenFile {
+ public:
+  explicit OpenFile(std::string path) : path_(std::move(path)), file_(openToRead(path_)) {}
+
+  operator hid_t() const { return file_; }
+  const std::string& path() const { return path_; }
+  /// H5I_BADID if nothing has that name.
+  H5I_type_t kindOf(const std::string& name);
+  /// Throws unless it is a dataset.
+  Handle dataset(const std::string& name);
+  void closeDatasets() { datasets_.clear(); }
+
+ private:
+  std::string path_;
+  Handle file_;
+  std::map<std::string, Handle> datasets_;
+};
+
+/// The names of the links in a group, in order.
+std::vector<std::string> linksIn(hid_t file, const std::string& group);
 /// All the groups and datasets in a file or group, as "/", "/a", "/a/b" and so on.
 std::vector<std::string> objectsIn(hid_t file);
 /// H5I_DATASET, H5I_GROUP and so on, or H5I_BADID if nothing has that name.

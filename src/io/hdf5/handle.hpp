@@ -34,6 +34,11 @@ class Handle {
   }
 
   operator hid_t() const { return id_; }
+  /// Another owner of the same identifier.
+  Handle share() const {
+    check(H5Iinc_ref(id_));
+    return Handle(id_);
+  }
   /// For what was written, where closing can fail.
   void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
@@ -65,6 +70,13 @@ Dimensions chunkOf(hid_t dataset);
 Handle spaceOf(const Dimensions& dimensions);
 /// The dataset's space, with a box selected.
 Handle selectBox(hid_t dataset, const Dimensions& start, const Dimensions& count);
+
+/// For the functions that iterate over links or attributes. It adds each name to a vector of strings.
+inline constexpr auto kCollectName = [](hid_t /*object*/, const char* name, const auto* /*info*/,
+                                        void* names) -> herr_t {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+};
 
 /// Calls one of the functions that give a name's length when there is no buffer for it.
 template <class Get>

@@ -74,6 +74,10 @@ bool Layout::hasPointers() const {
   return form == Form::text || form == Form::list || std::ranges::any_of(parts, &Layout::hasPointers);
 }
 
+bool Layout::hasText() const {
+  return form == Form::text || form == Form::fixedText || std::ranges::any_of(parts, &Layout::hasText);
+}
+
 std::string Layout::text() const {
   std::string list;
   switch (form) {

@@ -26,6 +26,7 @@ struct Layout {
 
   /// Whether it holds pointers to strings or lists.
   bool hasPointers() const;
+  bool hasText() const;
   /// h5py's booleans are an enum of FALSE and TRUE.
   bool isBoolean() const {
     return number == Shape::Form::boolean || (enumNames.size() == 2 && enumNames.begin()->second == "FALSE");

@@ -29,8 +29,8 @@ std::optional<StringReader> StringReader::open(hid_t dataset, std::size_t perRow
   return reader;
 }
 
-bool StringReader::read(hid_t dataset, std::uint64_t first, std::size_t count, char* to) {
-  if (!readReferences(dataset, first, count)) return false;
+std::optional<std::size_t> StringReader::read(hid_t dataset, std::uint64_t first, std::size_t count, char* to) {
+  if (!readReferences(dataset, first, count)) return std::nullopt;
   const auto lastUsed = std::exchange(inUse_, {});  // this read mostly starts in one of them
   std::size_t room = mostHeldBytes_;
   const auto collectionAt = [&](std::uint64_t address) {
@@ -42,19 +42,21 @@ bool StringReader::read(hid_t dataset, std::uint64_t first, std::size_t count, c
   };
   const GlobalHeap::Collection* collection = nullptr;
   std::uint64_t address = 0;
+  std::size_t total = 0;
   for (std::string_view left = references_.view(); !left.empty(); left.remove_prefix(sizeof(Reference))) {
     const auto reference = loadRaw<Reference>(left.data());
     const char* text = nullptr;
     if (reference.size > 0) {
       if (reference.collection != address) collection = collectionAt(address = reference.collection);
-      if (collection == nullptr || reference.index >= collection->objects.size()) return false;
+      if (collection == nullptr || reference.index >= collection->objects.size()) return std::nullopt;
       const auto [offset, size] = collection->objects[reference.index];
-      if (size != reference.size) return false;
+      if (size != reference.size) return std::nullopt;
       text = collection->bytes.data() + offset;
+      total += size;
     }
     storeRaw(std::exchange(to, to + sizeof(const char*)), text);
   }
-  return true;
+  return total;
 }
 
 bool StringReader::readReferences(hid_t dataset, std::uint64_t first, std::size_t count) {

@@ -17,9 +17,9 @@ class StringReader {
   static std::optional<StringReader> open(hid_t dataset, std::size_t perRow, std::size_t limit,
                                           GlobalHeap::ByFile& heaps);
 
-  /// Writes pointers as HDF5 would, which are valid until the next call. False if the strings are large, scattered or
-  /// damaged, and so better left to HDF5.
-  bool read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
+  /// Writes pointers as HDF5 would, which are valid until the next call, and gives the strings' total size. Nothing if
+  /// they are large, scattered or damaged, and so better left to HDF5.
+  std::optional<std::size_t> read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
 
  private:
   StringReader() = default;

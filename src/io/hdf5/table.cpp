@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "io/hdf5/attributes.hpp"
-#include "io/hdf5/files.hpp"
 #include "io/hdf5/layout.hpp"
 
 namespace faro::detail::hdf5 {
@@ -18,8 +17,8 @@ constexpr std::size_t kMostElements = 1000;
 std::string inside(const std::string& group, const std::string& name) { return name.empty() ? "" : group + "/" + name; }
 
 std::vector<TableColumn> listedIn(hid_t file, const std::string& group) {
+  if (check(H5Aexists_by_name(file, group.c_str(), kListings[0], H5P_DEFAULT)) == 0) return {};
   const Attributes attributes = readAttributes(Handle(H5Oopen(file, group.c_str(), H5P_DEFAULT)));
-  if (!attributes.contains(kListings[0])) return {};
   std::array<std::vector<std::string>, kListings.size()> lists;
   for (std::size_t i = 0; i < lists.size(); ++i) {
     const auto found = attributes.find(kListings[i]);
@@ -64,9 +63,9 @@ void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::ve
   }
 }
 
-void addDataset(hid_t file, const std::string& path, const std::string& name, bool alone,
+void addDataset(OpenFile& file, const std::string& path, const std::string& name, bool alone,
                 std::vector<TableColumn>& columns) {
-  const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
+  const Handle dataset = file.dataset(path);
   const Dimensions dimensions = dimensionsOf(Handle(H5Dget_space(dataset)));
   if (dimensions.empty() && !alone) return;
   const Dimensions across(dimensions.begin() + (dimensions.empty() ? 0 : 1), dimensions.end());
@@ -78,9 +77,12 @@ void addDataset(hid_t file, const std::string& path, const std::string& name, bo
   }
   for (std::size_t i = 0; layout.form == Layout::Form::compound && i < layout.parts.size(); ++i) {
     const Layout& member = layout.parts[i];
-    addColumns(
-        {.name = alone ? member.name : name + "_" + member.name, .type = "", .dataset = path, .field = member.name},
-        arrayOf(member, across), false, columns);
+    addColumns({.name = alone ? member.name : name + "_" + member.name,
+                .type = "",
+                .dataset = path,
+                .field = member.name,
+                .rowIsCompound = across.empty()},
+               arrayOf(member, across), false, columns);
   }
 }
 
@@ -94,10 +96,9 @@ std::vector<std::string> tablesIn(hid_t file) {
   return {groups.begin(), groups.end()};
 }
 
-void checkLengths(hid_t file, const std::string& group, const std::vector<TableColumn>& columns) {
+void checkLengths(OpenFile& file, const std::string& group, const std::vector<TableColumn>& columns) {
   const auto rowsOf = [&](const TableColumn& column) {
-    const Dimensions dimensions =
-        dimensionsOf(Handle(H5Dget_space(Handle(H5Dopen2(file, column.dataset.c_str(), H5P_DEFAULT)))));
+    const Dimensions dimensions = dimensionsOf(Handle(H5Dget_space(file.dataset(column.dataset))));
     return dimensions.empty() ? 1 : dimensions[0];
   };
   const hsize_t rows = rowsOf(columns[0]);
@@ -108,17 +109,17 @@ void checkLengths(hid_t file, const std::string& group, const std::vector<TableC
   }
 }
 
-std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const std::string& name) {
-  const H5I_type_t kind = kindOf(file, name);
+std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
+  const H5I_type_t kind = file.kindOf(name);
   if (const std::size_t brace = name.find('{');
       kind == H5I_BADID && brace != std::string::npos && name.ends_with('}')) {
     std::vector<TableColumn> columns;
     std::istringstream members(name.substr(brace + 1, name.size() - brace - 2));
     for (std::string member; std::getline(members >> std::ws, member, ',');)
-      std::ranges::move(columnsOf(file, path, name.substr(0, brace) + member), std::back_inserter(columns));
+      std::ranges::move(columnsOf(file, name.substr(0, brace) + member), std::back_inserter(columns));
     if (!columns.empty()) return columns;
   }
-  if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, path, name);
+  if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, file.path(), name);
   const std::size_t slash = name.rfind('/');
   const std::string parent = slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
   std::vector<TableColumn> columns = listedIn(file, kind == H5I_GROUP ? name : parent);
@@ -129,12 +130,10 @@ std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const st
     if (columns.empty()) addDataset(file, name, name.substr(slash + 1), true, columns);
   }
   if (!columns.empty()) return columns;
-  std::vector<std::string> members = objectsIn(Handle(H5Oopen(file, name.c_str(), H5P_DEFAULT)));
-  std::erase_if(members, [&](const std::string& member) {
-    return member.rfind('/') != 0 || kindOf(file, name + member) != H5I_DATASET;
-  });
+  std::vector<std::string> members = linksIn(file, name);
+  std::erase_if(members, [&](const std::string& member) { return file.kindOf(inside(name, member)) != H5I_DATASET; });
   for (const std::string& member : members)
-    addDataset(file, name + member, member.substr(1), members.size() == 1, columns);
+    addDataset(file, inside(name, member), member, members.size() == 1, columns);
   if (columns.empty())
     fail("the group has no columns of its own; name one of the file's tables: {}", listNames(tablesIn(file)));
   checkLengths(file, name, columns);
@@ -143,15 +142,12 @@ std::vector<TableColumn> columnsOf(hid_t file, const std::string& path, const st
 
 }  // namespace
 
-Table describeTable(const std::string& path, const std::string& name) {
-  const Quiet quiet;
-  const Handle file = openToRead(path);
+Table describeTable(OpenFile& file, const std::string& name) {
   Table table;
-  withContext(fmt::format("the table {:?} in {}", name, path), [&] {
-    table.columns = columnsOf(file, path, name);
+  withContext(fmt::format("the table {:?} in {}", name, file.path()), [&] {
+    table.columns = columnsOf(file, name);
     for (const TableColumn& column : table.columns) {
-      if (kindOf(file, column.dataset) != H5I_DATASET) failNoDataset(file, path, column.dataset);
-      const Handle properties(H5Dget_create_plist(Handle(H5Dopen2(file, column.dataset.c_str(), H5P_DEFAULT))));
+      const Handle properties(H5Dget_create_plist(file.dataset(column.dataset)));
       table.isContiguous &= H5Pget_layout(properties) == H5D_CONTIGUOUS;
     }
   });

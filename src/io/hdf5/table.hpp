@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/hdf5/handle.hpp"
+#include "io/hdf5/files.hpp"
 
 // A table is a compound dataset, or a group of datasets of equal length. One that Faro wrote lists its columns and
 // their types in the group's attributes, and marks its nulls in boolean datasets.
@@ -16,7 +16,8 @@ struct TableColumn {
   std::string type;  ///< as frames name it
   std::string dataset;
   std::string field{};
-  std::size_t width = 0;  ///< of the array that it is one element of, if it is
+  bool rowIsCompound = false;  ///< and not an array of them
+  std::size_t width = 0;       ///< of the array that it is one element of, if it is
   std::size_t element = 0;
   std::string nulls{};    ///< a dataset, if there is one
   bool hasFills = false;  ///< netCDF's marks for missing values, which are read as NaN
@@ -30,7 +31,7 @@ struct Table {
 };
 
 /// The name of a group may end in `/{a,b}`, to take only those of its datasets.
-Table describeTable(const std::string& path, const std::string& name);
+Table describeTable(OpenFile& file, const std::string& name);
 
 /// Throws if the group has a table.
 void checkNoTable(hid_t file, const std::string& group);

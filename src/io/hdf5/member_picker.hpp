@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "faro/core/bytes.hpp"
+#include "io/hdf5/layout.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Takes members out of compounds that were read as the file stores them. It goes a member at a time, where HDF5 goes a
+/// value at a time and takes ten times as long.
+class MemberPicker {
+ public:
+  /// Nothing unless the stored type is a compound whose bytes mean the same in memory.
+  static std::optional<MemberPicker> between(hid_t stored, const Layout& wanted);
+
+  hid_t storedType() const { return stored_; }
+  std::size_t storedBytes() const { return storedBytes_; }
+  /// Writes the wanted layout of each compound.
+  void pick(std::string_view compounds, char* to);
+
+ private:
+  struct Member {
+    Handle stored;
+    Handle wanted;
+    std::size_t offset;
+    std::size_t storedBytes;
+    std::size_t wantedBytes;
+    bool isAsStored;
+  };
+
+  MemberPicker() = default;
+
+  Handle stored_;
+  std::size_t storedBytes_ = 0;
+  std::size_t wantedBytes_ = 0;
+  std::vector<Member> members_;
+  Bytes values_;
+  Bytes background_;
+};
+
+}  // namespace faro::detail::hdf5
