@@ -5,7 +5,6 @@ import os
 import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,10 +12,8 @@ from typing import Any
 
 import duckdb
 import polars as pl
-from harness import Bench, Result, check_answers, process_seconds, ratio
+from harness import SUMMARY, Bench, Ranking, Result, check_answers, process_seconds, ratio, timed
 from shapes import Table, folder_for
-
-SUMMARY = "SELECT count(*) AS rows, sum(n) AS total, max(n) AS most FROM ({}) AS result"
 
 
 @dataclass(frozen=True)
@@ -87,17 +84,6 @@ def cases(large: int) -> Iterator[Case]:
 
 def chosen_cases(bench: Bench) -> list[Case]:
     return [case for case in cases(int(4_000_000 * bench.scale)) if bench.matching in str(case)]
-
-
-def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
-    seconds = []
-    for _ in range(runs + 1):
-        start = time.perf_counter()
-        fetch = work()
-        seconds.append(time.perf_counter() - start)
-        if seconds[0] > 5:  # it is far from the fastest, and warming up will not change that
-            break
-    return Result(statistics.median(seconds[1:] or seconds), [float(number) for number in fetch()])
 
 
 def duckdb_views(case: Case, folder: Path) -> str:
@@ -176,7 +162,7 @@ def commands(bench: Bench, case: Case, folder: Path) -> tuple[float, float]:
 
 
 def compare_all(given: Bench) -> None:
-    ranked = []
+    ranking = Ranking()
     for case in chosen_cases(given):
         folder = folder_for(case.table, given.data / "shapes", given.seed)
         os.sync()
@@ -194,11 +180,8 @@ def compare_all(given: Bench) -> None:
                 result = on_faro(bench, case, folder, interface)
                 check_answers(str(case), result, peer[1])
                 ours = result.seconds
-            line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {name:<17} {interface:<9} {case}"
-            ranked.append((theirs / ours, line))
-            print(line, file=sys.stderr, flush=True)
-    print("   ratio     faro     peer", *(line for _, line in sorted(ranked)), sep="\n")
-    print(f"{len(ranked)} cases, with a geometric mean of {statistics.geometric_mean(r for r, _ in ranked):.2f}x")
+            ranking.add(ours, theirs, name, interface, str(case))
+    ranking.show()
 
 
 def compare_sizes(bench: Bench) -> None:

@@ -164,10 +164,15 @@ def network(bench: Bench) -> None:
 
 
 def breadth(bench: Bench) -> None:
-    os.environ["POLARS_MAX_THREADS"] = str(bench.cores)  # Polars reads it once, when it is imported
     from breadth import compare_all
 
     compare_all(bench)
+
+
+def features(bench: Bench) -> None:
+    from features import compare_features
+
+    compare_features(bench)
 
 
 def growth(bench: Bench) -> None:
@@ -179,7 +184,7 @@ def growth(bench: Bench) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth, growth)
+    + (ranks, network, breadth, features, growth)
 }
 
 
@@ -192,8 +197,9 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
-    parser.add_argument("--matching", default="", help="only the cases of breadth or growth with this in their names")
+    parser.add_argument("--matching", default="", help="only the cases of breadth, features or growth with this in their names")
     args = parser.parse_args()
+    os.environ["POLARS_MAX_THREADS"] = str(args.cores)  # Polars reads it once, when a section imports it
     names = list(SECTIONS) if args.sections == ["all"] else args.sections or ["headline"]
     if unknown := set(names) - set(SECTIONS):
         parser.error(f"there is no section called {unknown.pop()}")

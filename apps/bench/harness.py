@@ -7,13 +7,15 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 import timeit
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
+SUMMARY = "SELECT count(*) AS rows, sum(n) AS total, max(n) AS most FROM ({}) AS result"
 
 
 @dataclass
@@ -55,6 +57,18 @@ def result_of(command: list[object], **env: str) -> Result:
     return Result(line["seconds"], line["answer"])
 
 
+def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
+    """`work` gives a function that fetches its answer."""
+    seconds = []
+    for _ in range(runs + 1):
+        start = time.perf_counter()
+        fetch = work()
+        seconds.append(time.perf_counter() - start)
+        if seconds[0] > 5:  # it is far from the fastest, and warming up will not change that
+            break
+    return Result(statistics.median(seconds[1:] or seconds), [float(number) for number in fetch()])
+
+
 def check_answers(job: str, ours: Result, *others: Result) -> None:
     for other in others:
         for a, b in zip(ours.answer, other.answer, strict=True):
@@ -68,6 +82,23 @@ def row(name: str, *cells: float | str) -> None:
 
 def ratio(slower: float, faster: float) -> str:
     return f"{slower / faster:.2f}x"
+
+
+class Ranking:
+    """Cases by Faro's speed against their best peer."""
+
+    def __init__(self) -> None:
+        self.lines: list[tuple[float, str]] = []
+
+    def add(self, ours: float, theirs: float, peer: str, interface: str, case: str) -> None:
+        line = f"{ratio(theirs, ours):>8} {ours:8.4f} {theirs:8.4f}  {peer:<17} {interface:<9} {case}"
+        self.lines.append((theirs / ours, line))
+        print(line, file=sys.stderr, flush=True)
+
+    def show(self) -> None:
+        print("   ratio     faro     peer", *(line for _, line in sorted(self.lines)), sep="\n")
+        mean = statistics.geometric_mean(speed for speed, _ in self.lines)
+        print(f"{len(self.lines)} cases, with a geometric mean of {mean:.2f}x")
 
 
 def process_seconds(bench: Bench, *words: object) -> float:

@@ -14,7 +14,7 @@
 using Answer = std::vector<double>;
 using Fetch = std::function<Answer()>;
 /// Does the timed work on a folder of data. Its result fetches the answer.
-using Job = Fetch (*)(faro::Context&, const std::string& data);
+using Job = std::function<Fetch(faro::Context&, const std::string& data)>;
 
 template <class... Numbers>
 Fetch ready(Numbers... numbers) {
