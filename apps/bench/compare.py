@@ -197,7 +197,9 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
-    parser.add_argument("--matching", default="", help="only the cases of breadth, features or growth with this in their names")
+    parser.add_argument(
+        "--matching", default="", help="only the cases of breadth, features or growth with this in their names"
+    )
     args = parser.parse_args()
     os.environ["POLARS_MAX_THREADS"] = str(args.cores)  # Polars reads it once, when a section imports it
     names = list(SECTIONS) if args.sections == ["all"] else args.sections or ["headline"]

@@ -1,5 +1,6 @@
 """Times each operation, function and way of storing a table, beside the fastest of DuckDB and Polars."""
 
+import functools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from sales import folder_for
 SPREAD = "avg(price) + stddev(price) + min(amount) + max(amount)"
 JOINED = "SELECT coalesce(amount, 0) + coalesce(length(maker), 0) AS n FROM sales {} JOIN products USING (product)"
 STORED = "SELECT length(product) + amount * price AS n FROM sales"
+MONTHS = "SELECT extract(year FROM time) AS y, extract(month FROM time) AS m, amount FROM sales"
 BOTH = ("dataset", "frame")
 
 
@@ -47,7 +49,7 @@ FEATURES = [
     grouped("nullable key", "coupon", "sum(amount)"),
     grouped("double key", "price", "sum(amount)"),
     grouped("two keys", "store, amount", "count(*)"),
-    grouped("by month", "extract(year FROM time), extract(month FROM time)", "sum(amount)"),
+    Feature("by month", f"SELECT sum(amount) AS n FROM ({MONTHS}) AS months GROUP BY y, m"),
     *(Feature(f"{how} join", JOINED.format(how)) for how in ("inner", "left", "full")),
     *(
         Feature(f"{how} join", f"SELECT amount AS n FROM sales {how} JOIN products USING (product)")
@@ -90,6 +92,9 @@ FEATURES = [
     test("like a pattern", "note LIKE 'a%b_c%d'"),
     formula("length", "length(note)"),
     formula("upper", "length(upper(note))"),
+    formula("length, not ASCII", "length(title)"),
+    formula("upper, not ASCII", "length(upper(title))"),
+    formula("substring, not ASCII", "length(substr(title, 3, 8))"),
     formula("trim", "length(trim(note))"),
     formula("substring", "length(substr(note, 3, 8))"),
     formula("concat", "length(concat(product, '-', state))"),
@@ -97,11 +102,12 @@ FEATURES = [
     formula("split", "length(split_part(note, ' ', 2))"),
     formula("long to text", "length(CAST(id AS string))"),
     formula("double to text", "length(CAST(price AS string))"),
+    formula("17 digits to text", "length(CAST(weight AS string))"),
     formula("text to long", "CAST(code AS bigint)"),
     formula(
         "date parts",
         "year(time) + dayofmonth(time) + hour(time)",
-        "extract(year FROM time) + extract(day FROM time) + extract(hour FROM time)",
+        "extract(year FROM time)::bigint + extract(day FROM time) + extract(hour FROM time)",
     ),
     formula("date truncation", "dayofyear(date_trunc('month', time))"),
     *(
@@ -130,11 +136,11 @@ def peers_on(bench: Bench, feature: Feature, folder: Path) -> dict[str, Result]:
         for name, file in files.items():
             db.read_parquet(file).create_view(name)
         results = {"duckdb": timed(bench.runs, on_duckdb)}
-    try:
-        for engine in "in-memory", "streaming":
-            results[f"polars {engine}"] = timed(bench.runs, lambda engine=engine: on_polars(engine))
-    except pl.exceptions.PolarsError as error:
-        print(f"Polars cannot run {feature.name}: {str(error).splitlines()[0]}")
+    for engine in "in-memory", "streaming":
+        try:
+            results[f"polars {engine}"] = timed(bench.runs, functools.partial(on_polars, engine))
+        except pl.exceptions.PolarsError as error:
+            print(f"Polars ({engine}) cannot run {feature.name}: {str(error).splitlines()[0]}")
     return results
 
 
@@ -147,6 +153,6 @@ def compare_features(bench: Bench) -> None:
         name, best = min(peers.items(), key=lambda item: item[1].seconds)
         for interface in feature.interfaces:
             ours = replace(bench, data=folder).faro(feature.formula or f"{feature.name}/{interface}", "features")
-            check_answers(feature.name, ours, peers["duckdb"])
+            check_answers(feature.name, ours, *peers.values())
             ranking.add(ours.seconds, best.seconds, name, interface, feature.name)
     ranking.show()

@@ -77,6 +77,8 @@ def folder_for(rows: int, parent: Path, seed: int) -> Path:
         "state": words(rng, rows, 2, 2, b"ABCDEFG"),
         "code": words(rng, rows, 4, 9, b"123456789"),
         "note": words(rng, rows, 16, 48, b"abcdef "),
+        "title": rng.choice(np.char.replace(words(rng, 100_000, 10, 60, b"abcde ~"), b"~", "\u00e9".encode()), rows),
+        "weight": rng.random(rows) + 1,
     }
     write_table(folder / "sales", sales, {"coupon": rng.random(rows) < 0.3})
     known = products[: len(products) * 4 // 5]

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "frame/row_set.hpp"
+
 namespace faro::detail {
 
 Column::Column(Type type, std::size_t expected) : type_(type) {
@@ -51,6 +53,17 @@ void Column::setNull(std::size_t row) {
   validity_.data()[row / 8] &= static_cast<char>(~(1 << (row % 8)));
 }
 
+void Column::setValidity(std::string_view bits) {
+  validity_.clear();
+  validity_.append(bits);
+  if (size_ % 8 != 0) validity_.data()[size_ / 8] |= static_cast<char>(0xff << (size_ % 8));  // as `push` expects
+}
+
+void Column::setBooleans(std::size_t count, std::string_view bits) {
+  size_ = count;
+  values_.append(bits);
+}
+
 std::vector<ColumnPtr> shareAll(std::vector<Column> columns) {
   std::vector<ColumnPtr> shared;
   shared.reserve(columns.size());
@@ -86,24 +99,34 @@ std::vector<std::uint32_t> rowsWhere(const Column& holds) {
 }
 
 ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows) {
-  Column taken(column.type(), rows.size());
+  Column taken(column.type());
   withCell(column.type(), [&]<class Cell>(Cell) {
-    if constexpr (std::is_same_v<Cell, bool> || std::is_same_v<Cell, std::string_view>) {
-      for (const std::uint32_t row : rows) taken.push(column.get<Cell>(row));
+    const auto cellAt = [from = cellsOf<Cell>(column), rows](std::size_t i) { return from(rows[i]); };
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      taken.copyTexts(rows.size(), cellAt);
     } else {
-      taken.fill<Cell>(rows.size(), [from = column.cells<Cell>(), rows](std::size_t i) { return from[rows[i]]; });
+      taken.fill<Cell>(rows.size(), cellAt);
     }
   });
-  for (std::size_t i = 0; column.hasNulls() && i < rows.size(); ++i) {
-    if (column.isNull(rows[i])) taken.setNull(i);
-  }
+  if (column.hasNulls())
+    RowSet::where(rows.size(), [&](std::size_t i) { return !column.isNull(rows[i]); }).markPresent(taken);
   return share(std::move(taken));
 }
 
 ColumnPtr repeated(Type type, const Value& value, std::size_t count) {
   Column one(type);
   one.pushValue(value);
-  return takeRows(one, std::vector<std::uint32_t>(count));
+  Column all(type);
+  withCell(type, [&]<class Cell>(Cell) {
+    const auto cellAt = [cell = cellsOf<Cell>(one)(0)](std::size_t /*row*/) { return cell; };
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      all.copyTexts(count, cellAt);
+    } else {
+      all.fill<Cell>(count, cellAt);
+    }
+  });
+  if (one.hasNulls()) RowSet::none(count).markPresent(all);
+  return share(std::move(all));
 }
 
 Chunk Chunk::take(std::span<const std::uint32_t> chosen) const {

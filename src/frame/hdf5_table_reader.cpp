@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "frame/hdf5_table.hpp"
+#include "frame/row_set.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
 
@@ -9,6 +10,9 @@ namespace faro::detail {
 namespace {
 
 using hdf5::TableColumn;
+
+/// So few that the columns of a formula's steps stay in the cache.
+constexpr std::size_t kChunkRows = 4096;
 
 /// Where a column's cells are in what is read.
 struct Place {
@@ -52,49 +56,41 @@ struct Reads {
     }
     if (!column.field.empty()) datasets.back().fields.push_back(column.field);
     if (column.rowIsCompound) datasets.back().shape.parts.push_back(shape);
-    if (!column.nulls.empty()) datasets.push_back({.dataset = column.nulls, .fields = {}, .shape = shapeOf<bool>()});
+    if (!column.nulls.empty())
+      datasets.push_back({.dataset = column.nulls, .fields = {}, .shape = shapeOf<std::int8_t>()});
   }
 
   std::vector<Hdf5Column> datasets;
   std::vector<Place> places;
 };
 
-/// Gives an empty column the padded strings `textAt(row)`.
-template <class TextAt>
-void fillTexts(Column& column, std::size_t count, const TextAt textAt) {
-  std::size_t bytes = 0;
-  for (std::size_t row = 0; row < count; ++row) bytes += textAt(row).size();
-  column.fillText(count, bytes, [=](std::size_t row, char* to) {
-    const std::string_view text = textAt(row);
-    copyPadded(to, text);
-    return text.size();
-  });
-}
-
-ColumnPtr columnFrom(const TableColumn& source, Type type, const Run& run, std::size_t offset, const char* nulls) {
+ColumnPtr columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
   Column column(type);
-  const std::size_t step = run.bytes.size() / run.count;
   withCell(type, [&]<class Cell>(Cell) {
-    const auto cellAt = [=, from = run.bytes.data() + offset](std::size_t row) {
-      return nulls == nullptr || nulls[row] == 0 ? loadRaw<Cell>(from + (row * step)) : Cell();
-    };
+    const auto cellAt = [run](std::size_t row) { return loadRaw<Cell>(run.at(row)); };
+    std::optional<RowSet> present;
+    if (nulls != nullptr) present = RowSet::where(run.count, [nulls](std::size_t row) { return nulls[row] == 0; });
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      fillTexts(column, run.count, cellAt);
-    } else if (!std::is_same_v<Cell, bool> && step == sizeof(Cell) && nulls == nullptr) {
-      std::memcpy(column.allocate<Cell>(run.count), run.bytes.data(), run.bytes.size());
-    } else {
+      if (present) {
+        column.copyTexts(run.count, [=](std::size_t row) { return nulls[row] == 0 ? cellAt(row) : Cell(); });
+      } else {
+        column.copyTexts(run.count, cellAt);
+      }
+    } else if constexpr (std::is_same_v<Cell, bool>) {
       column.fill<Cell>(run.count, cellAt);
+      if (present) column = (RowSet::trueIn(column) & *present).toColumn();
+    } else {
+      if (run.stride == sizeof(Cell)) {
+        std::memcpy(column.allocate<Cell>(run.count), run.first, run.count * sizeof(Cell));
+      } else {
+        column.fill<Cell>(run.count, cellAt);
+      }
+      if (source.hasFills)
+        present = RowSet::where(run.count, [=](std::size_t row) { return !std::isnan(cellAt(row)); });
+      if (present) (~*present).forEach([cells = column.cells<Cell>()](std::size_t row) { cells[row] = 0; });
     }
+    if (present) present->markPresent(column);
   });
-  for (std::size_t row = 0; nulls != nullptr && row < run.count; ++row) {
-    if (nulls[row] != 0) column.setNull(row);
-  }
-  for (std::size_t row = 0; source.hasFills && row < run.count; ++row) {
-    if (double& cell = column.cells<double>()[row]; std::isnan(cell)) {
-      cell = 0;
-      column.setNull(row);
-    }
-  }
   return share(std::move(column));
 }
 
@@ -132,13 +128,19 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         const auto decode = [columns, places = reads.places, slots = stream.slots](Comm& comm, NextColumns next,
                                                                                    Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
-            Chunk chunk(runs[0].count, std::vector<ColumnPtr>(slots.size()));
-            for (const auto [column, run, offset] : places) {
-              const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data();
-              chunk.columns[column] = columnFrom(columns[column], slots[column]->type, runs[run], offset, nulls);
+            for (std::size_t first = 0; first < runs[0].count; first += kChunkRows) {
+              Chunk chunk(std::min(kChunkRows, runs[0].count - first), std::vector<ColumnPtr>(slots.size()));
+              for (const auto [column, run, offset] : places) {
+                const std::size_t step = runs[run].bytes.size() / runs[run].count;
+                const Cells cells{.first = const_cast<char*>(runs[run].bytes.data()) + (first * step) + offset,
+                                  .stride = step,
+                                  .count = chunk.rows};
+                const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data() + first;
+                chunk.columns[column] = columnFrom(columns[column], slots[column]->type, cells, nulls);
+              }
+              sink(Batch::of(std::span(&chunk, 1)));
+              comm.poll(Clock::now());
             }
-            sink(Batch::of(std::span(&chunk, 1)));
-            comm.poll(Clock::now());
           }
         };
         stream.node = std::make_shared<Node>(

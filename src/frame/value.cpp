@@ -29,9 +29,9 @@ Type typeNamed(const std::string& name) {
 std::string toString(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
-  if (const auto* real = std::get_if<double>(&value)) return detail::sparkText(*real);
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   detail::Bytes bytes;
+  if (const auto* real = std::get_if<double>(&value)) detail::writeSparkText(bytes, *real);
   if (const auto* date = std::get_if<Date>(&value)) detail::writeDate(bytes, date->days);
   if (const auto* time = std::get_if<Timestamp>(&value)) detail::writeTimestamp(bytes, time->microseconds);
   return bytes.empty() ? "NULL" : std::string(bytes.view());

@@ -1,6 +1,7 @@
 #include "faro/io/hdf5_reader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "io/file_source.hpp"
@@ -88,7 +89,8 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
       std::size_t bytes = 0;
       for (std::size_t i = 0; i < runs.size(); ++i) bytes += runs[i].bytes.size() + columns[i].heapBytes();
       row += count;
-      rows = std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count));
+      // A power of two cuts evenly into a frame's chunks.
+      rows = std::bit_floor(std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count)));
       return runs;
     };
     decode_(runtime.comm(), next, sink);

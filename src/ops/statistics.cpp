@@ -1,6 +1,7 @@
 #include "faro/ops/statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -13,38 +14,75 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr std::int64_t kMostBuckets = 100'000'000;
 
-/// Welford's running moments, which stay accurate when the spread is small beside the mean.
+/// Moments that stay accurate when the spread is small beside the mean.
 struct Moments {
   std::int64_t count = 0;
   double sum = 0;
-  double mean = 0;
+  double origin = 0;  // one of the values
+  double shift = 0;   // from there to the mean
   double squares = 0;
   double min = kInfinity;
   double max = -kInfinity;
   bool hasNaN = false;
 
-  void add(double value) {
-    const double step = value - mean;
-    mean += step * (1 / static_cast<double>(++count));  // keeps the division off the chain from one value to the next
-    squares += step * (value - mean);
-    sum += value;
-    min = std::min(min, value);
-    max = std::max(max, value);
-    hasNaN |= std::isnan(value);
+  /// Takes two passes, in which no value waits for a division as it would in a running update.
+  static Moments of(std::span<const double> values) {
+    Moments all{.count = std::ssize(values)};
+    if (values.empty()) return all;
+    const double share = 1 / static_cast<double>(values.size());
+    all.origin = values[0];
+    for (const double value : values) {
+      all.sum += value;
+      all.shift += (value - all.origin) * share;
+      all.min = std::min(all.min, value);
+      all.max = std::max(all.max, value);
+    }
+    for (const double value : values) {
+      const double distance = value - all.origin - all.shift;
+      all.squares += distance * distance;
+    }
+    all.hasNaN = std::isnan(all.sum) && std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+    return all;
   }
 
   void merge(const Moments& other) {
     if (other.count == 0) return;
+    if (count == 0) origin = other.origin;
     const double share = static_cast<double>(other.count) / static_cast<double>(count + other.count);
-    const double step = other.mean - mean;
+    const double step = (other.origin - origin) + (other.shift - shift);
     squares += other.squares + (static_cast<double>(count) * share * step * step);
-    mean += step * share;
+    shift += step * share;
     count += other.count;
     sum += other.sum;
     min = std::min(min, other.min);
     max = std::max(max, other.max);
     hasNaN |= other.hasNaN;
   }
+};
+
+/// Takes values in blocks of one size, so that the rounding does not depend on where batches end.
+struct Tally {
+  Moments done;
+  std::array<double, 128> block{};
+  std::size_t waiting = 0;
+
+  void add(std::span<const double> values) {
+    while (!values.empty()) {
+      const std::size_t count = std::min(values.size(), block.size() - waiting);
+      std::copy_n(values.begin(), count, block.begin() + waiting);
+      values = values.subspan(count);
+      waiting += count;
+      if (waiting < block.size()) continue;
+      done = total();
+      waiting = 0;
+    }
+  }
+  Moments total() const {
+    Moments all = done;
+    all.merge(Moments::of(std::span(block).first(waiting)));
+    return all;
+  }
+  void merge(const Tally& other) { done.merge(other.total()); }
 };
 
 /// Guesses as if the buckets were even, and searches only if that is wrong.
@@ -74,14 +112,15 @@ std::vector<std::int64_t> countBetween(const NodePtr& doubles, const Step& step,
 }  // namespace
 
 Stats statsOf(const NodePtr& doubles, const Step& step) {
-  const auto add = [](Moments& moments, std::span<double> values) { combineAll(&Moments::add, moments, values); };
-  const Moments all = summarized<double>(doubles, step, Moments(), add, std::mem_fn(&Moments::merge));
+  const Moments all =
+      summarized<double>(doubles, step, Tally(), std::mem_fn(&Tally::add), std::mem_fn(&Tally::merge)).total();
   const auto count = static_cast<double>(all.count);
   const double variance = all.count > 0 ? all.squares / count : kUnknown;
   const double sampleVariance = all.count > 1 ? all.squares / (count - 1) : kUnknown;
+  const double mean = all.origin + all.shift;
   return {.count = all.count,
           .sum = all.sum,
-          .mean = all.count > 0 && std::isfinite(all.mean) ? all.mean : all.sum / count,
+          .mean = all.count > 0 && std::isfinite(mean) ? mean : all.sum / count,
           .min = all.hasNaN ? kUnknown : all.min,
           .max = all.hasNaN ? kUnknown : all.max,
           .variance = variance,

@@ -180,6 +180,28 @@ h5py.h5d.create(f.id, b"c", stored, h5py.h5s.create_simple((1,))).write(h5py.h5s
               ElementsAre(std::pair(1, 0.0), std::pair(3, 0.5)));
 }
 
+TEST_F(Hdf5Reading, CompoundsWithSeveralStringsRead) {
+  make(R"(
+text = h5py.string_dtype()
+kind = np.dtype({"names": ["b", "id", "a", "x"], "formats": [text, ">i2", text, "f8"], "offsets": [24, 0, 8, 32], "itemsize": 48})
+rows = np.array([("b" * (i % 40), i, str(i), i / 2) for i in range(9000)], kind)
+f["plain"] = rows
+f.create_dataset("packed", data=rows, chunks=(700,), compression="gzip")
+f.create_dataset("partly", (9000,), kind, chunks=(700,))[:1400] = rows[:1400]
+)");
+  using Row = std::tuple<std::string, long, std::string, double>;
+  std::vector<Row> expected(9000);
+  for (int i = 0; i < 9000; ++i) expected[i] = {std::string(i % 40, 'b'), i, std::to_string(i), i / 2.0};
+  const faro::Hdf5Options options{.fields = {"b", "id", "a", "x"}};
+  for (const char* name : {"plain", "packed"}) {
+    EXPECT_TRUE(rows<Row>(name, options) == expected) << name;
+    EXPECT_TRUE(ctx.readHdf5Table(path("in.h5"), name).rdd<Row>({"b", "id", "a", "x"}).collect() == expected) << name;
+    EXPECT_EQ(ctx.readHdf5<double>(path("in.h5"), name, {.fields = "x"}).sum(), 8999.0 * 9000 / 4) << name;
+  }
+  std::fill(expected.begin() + 1400, expected.end(), Row());
+  EXPECT_TRUE(rows<Row>("partly", options) == expected);
+}
+
 TEST_F(Hdf5Reading, ATableOfMoreLinkedFilesThanCanBeOpenLosesNoColumnInSilence) {
   make(R"(
 for i in range(300):

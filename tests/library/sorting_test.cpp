@@ -86,6 +86,33 @@ TEST_F(Sorting, AnOwnOrderThatSkipsTheLastMember) {
   expectStableOnAnyPattern([](int number, int row) { return Reading{number, -row}; });
 }
 
+TEST_F(Sorting, ALimitGivesTheStartOfTheStableOrder) {
+  const auto rows =
+      ctx.range(0, 30'000, 3).map([](long i) { return std::tuple(i * 7919 % 1000, i / 10, std::to_string(i)); });
+  const faro::DataFrame frame = rows.toDataFrame({"mixed", "rising", "name"});
+  for (const faro::Expr& key : {faro::asc("mixed"), faro::desc("rising"), faro::desc("name")}) {
+    const Strings all = frame.orderBy(key).select("name").rdd<std::string>().collect();
+    for (const long count : {0, 1, 45, 3000, 40'000}) {
+      const Strings first = frame.orderBy(key).limit(count).select("name").rdd<std::string>().collect();
+      EXPECT_TRUE(first == Strings(all.begin(), all.begin() + std::min(count, 30'000L))) << key.text() << count;
+    }
+  }
+}
+
+TEST_F(Sorting, FirstRowsAreSortedOnceAndThenComeFromTheWholeSortIfThatHasRun) {
+  const faro::DataFrame ordered = pairsOf(ctx, 5000, 100, 3).toDataFrame({"k", "v"}).orderBy("k");
+  EXPECT_EQ(shufflesOf([&] {
+              ordered.showString(20);
+              ordered.showString(5);
+            }),
+            1);
+  EXPECT_EQ(shufflesOf([&] {
+              ordered.collect();
+              ordered.showString(50);
+            }),
+            1);
+}
+
 // The comparison settles an item's value only when it must, and makes each likely pivot the least that is left.
 TEST_F(Sorting, TheWorstPivotsStillTakeFewComparisons) {
   constexpr int kOpen = kRows;

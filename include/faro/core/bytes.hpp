@@ -68,6 +68,9 @@ inline constexpr std::size_t kTextPadding = 16;
 /// A growing byte buffer that, unlike std::vector, does not zero what it adds.
 class Bytes {
  public:
+  /// So many bytes can be read or overwritten from any place in it, up to and including its end.
+  static constexpr std::size_t kSlack = 64;
+
   Bytes() = default;
   Bytes(Bytes&& other) noexcept { swap(other); }
   Bytes& operator=(Bytes&& other) noexcept {
@@ -89,6 +92,16 @@ class Bytes {
     return std::exchange(end_, end_ + count);
   }
   void append(std::string_view bytes) { copyBytes(extend(bytes.size()), bytes); }
+  /// Appends a part of another Bytes, with no branch on the usual lengths.
+  [[gnu::always_inline]] void appendPart(std::string_view part) { copyPart(extend(part.size()), part); }
+  /// Copies from one Bytes into another, and may overwrite what follows there.
+  [[gnu::always_inline]] static void copyPart(char* to, std::string_view part) {
+    if (part.size() <= kSlack && part.data() != nullptr) [[likely]] {
+      std::memcpy(to, part.data(), kSlack);
+    } else {
+      copyBytes(to, part);
+    }
+  }
   /// Replaces the contents by `count` bytes for the caller to fill.
   char* reset(std::size_t count) {
     clear();

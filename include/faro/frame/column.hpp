@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -104,18 +105,46 @@ class Column {
   void fillText(std::size_t count, std::size_t mostBytes, Write write) {
     size_ = count;
     auto* ends = reinterpret_cast<std::int64_t*>(offsets_.extend(count * sizeof(std::int64_t)));
-    char* const text = values_.reset(mostBytes);
+    char* const text = values_.reset(mostBytes + 1);  // so that even no text has a buffer, and its slack
     std::size_t used = 0;
     for (std::size_t row = 0; row < count; ++row)
       ends[row] = static_cast<std::int64_t>(used += write(row, text + used));
     values_.truncate(used);
   }
+  /// Gives an empty column the strings `textAt(row)`, which have the slack of a Bytes.
+  template <class TextAt>
+  void copyTexts(std::size_t count, const TextAt textAt) {
+    std::size_t bytes = 0;
+    for (std::size_t row = 0; row < count; ++row) bytes += textAt(row).size();
+    fillText(count, bytes, [=](std::size_t row, char* to) {
+      const std::string_view text = textAt(row);
+      Bytes::copyPart(to, text);
+      return text.size();
+    });
+  }
+  /// Gives an empty column of strings the cells that `write(row, text)` appends.
+  template <class Write>
+  void writeTexts(std::size_t count, const Write write) {
+    size_ = count;
+    auto* ends = reinterpret_cast<std::int64_t*>(offsets_.extend(count * sizeof(std::int64_t)));
+    values_.reset(count * sizeof(std::int64_t));
+    values_.clear();
+    for (std::size_t row = 0; row < count; ++row) {
+      write(row, values_);
+      ends[row] = static_cast<std::int64_t>(values_.size());
+    }
+  }
+  /// Gives an empty column of booleans a bit for each cell.
+  void setBooleans(std::size_t count, std::string_view bits);
   /// All the strings, end to end.
   std::string_view text() const { return type_ == Type::string ? values_.view() : std::string_view(); }
   /// Where each string starts in the text, and then where the last ends.
   const std::int64_t* offsets() const { return reinterpret_cast<const std::int64_t*>(offsets_.data()); }
   /// The cell must be zero or empty.
   void setNull(std::size_t row);
+  /// A bit for each cell, which is 0 for a null. It is there only if the column `hasNulls`.
+  const char* validity() const { return validity_.data(); }
+  void setValidity(std::string_view bits);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -140,6 +169,21 @@ class Column {
   Bytes values_;
   Bytes offsets_;
 };
+
+/// A function that gives a row's cell. It holds the cells' address itself, since a loop could not know that its stores
+/// leave the column alone. Even an empty string has the slack of a Bytes.
+template <class Cell>
+auto cellsOf(const Column& column) {
+  if constexpr (std::is_same_v<Cell, bool>) {
+    return [bits = column.cells<std::uint8_t>()](std::size_t row) { return (bits[row / 8] >> (row % 8) & 1) != 0; };
+  } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+    static constexpr std::array<char, Bytes::kSlack> kNoText{};
+    return [text = column.text().empty() ? kNoText.data() : column.text().data(),
+            offsets = column.offsets()](std::size_t row) { return Cell(text + offsets[row], text + offsets[row + 1]); };
+  } else {
+    return [cells = column.cells<Cell>()](std::size_t row) { return cells[row]; };
+  }
+}
 
 using ColumnPtr = std::shared_ptr<const Column>;
 

@@ -60,7 +60,7 @@ struct LacksText {
   static constexpr bool kAccepts = kKind<T> != Kind::string;
 };
 
-/// A value from HDF5 is in its usual encoding, except that each string is a view of padded text.
+/// A value from HDF5 is in its usual encoding, except that each string is a view of text with the slack of a Bytes.
 template <class T>
 [[gnu::always_inline]] inline void decodeRead(Reader& in, T& value) {
   if constexpr (kKind<T> == Kind::string) {

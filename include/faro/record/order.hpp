@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -89,6 +90,8 @@ template <class T>
 bool lessKey(const T& a, const T& b) {
   if constexpr (HasOwnLess<T> || std::is_integral_v<T>) {
     return a < b;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<bool>(static_cast<int>(!(a >= b)) & static_cast<int>(!std::isnan(a)));  // with no branch
   } else {
     return compareKeys(a, b) < 0;
   }

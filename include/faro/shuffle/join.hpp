@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,11 +36,11 @@ class HashJoin {
 
   /// `isLone(matched)` says whether to give a left row by itself.
   template <class IsLone, class Out>
-  void probe(std::span<LeftRow> rows, const IsLone& isLone, const Out& out) {
-    const Entry* entries = groups_.table().entries().data();
+  void probe(std::span<LeftRow> rows, const IsLone isLone, const Out out) {
+    const Entry* const entries = groups_.table().entries().data();
+    const auto valuesOf = groups_.values();
     // What is captured by value can stay in registers.
-    groups_.table().probe(rows, [this, entries, isLone, out, valuesOf = groups_.values()](
-                                    const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
+    const auto give = [=, this](const LeftRow& row, const Entry* entry) {
       if (entry != nullptr) {
         if constexpr (Kind.loneRight) matchedRight_[entry - entries] = 1;
         if constexpr (Kind.matches) {
@@ -49,8 +50,23 @@ class HashJoin {
       if constexpr (Kind.loneLeft) {
         if (isLone(entry != nullptr)) out(row.first, &row.second, nullptr);
       }
-      return true;
-    });
+    };
+    if constexpr (FixedSize<Right> || !Kind.matches) {
+      lookUp(rows, give);
+    } else {
+      // Copying such a value waits for its cache misses, so those of the whole batch are started first.
+      std::array<const Entry*, kMostBatchRecords> found;
+      lookUp(rows, [&](const LeftRow& row, const Entry* entry) {
+        found[&row - rows.data()] = entry;
+        if (entry != nullptr) prefetch(valuesOf(*entry).data());
+      });
+      if constexpr (std::is_same_v<Right, std::string>) {
+        for (const Entry* entry : std::span(found).first(rows.size())) {
+          if (entry != nullptr) prefetchText(valuesOf(*entry).front().value);
+        }
+      }
+      for (std::size_t i = 0; i < rows.size(); ++i) give(rows[i], found[i]);
+    }
   }
 
   /// Joins two buckets, as a HashKernel. A right side that is too large and cannot be split goes in chunks.
@@ -78,6 +94,14 @@ class HashJoin {
   }
 
  private:
+  template <class Visit>
+  void lookUp(std::span<LeftRow> rows, const Visit visit) {
+    groups_.table().probe(rows, [visit](const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
+      visit(row, entry);
+      return true;
+    });
+  }
+
   template <class Out>
   void joinChunk(const Task& task, const Slice& left, bool last, const Out& out) {
     finishBuilding();

@@ -12,6 +12,11 @@
 
 namespace faro::detail {
 
+inline void prefetchText(const std::string& text) {
+  prefetch(text.data());
+  prefetch(text.data(), text.size());
+}
+
 /// The open-addressed slots of a KeyTable. A slot holds an entry's number, counted from 1, under more bits of its hash.
 class HashSlots {
  public:
@@ -108,11 +113,6 @@ class KeyTable {
     std::array<std::uint64_t, kBlock> hashes;
     std::array<std::uint32_t, kBlock> guesses;
   };
-
-  static void prefetchText(const std::string& text) {
-    prefetch(text.data());
-    prefetch(text.data(), text.size());
-  }
 
   /// The key's slot, or the empty one where it belongs.
   std::uint32_t* find(const K& key, std::uint64_t hash) {

@@ -24,7 +24,11 @@ Number divisor(Number value) {
   return value;
 }
 
-Long remainderOf(Long a, Long b) { return divisor(b) == -1 ? 0 : a % b; }
+Long remainderOf(Long a, Long b) {
+  // Processors divide 32 bits sooner than 64.
+  if ((a | divisor(b)) >> 32 == 0) return static_cast<std::uint32_t>(a) % static_cast<std::uint32_t>(b);
+  return b == -1 ? 0 : a % b;
+}
 
 /// Works on integers if both operands are, and else on doubles.
 template <class OnIntegers, class OnReals>
@@ -49,7 +53,8 @@ Function unary(OnIntegers onIntegers, OnReals onReals) {
 
 Bound asReal(const Bound& operand) { return castTo(Type::float64, asNumber(operand)); }
 
-Function ofReal(double (*f)(double)) {
+template <class F>
+Function ofReal(F f) {
   return {1, 1, [f](Arguments& x) { return strict<double>(Type::float64, f, asReal(x[0])); }};
 }
 
@@ -58,7 +63,8 @@ Function ofTwoReals(double (*f)(double, double)) {
 }
 
 /// As in Spark, it is null where there is no answer.
-Function logarithm(double (*f)(double)) {
+template <class F>
+Function logarithm(F f) {
   return {1, 1, [f](Arguments& x) {
             return strict<double>(
                 Type::float64, [f](double value) { return value <= 0 ? std::nullopt : std::optional(f(value)); },
@@ -66,7 +72,8 @@ Function logarithm(double (*f)(double)) {
           }};
 }
 
-Function toWhole(double (*f)(double)) {
+template <class F>
+Function toWhole(F f) {
   return {1, 1, [f](Arguments& x) {
             const Bound a = asNumber(x[0]);
             return a.type == Type::int64 ? a : castTo(Type::int64, strict<double>(Type::float64, f, a));
@@ -74,14 +81,25 @@ Function toWhole(double (*f)(double)) {
 }
 
 /// Halves go away from zero, judged by the decimal that the value prints as: 2.675 gives 2.68.
-double rounded(double value, Long digits) {
-  const double scale = std::pow(10.0, static_cast<double>(std::abs(std::clamp<Long>(digits, -308, 308))));
-  const auto unscaled = [&](double whole) { return digits < 0 ? whole * scale : whole / scale; };
-  const double scaled = std::abs(digits < 0 ? value / scale : value * scale);
-  if (std::isnan(scaled) || scaled >= 0x1p52) return value;
-  const double below = std::floor(scaled);
-  return std::copysign(unscaled(std::abs(value) >= unscaled(below + 0.5) ? below + 1 : below), value);
-}
+class Rounder {
+ public:
+  explicit Rounder(Long digits)
+      : scale_(std::pow(10.0, static_cast<double>(std::abs(std::clamp<Long>(digits, -308, 308))))),
+        isCoarse_(digits < 0) {}
+
+  double operator()(double value) const {
+    const auto unscaled = [&](double whole) { return isCoarse_ ? whole * scale_ : whole / scale_; };
+    const double scaled = std::abs(isCoarse_ ? value / scale_ : value * scale_);
+    if (!(scaled < 0x1p52)) return value;
+    const auto below = static_cast<Long>(scaled);
+    const bool goesUp = std::abs(value) >= unscaled(static_cast<double>(below) + 0.5);
+    return std::copysign(unscaled(static_cast<double>(below + Long{goesUp})), value);
+  }
+
+ private:
+  double scale_;
+  bool isCoarse_;
+};
 
 Long roundedWhole(Long value, Long digits) {
   __extension__ __int128 unit = 1;
@@ -94,8 +112,9 @@ Long roundedWhole(Long value, Long digits) {
 Bound roundOf(Arguments& x) {
   const Bound a = asNumber(x[0]);
   const Bound digits = x.size() == 2 ? asWhole(x[1]) : boundConstant(Long{0});
-  return a.type == Type::int64 ? strict<Long, Long>(a.type, roundedWhole, a, digits)
-                               : strict<double, Long>(a.type, rounded, a, digits);
+  if (a.type == Type::int64) return strict<Long, Long>(a.type, roundedWhole, a, digits);
+  if (const auto* fixed = digits.constantOf<Long>()) return strict<double>(a.type, Rounder(*fixed), a);
+  return strict<double, Long>(a.type, [](double value, Long places) { return Rounder(places)(value); }, a, digits);
 }
 
 }  // namespace
@@ -112,14 +131,15 @@ void addArithmetic(Functions& functions) {
     return result;
   };
   const auto divide = [](double a, double b) { return a / divisor(b); };
-  functions["+"] = binary(add, std::plus<double>());
-  functions["-"] = binary([](Long a, Long b) { return subtract(a, b); }, std::minus<double>());
-  functions["*"] = binary(multiply, std::multiplies<double>());
+  functions["+"] = binary(add, [](double a, double b) noexcept { return a + b; });
+  functions["-"] =
+      binary([](Long a, Long b) { return subtract(a, b); }, [](double a, double b) noexcept { return a - b; });
+  functions["*"] = binary(multiply, [](double a, double b) noexcept { return a * b; });
   functions["/"] = {
       2, 2, [=](Arguments& x) { return strict<double, double>(Type::float64, divide, asReal(x[0]), asReal(x[1])); }};
   const Function quotient = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; }, divide);
   functions["div"] = {2, 2, [quotient](Arguments& x) { return asWhole(quotient.bind(x)); }};
-  functions["%"] = binary(remainderOf, [](double a, double b) { return std::fmod(a, divisor(b)); });
+  functions["%"] = binary(kInlined<remainderOf>, [](double a, double b) { return std::fmod(a, divisor(b)); });
   functions["pmod"] =
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
              [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });

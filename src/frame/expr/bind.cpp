@@ -12,7 +12,8 @@ namespace {
 const Function& functionFor(const std::string& name, std::size_t arguments) {
   static const Functions functions = [] {
     Functions all;
-    for (const auto add : {addCasts, addLogic, addArithmetic, addStringFunctions, addDateFunctions}) add(all);
+    for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions})
+      add(all);
     return all;
   }();
   const auto found = functions.find(name);

@@ -8,6 +8,7 @@
 
 #include "faro/frame/column.hpp"
 #include "faro/frame/expr.hpp"
+#include "frame/row_set.hpp"
 
 // Turns expressions into functions of whole chunks.
 
@@ -30,9 +31,9 @@ using Needs = std::vector<bool>;
 /// The rows to evaluate. The others must not fail, as in `when(z != 0, x / z)`, and their results mean nothing.
 struct Scope {
   const Chunk& chunk;
-  const std::vector<std::uint8_t>* chosen = nullptr;
+  const RowSet* chosen = nullptr;
 
-  bool wants(std::size_t row) const { return chosen == nullptr || (*chosen)[row] != 0; }
+  RowSet wanted() const { return chosen != nullptr ? *chosen : RowSet::all(chunk.rows); }
 };
 
 struct Bound : Slot {
@@ -41,6 +42,11 @@ struct Bound : Slot {
   std::optional<std::size_t> column{};  ///< if it just reads one
 
   bool isAlwaysNull() const { return onlyNulls || (constant && constant->index() == 0); }
+  /// Null unless it is a constant of that type.
+  template <class T>
+  const T* constantOf() const {
+    return constant ? std::get_if<T>(&*constant) : nullptr;
+  }
   ColumnPtr operator()(const Chunk& chunk) const { return evaluate({chunk}); }
 };
 

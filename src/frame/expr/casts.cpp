@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "faro/io/text_writer.hpp"
 #include "frame/expr/kernels.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
@@ -38,21 +39,35 @@ Bound fromText(Type type, const Bound& text) {
   switch (type) {
     case boolean:
       return strict<Text>(type, [](Text cell) { return parsed(cell, boolean, readBoolean(trimmed(cell))); }, text);
-    case int64: return strict<Text>(type, [](Text cell) { return *numberIn(cell, int64).integer; }, text);
-    case float64: return strict<Text>(type, [](Text cell) { return numberIn(cell, float64).real; }, text);
+    case int64:
+      return strict<Text>(
+          type,
+          [](Text cell) {
+            std::int64_t value = 0;
+            return readExactly(cell, value) ? value : *numberIn(cell, int64).integer;
+          },
+          text);
+    case float64:
+      return strict<Text>(
+          type,
+          [](Text cell) {
+            double value = 0;
+            return readExactly(cell, value) ? value : numberIn(cell, float64).real;
+          },
+          text);
     case date: return strict<Text>(type, [](Text cell) { return dayOf(momentIn(cell, date).timestamp()); }, text);
     default: return strict<Text>(type, [](Text cell) { return momentIn(cell, timestamp).timestamp(); }, text);
   }
 }
 
 Bound toText(const Bound& operand) {
-  return {{string, operand.nullable}, [input = operand.evaluate](const Scope& scope) {
-            const ColumnPtr column = input(scope);
-            Column out(string, column->size());
-            for (std::size_t row = 0; row < column->size(); ++row)
-              column->isNull(row) ? out.pushNull() : pushResult(out, toString(column->value(row)));
-            return share(std::move(out));
-          }};
+  switch (operand.type) {
+    case boolean: return strict<bool>(string, printScalar<bool>, operand);
+    case int64: return strict<std::int64_t>(string, printScalar<std::int64_t>, operand);
+    case float64: return strict<double>(string, writeSparkText, operand);
+    case date: return strict<std::int32_t>(string, writeDate, operand);
+    default: return strict<std::int64_t>(string, writeTimestamp, operand);
+  }
 }
 
 std::int64_t truncated(double value) {
@@ -72,16 +87,16 @@ Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
   if (operand.type == string) return fromText(type, operand);
-  if (is(boolean, int64)) return strict<bool>(type, [](bool flag) { return std::int64_t{flag}; }, operand);
+  if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
   if (is(boolean, float64)) return castTo(type, castTo(int64, operand));
   if (is(int64, float64))
-    return strict<std::int64_t>(type, [](std::int64_t value) { return static_cast<double>(value); }, operand);
-  if (is(float64, int64)) return strict<double>(type, truncated, operand);
+    return strict<std::int64_t>(type, [](std::int64_t value) noexcept { return static_cast<double>(value); }, operand);
+  if (is(float64, int64)) return strict<double>(type, kInlined<truncated>, operand);
   if (is(int64, boolean) || is(float64, boolean))
     return strict<double>(type, [](double value) { return value != 0; }, castTo(float64, operand));
   if (is(date, timestamp))
     return strict<std::int32_t>(type, [](std::int32_t days) { return checkedDay(days) * kMicrosPerDay; }, operand);
-  if (is(timestamp, date)) return strict<std::int64_t>(type, dayOf, operand);
+  if (is(timestamp, date)) return strict<std::int64_t>(type, kInlined<dayOf>, operand);
   fail("a {} cannot be cast to a {}", nameOf(operand.type), nameOf(type));
 }
 
@@ -128,7 +143,8 @@ void unify(std::vector<Bound*> operands) {
   }
   for (Bound* operand : operands) {
     const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isAlwaysNull();
-    *operand = widens ? strict<std::int64_t>(float64, exactly, *operand) : castTo(common.value_or(string), *operand);
+    *operand =
+        widens ? strict<std::int64_t>(float64, kInlined<exactly>, *operand) : castTo(common.value_or(string), *operand);
   }
 }
 

@@ -9,14 +9,16 @@ namespace {
 
 using Day = std::int32_t;
 
-Function ofDate(std::int64_t (*f)(Day)) {
+template <class F>
+Function ofDate(F f) {
   return {1, 1, [f](Arguments& x) { return strict<Day>(Type::int64, f, castTo(Type::date, x[0])); }};
 }
 
-/// The number of whole units of `seconds` since midnight, modulo `wrap`.
-Function ofTime(std::int64_t seconds, std::int64_t wrap) {
-  const auto f = [=](std::int64_t time) {
-    return (time - (dayOf(time) * kMicrosPerDay)) / (seconds * kMicrosPerSecond) % wrap;
+/// The number of whole units of `Seconds` since midnight, modulo `Wrap`.
+template <std::uint32_t Seconds, std::uint32_t Wrap>
+Function ofTime() {
+  const auto f = [](std::int64_t time) -> std::int64_t {
+    return static_cast<std::uint32_t>((time - (dayOf(time) * kMicrosPerDay)) / (Seconds * kMicrosPerSecond)) % Wrap;
   };
   return {1, 1, [f](Arguments& x) { return strict<std::int64_t>(Type::int64, f, castTo(Type::timestamp, x[0])); }};
 }
@@ -33,7 +35,7 @@ Function shifting(int direction) {
 
 /// The start of the year, month, day, hour, minute or second.
 Bound truncatedTime(Arguments& x) {
-  const auto* given = x[0].constant ? std::get_if<std::string>(&*x[0].constant) : nullptr;
+  const auto* given = x[0].constantOf<std::string>();
   const std::string unit = given != nullptr ? lowerCase(*given) : "";
   const std::map<std::string, std::int64_t> lengths = {{"day", 86'400}, {"hour", 3600}, {"minute", 60}, {"second", 1}};
   const Bound time = castTo(Type::timestamp, x[1]);
@@ -64,9 +66,9 @@ void addDateFunctions(Functions& functions) {
       ofDate([](Day day) -> std::int64_t { return std::chrono::weekday(civil(day)).c_encoding() + 1; });
   functions["dayofyear"] = ofDate(
       [](Day day) -> std::int64_t { return (sys_days(civil(day)) - sys_days(civil(day).year() / 1 / 1)).count() + 1; });
-  functions["hour"] = ofTime(3600, 24);
-  functions["minute"] = ofTime(60, 60);
-  functions["second"] = ofTime(1, 60);
+  functions["hour"] = ofTime<3600, 24>();
+  functions["minute"] = ofTime<60, 60>();
+  functions["second"] = ofTime<1, 60>();
   functions["date_trunc"] = {2, 2, truncatedTime};
   functions["date_add"] = shifting(1);
   functions["date_sub"] = shifting(-1);

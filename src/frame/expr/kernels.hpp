@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -30,59 +32,97 @@ using Functions = std::map<std::string, Function>;
 long double exactNumberIn(std::string_view text);
 
 void addCasts(Functions& functions);
+void addComparisons(Functions& functions);
 void addLogic(Functions& functions);
 void addArithmetic(Functions& functions);
 void addStringFunctions(Functions& functions);
 void addDateFunctions(Functions& functions);
 
-template <class Result>
-void pushResult(Column& out, const Result& result) {
-  if constexpr (kIsA<Result, std::optional>) {
-    result ? pushResult(out, *result) : out.pushNull();
+/// A function as a type, so that a loop can inline it.
+template <auto F>
+inline constexpr auto kInlined = [](auto... cells) -> decltype(F(cells...)) { return F(cells...); };
+
+/// A function gives a string by returning a part of a Bytes, or by appending to the Bytes that it takes first.
+template <class F, class... Cells>
+concept WritesText = std::is_invocable_v<F, Bytes&, Cells...>;
+
+template <class F, class... Cells>
+concept MayGiveNull = !WritesText<F, Cells...> && kIsA<std::invoke_result_t<F, Cells...>, std::optional>;
+
+/// Calls `write(row, text)` for the active rows, and leaves the others empty.
+template <class Write>
+void writeActiveTexts(Column& out, std::size_t rows, const RowSet& active, const Write write) {
+  if (active.isAll()) {
+    out.writeTexts(rows, write);
   } else {
-    out.push<std::conditional_t<std::is_same_v<Result, std::string>, std::string_view, Result>>(result);
+    out.writeTexts(rows, [&](std::size_t row, Bytes& text) {
+      if (active.has(row)) write(row, text);
+    });
   }
 }
 
-/// Holds the address of the cells itself, since a loop could not know that its stores leave the column alone.
-template <class Cell>
-auto cellsOf(const Column& column) {
+/// Gives the active rows the cells `at(row)`, and the others zero. With `Dense`, `at` may be called for any row.
+template <class Cell, bool Dense, class At>
+void fillCells(Column& out, std::size_t rows, const RowSet& active, const At at) {
+  const bool isAll = active.isAll();
+  if (isAll || Dense) out.fill<Cell>(rows, at);
+  if (isAll) return;
   if constexpr (std::is_same_v<Cell, bool>) {
-    return [&column](std::size_t row) { return column.get<Cell>(row); };
-  } else if constexpr (std::is_same_v<Cell, std::string_view>) {
-    return [text = column.text().data(), offsets = column.offsets()](std::size_t row) {
-      return Cell(text + offsets[row], text + offsets[row + 1]);
-    };
+    if constexpr (Dense) {
+      out = (RowSet::trueIn(out) & active).toColumn();
+    } else {
+      std::vector<std::uint8_t> flags(rows);
+      active.forEach([at, to = flags.data()](std::size_t row) { to[row] = at(row); });
+      out.fill<bool>(rows, [from = flags.data()](std::size_t row) { return from[row] != 0; });
+    }
+  } else if constexpr (Dense) {
+    (~active).forEach([to = out.cells<Cell>()](std::size_t row) { to[row] = Cell(); });
   } else {
-    return [cells = column.cells<Cell>()](std::size_t row) { return cells[row]; };
+    Cell* const to = out.allocate<Cell>(rows);
+    std::fill_n(to, rows, Cell());
+    active.forEach([at, to](std::size_t row) { to[row] = at(row); });
   }
 }
 
+/// A function that is `noexcept` is taken to be cheap, and is given every row, since choosing rows would cost more.
 template <class... Cells, class F, class... Inputs>
 ColumnPtr applyToRows(Type type, const F& f, const Scope& scope, const Inputs&... inputs) {
-  using Result = std::invoke_result_t<F, Cells...>;
   const std::size_t rows = scope.chunk.rows;
-  Column out(type, rows);
-  if constexpr (std::is_arithmetic_v<Result>) {
-    if (scope.chosen == nullptr && !(inputs->hasNulls() || ...)) {
-      out.fill<Result>(rows, [&f, ... cellAt = cellsOf<Cells>(*inputs)](std::size_t row) { return f(cellAt(row)...); });
-      return share(std::move(out));
-    }
-  }
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (!scope.wants(row) || (inputs->isNull(row) || ...)) {
-      out.pushNull();
+  RowSet present = (RowSet::presentIn(*inputs) & ...);
+  const RowSet active = scope.wanted() & present;
+  Column out(type);
+  if constexpr (WritesText<F, Cells...>) {
+    writeActiveTexts(out, rows, active, [&f, ... cellAt = cellsOf<Cells>(*inputs)](std::size_t row, Bytes& text) {
+      f(text, cellAt(row)...);
+    });
+  } else {
+    using Result = std::invoke_result_t<F, Cells...>;
+    const auto at = [f, ... cellAt = cellsOf<Cells>(*inputs)](std::size_t row) { return f(cellAt(row)...); };
+    if constexpr (std::is_same_v<Result, std::string_view>) {
+      writeActiveTexts(out, rows, active, [at](std::size_t row, Bytes& text) { text.appendPart(at(row)); });
+    } else if constexpr (MayGiveNull<F, Cells...>) {
+      std::vector<std::uint8_t> nulls;
+      fillCells<typename Result::value_type, false>(out, rows, active, [&, at](std::size_t row) {
+        const Result result = at(row);
+        if (!result) [[unlikely]] {
+          nulls.resize(rows);
+          nulls[row] = 1;
+        }
+        return result.value_or(0);
+      });
+      if (!nulls.empty()) present &= RowSet::where(rows, [&](std::size_t row) { return nulls[row] == 0; });
     } else {
-      pushResult(out, f(inputs->template get<Cells>(row)...));
+      fillCells<Result, std::is_nothrow_invocable_v<F, Cells...>>(out, rows, active, at);
     }
   }
+  present.markPresent(out);
   return share(std::move(out));
 }
 
 /// A function of `Cells` that gives null where any of them is null, and where `f` gives an empty optional.
 template <class... Cells, class F, class... Operands>
 Bound strict(Type type, F f, const Operands&... operands) {
-  const bool nullable = (operands.nullable || ...) || kIsA<std::invoke_result_t<F, Cells...>, std::optional>;
+  const bool nullable = (operands.nullable || ...) || MayGiveNull<F, Cells...>;
   return {{type, nullable}, [type, f, ... inputs = operands.evaluate](const Scope& scope) {
             return applyToRows<Cells...>(type, f, scope, inputs(scope)...);
           }};

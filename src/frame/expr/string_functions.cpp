@@ -1,91 +1,146 @@
 #include <algorithm>
 
 #include "frame/expr/kernels.hpp"
+#include "frame/text/cell_text.hpp"
+#include "frame/text/like_pattern.hpp"
 #include "frame/text/strings.hpp"
 
 namespace faro::detail {
 namespace {
 
 using Text = std::string_view;
+using Long = std::int64_t;
 
 Bound asText(const Bound& operand) { return castTo(Type::string, operand); }
-template <class F>
-Function ofText(Type type, F f) {
-  return {1, 1, [=](Arguments& x) { return strict<Text>(type, f, asText(x[0])); }};
+
+template <auto Test>
+Bound testOfTexts(Arguments& x) {
+  return strict<Text, Text>(Type::boolean, kInlined<Test>, asText(x[0]), asText(x[1]));
 }
 
-template <class F>
-Function testOfTexts(F f) {
-  return {2, 2, [=](Arguments& x) { return strict<Text, Text>(Type::boolean, f, asText(x[0]), asText(x[1])); }};
+/// How to count characters, in a column that is all ASCII or in any other.
+template <bool IsAscii>
+struct Alphabet {
+  static Long length(Text text) { return static_cast<Long>(IsAscii ? text.size() : lengthOfCell(text)); }
+  static std::size_t bytesOf(Text text, std::size_t count) {
+    return IsAscii ? std::min(text.size(), count) : bytesOfFirst(text, count);
+  }
+};
+
+/// As `strict`, for a function `f(alphabet, text, numbers...)`.
+template <class F, class... Numbers>
+Bound ofCharacters(Type type, F f, const Bound& text, const Numbers&... numbers) {
+  return {{type, (text.nullable || ... || numbers.nullable)}, [=](const Scope& scope) {
+            const ColumnPtr column = text.evaluate(scope);
+            const auto apply = [&](auto alphabet) {
+              const auto inAlphabet = [=](Text cell, std::conditional_t<true, Long, Numbers>... more) {
+                return f(alphabet, cell, more...);
+              };
+              return applyToRows<Text, std::conditional_t<true, Long, Numbers>...>(type, inAlphabet, scope, column,
+                                                                                   numbers.evaluate(scope)...);
+            };
+            return isAscii(column->text()) ? apply(Alphabet<true>()) : apply(Alphabet<false>());
+          }};
 }
 
 /// Positions count from 1, or back from the end if they are negative.
-Text substringOf(Text text, std::int64_t position, std::int64_t count) {
-  std::int64_t start =
-      position < 0 ? static_cast<std::int64_t>(lengthOf(text)) + position : std::max<std::int64_t>(0, position - 1);
-  if (start < 0) count = std::max<std::int64_t>(0, count) + std::exchange(start, 0);
-  text.remove_prefix(bytesOfFirst(text, start));
-  return text.substr(0, count > 0 ? bytesOfFirst(text, count) : 0);
+constexpr auto kSubstring = [](auto alphabet, Text text, Long position, Long count) {
+  Long start = position < 0 ? alphabet.length(text) + position : std::max<Long>(0, position - 1);
+  if (start < 0) count = std::max<Long>(0, count) + std::exchange(start, 0);
+  text.remove_prefix(alphabet.bytesOf(text, start));
+  return Text(text.data(), count > 0 ? alphabet.bytesOf(text, count) : 0);
+};
+
+/// ASCII keeps its length, so a column of it changes as one text.
+Bound inCase(const Bound& text, bool upper) {
+  return {{Type::string, text.nullable}, [=](const Scope& scope) {
+            const ColumnPtr column = text.evaluate(scope);
+            if (!isAscii(column->text())) {
+              const auto change = [upper](Bytes& out, Text cell) { changeCase(out, cell, upper); };
+              return applyToRows<Text>(Type::string, change, scope, column);
+            }
+            Column out(Type::string);
+            out.fillText(
+                column->size(), column->text().size(),
+                [cellAt = cellsOf<Text>(*column)](std::size_t row, char* /*to*/) { return cellAt(row).size(); });
+            changeAsciiCase(column->text(), out.cells<char>(), upper);
+            RowSet::presentIn(*column).markPresent(out);
+            return share(std::move(out));
+          }};
 }
 
-std::string replaced(Text text, Text from, Text to) {
-  std::string result;
-  for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != Text::npos; text.remove_prefix(at + from.size()))
-    result.append(text.substr(0, at)).append(to);
-  return result.append(text);
+/// An empty separator is found nowhere.
+std::size_t findSeparator(Text text, Text separator) {
+  return separator.empty() ? Text::npos : findInCell(text, separator);
 }
 
-Text partOf(Text text, Text separator, std::int64_t part) {
-  if (part == 0) fail("split_part counts from 1, or back from -1");
-  std::vector<Text> parts;
-  for (std::size_t at = 0; !separator.empty() && (at = text.find(separator)) != Text::npos;
-       text.remove_prefix(at + separator.size()))
-    parts.push_back(text.substr(0, at));
-  parts.push_back(text);
-  const std::int64_t index = part > 0 ? part - 1 : std::ssize(parts) + part;
-  return index >= 0 && index < std::ssize(parts) ? parts[index] : "";
-}
-
-/// After a mismatch it goes back only to the latest %, which keeps it from taking exponential time.
-bool isLike(Text text, Text pattern) {
-  std::optional<std::pair<Text, Text>> retry;
-  while (!text.empty()) {
-    const std::size_t escaped = pattern.size() > 1 && pattern[0] == '\\' ? 1 : 0;
-    if (pattern.starts_with('%')) {
-      pattern.remove_prefix(1);
-      retry = {text, pattern};
-    } else if (pattern.starts_with('_') || (!pattern.empty() && pattern[escaped] == text[0])) {
-      text.remove_prefix(pattern[0] == '_' ? bytesOfFirst(text, 1) : 1);
-      pattern.remove_prefix(1 + escaped);
-    } else if (retry) {
-      retry->first.remove_prefix(bytesOfFirst(retry->first, 1));
-      std::tie(text, pattern) = *retry;
-    } else {
-      return false;
-    }
+constexpr auto kReplace = [](Bytes& out, Text text, Text from, Text to) {
+  for (std::size_t at = 0; (at = findSeparator(text, from)) != Text::npos; text.remove_prefix(at + from.size())) {
+    out.appendPart({text.data(), at});
+    out.appendPart(to);
   }
-  return pattern.find_first_not_of('%') == Text::npos;
+  out.appendPart(text);
+};
+
+Text partOf(Text text, Text separator, Long part) {
+  if (part == 0) fail("split_part counts from 1, or back from -1");
+  const auto skipPart = [separator](Text& rest) {
+    const std::size_t at = findSeparator(rest, separator);
+    if (at != Text::npos) rest.remove_prefix(at + separator.size());
+    return at != Text::npos;
+  };
+  if (part < 0) {
+    part += 2;
+    for (Text rest = text; skipPart(rest);) ++part;
+  }
+  while (part > 1 && skipPart(text)) --part;
+  return part == 1 ? text.substr(0, findSeparator(text, separator)) : Text();
+}
+
+Bound likeness(Arguments& x) {
+  const Bound given = asText(x[1]);
+  const auto* constant = given.constantOf<std::string>();
+  if (constant == nullptr) return testOfTexts<isLike>(x);
+  const auto pattern = std::make_shared<const LikePattern>(*constant);
+  return strict<Text>(Type::boolean, [pattern](Text text) { return pattern->matches(text); }, asText(x[0]));
 }
 
 Bound concatenated(Arguments& parts) {
-  Bound all = asText(parts[0]);
-  for (const Bound& part : std::span(parts).subspan(1)) {
-    all = strict<Text, Text>(Type::string, [](Text a, Text b) { return std::string(a).append(b); }, all, asText(part));
-  }
-  return all;
+  for (Bound& part : parts) part = asText(part);
+  return {{Type::string, std::ranges::any_of(parts, &Bound::nullable)}, [parts](const Scope& scope) {
+            std::vector<ColumnPtr> columns;
+            std::vector<decltype(cellsOf<Text>(*columns[0]))> cells;
+            RowSet present = RowSet::all(scope.chunk.rows);
+            for (const Bound& part : parts) {
+              cells.push_back(cellsOf<Text>(*columns.emplace_back(part.evaluate(scope))));
+              present &= RowSet::presentIn(*columns.back());
+            }
+            Column out(Type::string);
+            writeActiveTexts(out, scope.chunk.rows, scope.wanted() & present,
+                             [all = std::span(cells)](std::size_t row, Bytes& text) {
+                               for (const auto& cellAt : all) text.appendPart(cellAt(row));
+                             });
+            present.markPresent(out);
+            return share(std::move(out));
+          }};
 }
+
+bool hasPart(Text text, Text part) { return findInCell(text, part) != Text::npos; }
 
 }  // namespace
 
 void addStringFunctions(Functions& functions) {
-  functions["length"] = ofText(Type::int64, [](Text text) { return static_cast<std::int64_t>(lengthOf(text)); });
-  functions["lower"] = ofText(Type::string, lowerCase);
-  functions["upper"] = ofText(Type::string, upperCase);
-  functions["trim"] = ofText(Type::string, trimmed);
-  functions["contains"] = testOfTexts([](Text text, Text part) { return text.find(part) != Text::npos; });
-  functions["startswith"] = testOfTexts([](Text text, Text start) { return text.starts_with(start); });
-  functions["endswith"] = testOfTexts([](Text text, Text end) { return text.ends_with(end); });
-  functions["like"] = testOfTexts(isLike);
+  functions["length"] = {
+      1, 1, [](Arguments& x) {
+        return ofCharacters(Type::int64, [](auto alphabet, Text text) { return alphabet.length(text); }, asText(x[0]));
+      }};
+  functions["lower"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), false); }};
+  functions["upper"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), true); }};
+  functions["trim"] = {1, 1, [](Arguments& x) { return strict<Text>(Type::string, kInlined<trimmed>, asText(x[0])); }};
+  functions["contains"] = {2, 2, testOfTexts<hasPart>};
+  functions["startswith"] = {2, 2, testOfTexts<cellStartsWith>};
+  functions["endswith"] = {2, 2, testOfTexts<cellEndsWith>};
+  functions["like"] = {2, 2, likeness};
   functions["concat"] = {1, kAnyNumber, concatenated};
   functions["||"] = {2, 2, [](Arguments& x) {
                        if (x[0].type == Type::boolean || x[1].type == Type::boolean)
@@ -94,16 +149,16 @@ void addStringFunctions(Functions& functions) {
                      }};
   functions["substr"] = functions["substring"] = {
       2, 3, [](Arguments& x) {
-        const Bound count = x.size() == 3 ? asWhole(x[2]) : boundConstant(std::numeric_limits<std::int64_t>::max());
-        return strict<Text, std::int64_t, std::int64_t>(Type::string, substringOf, asText(x[0]), asWhole(x[1]), count);
+        const Bound count = x.size() == 3 ? asWhole(x[2]) : boundConstant(std::numeric_limits<Long>::max());
+        return ofCharacters(Type::string, kSubstring, asText(x[0]), asWhole(x[1]), count);
       }};
   functions["replace"] = {3, 3, [](Arguments& x) {
-                            return strict<Text, Text, Text>(Type::string, replaced, asText(x[0]), asText(x[1]),
+                            return strict<Text, Text, Text>(Type::string, kReplace, asText(x[0]), asText(x[1]),
                                                             asText(x[2]));
                           }};
   functions["split_part"] = {3, 3, [](Arguments& x) {
-                               return strict<Text, Text, std::int64_t>(Type::string, partOf, asText(x[0]), asText(x[1]),
-                                                                       asWhole(x[2]));
+                               return strict<Text, Text, Long>(Type::string, kInlined<partOf>, asText(x[0]),
+                                                               asText(x[1]), asWhole(x[2]));
                              }};
 }
 

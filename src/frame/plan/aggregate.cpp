@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "faro/ops/local.hpp"
 #include "frame/plan/merge_states.hpp"
@@ -10,10 +11,20 @@ namespace {
 struct Aggregate {
   std::string function;
   Bound input;
-  std::string name;  // of the input
+  std::string name;      // of the input, for messages
+  std::string identity;  // of the input
 
   bool isDistinct() const { return function == "count_distinct"; }
 };
+
+/// The same only for the same formula. Its text is not, since a column may be called 1.
+std::string identityOf(const Expr& formula) {
+  const Expr::Term& term = formula.term();
+  std::string identity =
+      fmt::format("{} {:?} {} {:?}(", static_cast<int>(term.kind), term.name, term.value.index(), toString(term.value));
+  for (const Expr& argument : term.arguments) identity += identityOf(argument);
+  return identity + ")";
+}
 
 std::vector<Bound> columnsFrom(const Stream& stream, std::size_t first, std::size_t end) {
   std::vector<Bound> columns;
@@ -41,11 +52,17 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
   std::vector<Bound> columns = keys;
   std::vector<std::size_t> copyOf;
   Stream stream{.node = nullptr, .slots = {keys.begin(), keys.end()}};
+  std::map<std::string, Bound> known;  // so that sum(x) and max(x) evaluate x once
   for (std::size_t distinct = 0; Aggregate & aggregate : aggregates) {
+    if (copies == 1 && known.contains(aggregate.identity)) {
+      aggregate.input = known.at(aggregate.identity);
+      continue;
+    }
     const Slot slot{.type = aggregate.input.type, .nullable = aggregate.input.nullable || copies > 1};
     copyOf.push_back(aggregate.isDistinct() ? distinct++ : 0);
     stream.slots.emplace_back(slot);
     columns.push_back(std::exchange(aggregate.input, boundColumn(columns.size(), slot)));
+    known.emplace(aggregate.identity, aggregate.input);
   }
   const auto compute = [=, keyCount = keys.size()](const Task& task) {
     readChunks(task, [&](const Chunk& chunk) {
@@ -81,10 +98,11 @@ Stream aggregatedStream(const Step& step, const Stream& source, const std::vecto
       // Its count is changed below, so no other aggregate may share it.
       aggregate = {.function = "count",
                    .input = boundColumn(*aggregate.input.column, {.type = aggregate.input.type}),
-                   .name = fmt::format("\n{}", i)};
+                   .name = aggregate.name,
+                   .identity = fmt::format("distinct {}", i)};
     }
     withContext(fmt::format("{}: {}({})", step.text(), aggregate.function, aggregate.name),
-                [&] { results[i] = states.add(aggregate.function, aggregate.input, aggregate.name); });
+                [&] { results[i] = states.add(aggregate.function, aggregate.input, aggregate.identity); });
   }
   const std::optional<Chunk> neutral = keys.empty() ? std::optional(states.neutral()) : std::nullopt;
   stream = mergeStates(step, stream, groups, states.columns(), states.merger(), neutral);
@@ -147,7 +165,8 @@ PlanPtr aggregatePlan(const PlanPtr& input, const Step& step, const std::vector<
     for (const Bound& operand : bindAll(*input, source, step, operands)) {
       aggregates.push_back({.function = calls[aggregates.size()].term().name,
                             .input = operand,
-                            .name = operands[aggregates.size()].text()});
+                            .name = operands[aggregates.size()].text(),
+                            .identity = identityOf(operands[aggregates.size()])});
     }
     return aggregatedStream(step, source, bindAll(*input, source, step, keys), std::move(aggregates),
                             textOf(calls) + " by " + textOf(keys));

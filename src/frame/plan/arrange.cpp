@@ -1,5 +1,6 @@
 #include "faro/ops/sorts.hpp"
 #include "faro/partition/partitioner.hpp"
+#include "frame/plan/contenders.hpp"
 #include "frame/plan/packed_rows.hpp"
 #include "frame/plan/steps.hpp"
 
@@ -16,8 +17,10 @@ KeyFormat formatFor(const std::vector<Bound>& keys, const std::vector<Expr>& wri
 }
 
 template <class K, class V>
-NodePtr arranged(const Step& step, const NodePtr& rows, Arrangement arrangement, int partitions) {
+NodePtr arranged(const Step& step, NodePtr rows, Arrangement arrangement, int partitions,
+                 std::optional<std::size_t> first) {
   using Packed = std::pair<K, V>;
+  if (first) rows = contenders<Packed>(step, rows, *first);
   switch (arrangement) {
     case Arrangement::dealt: return repartitioned(step, rows, partitions);
     case Arrangement::hashed: return partitionedBy(step, rows, Partitioner<K>(partitions).placement());
@@ -51,7 +54,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
                     std::optional<int> partitions) {
   if (keys.empty() && arrangement != Arrangement::dealt) fail("{}: give at least one column", step.text());
   needsOf(*input, step, keys);
-  return Plan::after(input, step, input->names(), [=](const Needs& needs) {
+  const auto build = [=](const Needs& needs, std::optional<std::size_t> first = {}) {
     const Stream source = input->open(needsOf(*input, step, keys, needs));
     const std::vector<Bound> bound = bindAll(*input, source, step, keys);
     const CarriedColumns columns(source, needs, bound);
@@ -71,7 +74,8 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
     const int count = partitions.value_or(source.node->partitions());
     return withKey(packer.keyFormat.carrier(), [&]<class K>(const K&) {
       return withValue<Carrier::sixteenWords>(packer.carrier, [&]<class V>(const V&) {
-        const NodePtr rows = arranged<K, V>(step, packed<K, V>(step, source.node, packer, inPlace), arrangement, count);
+        const NodePtr rows =
+            arranged<K, V>(step, packed<K, V>(step, source.node, packer, inPlace), arrangement, count, first);
         Stream stream{.node = unpacked<K, V>(step, rows, unpack), .slots = columns.slots};
         if (arrangement == Arrangement::sortedWithin) stream.label = source.label;
         if (rows->label() && keyColumns)
@@ -79,7 +83,10 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
         return stream;
       });
     });
-  });
+  };
+  const PlanPtr plan = Plan::after(input, step, input->names(), build);
+  if (arrangement == Arrangement::sorted) plan->buildFirst = build;
+  return plan;
 }
 
 }  // namespace faro::detail

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "faro/record/order_words.hpp"
 #include "frame/expr/kernels.hpp"
@@ -35,15 +34,16 @@ constexpr int kZeroBytes = 0x80;
 constexpr std::size_t kMostNumberBytes = 2 + sizeof(std::uint64_t);
 
 /// Most integers are small, and a key of up to 15 bytes needs no memory of its own. Like the next, it gives its end.
-char* putInteger(char* to, std::int64_t value, std::uint64_t flip) {
-  const int bytes = (static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value))) + 7) / 8;
-  *to = static_cast<char>((value < 0 ? kZeroBytes - 1 - bytes : kZeroBytes + bytes) ^ flip);
+[[gnu::always_inline]] inline char* putInteger(char* to, std::int64_t value, std::uint64_t flip) {
+  const auto sign = static_cast<std::uint64_t>(value >> 63);
+  const int bytes = (static_cast<int>(std::bit_width(((value ^ sign) << 1) | 1)) + 6) / 8;
+  *to = static_cast<char>((kZeroBytes + bytes) ^ sign ^ flip);
   storeRaw(to + 1, __builtin_bswap64((value ^ flip) << ((64 - (8 * bytes)) % 64)));
   return to + 1 + bytes;
 }
 
 template <class Cell>
-char* putCell(char* to, Cell cell, std::uint64_t flip) {
+[[gnu::always_inline]] inline char* putCell(char* to, Cell cell, std::uint64_t flip) {
   if constexpr (std::is_integral_v<Cell>) {
     return putInteger(to, cell, flip);
   } else if constexpr (std::is_same_v<Cell, double>) {
@@ -87,12 +87,27 @@ std::string_view textOf(const Column& column, std::size_t first, std::size_t cou
 /// Writes one part of each row's key at its end, and moves that on.
 void putPart(const KeyPart part, bool bare, const Column& column, std::size_t first, std::span<char*> ends) {
   withCell(part.type, [&]<class Cell>(Cell) {
-    const auto putEach = [&, cellAt = cellsOf<Cell>(column)](const auto& put) {
+    const auto putEach = [&](const auto put) {
+      const auto cellAt = cellsOf<Cell>(column);
+      const std::size_t tagBytes = part.nullable ? 1 : 0;
+      if (!part.nullable || !column.hasNulls()) {
+        for (std::size_t row = first; char*& end : ends) {
+          char* const start = end;
+          const Cell cell = cellAt(row++);
+          *start = kPresent;
+          end = put(start + tagBytes, cell);
+        }
+        return;
+      }
+      // A null's cell is written too and then left out, which takes no branch.
+      const auto* const present = reinterpret_cast<const std::uint8_t*>(column.validity());
+      const std::array<char, 2> tags = {part.nullsFirst ? kNullFirst : kNullLast, kPresent};
       for (std::size_t row = first; char*& end : ends) {
-        const bool null = part.nullable && column.isNull(row);
-        if (part.nullable) *end++ = null ? (part.nullsFirst ? kNullFirst : kNullLast) : kPresent;
-        if (!null) end = put(end, cellAt(row));
-        ++row;
+        const std::size_t isThere = present[row / 8] >> (row % 8) & 1;
+        char* const start = end + 1;
+        const Cell cell = cellAt(row++);
+        start[-1] = tags[isThere];
+        end = start + ((put(start, cell) - start) & -isThere);
       }
     };
     if constexpr (std::is_same_v<Cell, std::string_view>) {
@@ -141,19 +156,24 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
 
 // The keys are built a part at a time in one buffer, where each has room for the most that it could take.
 void KeyFormat::packParts(std::span<const ColumnPtr> columns, std::size_t first, const Cells to) const {
-  std::vector<std::size_t> rooms(to.count, parts_.size() * kMostNumberBytes);
+  std::vector<std::size_t> starts(to.count + 1);
+  for (std::size_t i = 0, room = parts_.size() * kMostNumberBytes; i < starts.size(); ++i) starts[i] = i * room;
   for (const ColumnPtr& column : columns) {
-    for (std::size_t i = 0; column->type() == Type::string && i < to.count; ++i)
-      rooms[i] += 2 * column->get<std::string_view>(first + i).size();
+    if (column->type() != Type::string) continue;
+    const std::int64_t* offsets = column->offsets() + first;
+    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] += 2 * (offsets[i] - offsets[0]);
   }
   Bytes buffer;
-  char* start = buffer.reset(std::reduce(rooms.begin(), rooms.end()));
+  char* const all = buffer.reset(starts.back());
   std::vector<char*> ends(to.count);
-  for (std::size_t i = 0; i < to.count; ++i) ends[i] = std::exchange(start, start + rooms[i]);
+  std::ranges::transform(std::span(starts).first(to.count), ends.begin(),
+                         [all](std::size_t start) { return all + start; });
   for (std::size_t index = 0; index < parts_.size(); ++index)
     putPart(parts_[index], endsBare_ && index + 1 == parts_.size(), *columns[index], first, ends);
-  start = buffer.data();
-  for (std::size_t i = 0; i < to.count; start += rooms[i++]) refill(to.text(i), {start, ends[i]}, true);
+  for (std::size_t i = 0; const char* end : ends) {
+    refill(to.text(i), {all + starts[i], end}, true);
+    ++i;
+  }
 }
 
 std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {

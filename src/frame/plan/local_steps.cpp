@@ -105,7 +105,7 @@ PlanPtr fillPlan(const PlanPtr& input, const Step& step, const Value& value) {
 PlanPtr limitPlan(const PlanPtr& input, const Step& step, std::int64_t rows) {
   if (rows < 0) fail("{}: the number of rows cannot be negative, but is {}", step.text(), rows);
   return Plan::after(input, step, input->names(), [=](const Needs& needs) {
-    const Stream source = narrowed(step, input->open(needs), needs);
+    const Stream source = narrowed(step, input->openFirst(needs, rows), needs);
     return Stream{.node = firstRows(step, coalesced(step, firstRows(step, source.node, rows), 1), rows),
                   .slots = source.slots};
   });

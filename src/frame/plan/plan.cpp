@@ -6,6 +6,19 @@
 #include "faro/ops/collect.hpp"
 
 namespace faro::detail {
+namespace {
+
+/// It also adds the columns that are built to `needs`, so that building anew loses none.
+bool lacksAny(const std::optional<Stream>& built, Needs& needs) {
+  bool lacks = !built;
+  for (std::size_t i = 0; built && i < needs.size(); ++i) {
+    lacks |= needs[i] && !built->slots[i];
+    needs[i] = needs[i] || built->slots[i];
+  }
+  return lacks;
+}
+
+}  // namespace
 
 Plan::Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::string> names, Build build)
     : runtime_(std::move(runtime)), names_(std::move(names)), build_(std::move(build)) {
@@ -34,13 +47,17 @@ PlanPtr Plan::after(const PlanPtr& first, const PlanPtr& second, const Step& ste
 }
 
 Stream Plan::open(Needs needs) {
-  bool lacks = !built_;
-  for (std::size_t i = 0; built_ && i < needs.size(); ++i) {
-    lacks |= needs[i] && !built_->slots[i];
-    needs[i] = needs[i] || built_->slots[i];
-  }
-  if (lacks) built_ = build_(needs);
+  if (lacksAny(built_, needs)) built_ = build_(needs);
   return *built_;
+}
+
+Stream Plan::openFirst(Needs needs, std::size_t rows) {
+  if (!buildFirst || built_) return open(needs);
+  if (lacksAny(builtFirst_, needs) || rows > firstRows_) {
+    builtFirst_ = buildFirst(needs, rows);
+    firstRows_ = rows;
+  }
+  return *builtFirst_;
 }
 
 void checkSameWidth(const Plan& first, const Plan& second, const Step& step) {

@@ -51,16 +51,22 @@ class Plan {
 
   /// Collective. It builds anew only for columns that it has not built yet, so a shuffle's result is reused.
   Stream open(Needs needs);
+  /// Collective. As `open`, but only so many rows at the start need be right.
+  Stream openFirst(Needs needs, std::size_t rows);
 
   /// The size of the files behind it, if that bounds its own.
   std::optional<std::uint64_t> bytes;
   int depth = 0;
+  /// For a plan that has a quicker way to its first rows. It gives at least so many of those, and then any others.
+  std::function<Stream(const Needs&, std::size_t rows)> buildFirst;
 
  private:
   std::shared_ptr<Runtime> runtime_;
   std::vector<std::string> names_;
   Build build_;
   std::optional<Stream> built_;
+  std::optional<Stream> builtFirst_;
+  std::size_t firstRows_ = 0;
 };
 
 void checkSameWidth(const Plan& first, const Plan& second, const Step& step);

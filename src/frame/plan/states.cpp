@@ -13,6 +13,9 @@ using Long = std::int64_t;
 using StateColumns = std::vector<Bound>;
 
 Bound orElse(const Bound& input, const Value& neutral) {
+  // The cell of a null is zero or empty already, and states are packed with no regard to nulls.
+  if (neutral == Value(Long{0}) || neutral == Value(0.0) || neutral == Value(std::string()))
+    return {{.type = input.type, .nullable = false}, input.evaluate};
   return boundCall("coalesce", {input, boundConstant(neutral)});
 }
 
@@ -40,7 +43,7 @@ Bound above(const Bound& count, Long least, const Bound& result) {
 template <class From, class To>
 Bound recast(Type type, const Bound& input) {
   if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
-    if (input.type != type) return strict<From>(type, [](From cell) { return static_cast<To>(cell); }, input);
+    if (input.type != type) return strict<From>(type, [](From cell) noexcept { return static_cast<To>(cell); }, input);
   }
   return input;
 }
@@ -53,37 +56,26 @@ void StateMerger::add(Way way) {
 }
 
 void StateMerger::mergeTexts(std::string& state, const std::string& other) const {
-  if (!texts_.empty()) {
+  const auto forEachChoice = [&](const auto& visit) {
     Reader ours(std::string_view(state).substr(8 * words_));
     Reader theirs(std::string_view(other).substr(8 * words_));
-    thread_local Bytes merged;
-    merged.clear();
     for (const auto& [way, countWord] : texts_) {
       const std::string_view a = ours.text();
       const std::string_view b = theirs.text();
       const auto has = [&](const std::string& side) { return loadRaw<Long>(&side[8 * countWord]) > 0; };
-      writeText(merged, has(other) && (!has(state) || (way == Way::mostText ? b > a : b < a)) ? b : a);
+      const bool changes = has(other) && (!has(state) || (way == Way::mostText ? b > a : b < a));
+      visit(changes, changes ? b : a);
     }
+  };
+  bool anyChanges = false;
+  forEachChoice([&](bool changes, std::string_view /*text*/) { anyChanges |= changes; });
+  if (anyChanges) {
+    thread_local Bytes merged;
+    merged.clear();
+    forEachChoice([](bool /*changes*/, std::string_view text) { writeText(merged, text); });
     state.replace(8 * words_, std::string::npos, merged.view());
   }
   mergeOne(state.data(), other.data());
-}
-
-// The pairwise update of Chan, Golub and LeVeque, which stays accurate when the spread is small beside the mean.
-void StateMerger::mergeMoments(char* state, const std::array<Cells, 3>& others) {
-  using Moments = std::array<double, 3>;
-  const auto merged = [](const Moments& a, const Moments& b) -> Moments {
-    if (a[0] == 0 || b[0] == 0) return a[0] == 0 ? b : a;
-    const double share = b[0] / (a[0] + b[0]);
-    const double step = b[1] - a[1];
-    return {a[0] + b[0], a[1] + (step * share), a[2] + b[2] + (a[0] * share * step * step)};
-  };
-  auto total = loadRaw<Moments>(state);
-  for (std::size_t i = 0; i < others[0].count; ++i) {
-    const auto word = [&](std::size_t index) { return loadRaw<double>(others[index].at(i)); };
-    total = merged(total, {word(0), word(1), word(2)});
-  }
-  storeRaw(state, total);
 }
 
 Long StateMerger::failOverflow() { fail("integer overflow: a sum does not fit in a long; cast its column to double"); }

@@ -42,7 +42,7 @@ class StateMerger {
       if (way != Way::moments) {
         merge(way, state + (8 * word), cellsOf(word));
       } else {
-        mergeMoments(state + (8 * word), {cellsOf(word), cellsOf(word + 1), cellsOf(word + 2)});
+        mergeMoments(state + (8 * word), cellsOf(word), cellsOf(word + 1), cellsOf(word + 2));
       }
     }
   }
@@ -92,7 +92,25 @@ class StateMerger {
       fold<Long>(state, others, [](Long a, Long b) { return std::min(a, b); });
     }
   }
-  static void mergeMoments(char* state, const std::array<Cells, 3>& others);
+  // The pairwise update of Chan, Golub and LeVeque, which stays accurate when the spread is small beside the mean.
+  [[gnu::always_inline]] static void mergeMoments(char* state, const Cells counts, const Cells means,
+                                                  const Cells spreads) {
+    auto count = loadRaw<double>(state);
+    auto mean = loadRaw<double>(state + 8);
+    auto squares = loadRaw<double>(state + 16);
+    for (std::size_t i = 0; i < counts.count; ++i) {
+      const auto more = loadRaw<double>(counts.at(i));
+      if (more == 0) continue;
+      const double share = more / (count + more);
+      const double step = loadRaw<double>(means.at(i)) - mean;
+      squares = squares + loadRaw<double>(spreads.at(i)) + (count == 0 ? 0 : count * share * step * step);
+      mean += step * share;
+      count += more;
+    }
+    storeRaw(state, count);
+    storeRaw(state + 8, mean);
+    storeRaw(state + 16, squares);
+  }
   [[noreturn]] static std::int64_t failOverflow();
 
   std::vector<Part> numbers_;

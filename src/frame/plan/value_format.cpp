@@ -82,10 +82,13 @@ void ValueFormat::unpackFixed(Cells from, const Cells* present, std::vector<Colu
         column.fill<Cell>(from.count, [from](std::size_t i) { return loadRaw<Cell>(from.at(i)); });
     });
     from.first += cellBytes(column.type());
-    for (std::size_t i = 0; (slots_[index].nullable || present != nullptr) && i < from.count; ++i) {
-      if ((slots_[index].nullable && *nulls.at(i) != 0) || (present != nullptr && *present->at(i) == 0))
-        column.setNull(i);
-    }
+    if (!slots_[index].nullable && present == nullptr) continue;
+    RowSet there = RowSet::all(from.count);
+    if (slots_[index].nullable)
+      there &= RowSet::where(from.count, [nulls](std::size_t i) { return *nulls.at(i) == 0; });
+    if (present != nullptr)
+      there &= RowSet::where(from.count, [has = *present](std::size_t i) { return *has.at(i) != 0; });
+    there.markPresent(column);
   }
 }
 

@@ -143,17 +143,7 @@ std::optional<Moment> readMoment(std::string_view text, bool dayFirst) {
   return moment->micros && parts.atEnd() ? moment : std::nullopt;
 }
 
-std::int32_t checkedDay(std::int64_t days) {
-  constexpr sys_days kFirst = year(1) / 1 / 1;
-  constexpr sys_days kLast = year(9999) / 12 / 31;
-  if (days < kFirst.time_since_epoch().count() || days > kLast.time_since_epoch().count())
-    fail("day {} after 1970-01-01 is outside the years 1 to 9999", days);
-  return static_cast<std::int32_t>(days);
-}
-
-std::int32_t dayOf(std::int64_t timestamp) { return checkedDay(floor<days>(microseconds(timestamp)).count()); }
-
-year_month_day civil(std::int32_t days) { return sys_days(std::chrono::days(checkedDay(days))); }
+void failDayOutOfRange(std::int64_t days) { fail("day {} after 1970-01-01 is outside the years 1 to 9999", days); }
 
 void writeDate(Bytes& out, std::int32_t days) {
   const year_month_day date = civil(days);

@@ -29,10 +29,23 @@ struct Moment {
 /// The year must have four digits. Digits below a microsecond must be zero.
 std::optional<Moment> readMoment(std::string_view text, bool dayFirst);
 
+[[noreturn]] void failDayOutOfRange(std::int64_t days);
+
 /// Throws unless the day is in the years 1 to 9999.
-std::int32_t checkedDay(std::int64_t days);
-std::int32_t dayOf(std::int64_t timestamp);
-std::chrono::year_month_day civil(std::int32_t days);
+inline std::int32_t checkedDay(std::int64_t days) {
+  constexpr std::chrono::sys_days kFirst = std::chrono::year(1) / 1 / 1;
+  constexpr std::chrono::sys_days kLast = std::chrono::year(9999) / 12 / 31;
+  if (days < kFirst.time_since_epoch().count() || days > kLast.time_since_epoch().count()) failDayOutOfRange(days);
+  return static_cast<std::int32_t>(days);
+}
+
+inline std::int32_t dayOf(std::int64_t timestamp) {
+  return checkedDay((timestamp / kMicrosPerDay) - (timestamp % kMicrosPerDay < 0 ? 1 : 0));
+}
+
+inline std::chrono::year_month_day civil(std::int32_t days) {
+  return std::chrono::sys_days(std::chrono::days(checkedDay(days)));
+}
 
 void writeDate(Bytes& out, std::int32_t days);
 void writeTimestamp(Bytes& out, std::int64_t timestamp);

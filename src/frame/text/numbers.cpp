@@ -1,5 +1,6 @@
 #include "frame/text/numbers.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <strings.h>
 
@@ -39,6 +40,26 @@ bool moveGroups(std::string_view& text, std::string& plain, char point, Number& 
     }
     if (number.isGrouped) break;
   }
+  return true;
+}
+
+/// Writes a number that has one to four decimals, as prices and readings do, without a search for its shortest digits.
+/// It has under 15 digits, so no other decimal as short reads back as the same double.
+bool writeFewDecimals(Bytes& out, double value) {
+  constexpr std::uint32_t kScale = 10'000;
+  const double size = std::abs(value);
+  if (!(size >= 1e-3 && size < 1e9)) return false;
+  const auto scaled =
+      static_cast<std::int64_t>((size * kScale) + 0.5);  // NOLINT(bugprone-incorrect-roundings): checked next
+  const auto fraction = static_cast<std::uint32_t>(scaled % kScale);
+  if (static_cast<double>(scaled) / kScale != size || fraction == 0) return false;
+  if (value < 0) *out.extend(1) = '-';
+  printNumber(out, scaled / kScale);
+  const std::uint32_t digits =
+      fraction / 1000 | (fraction / 100 % 10) << 8 | (fraction / 10 % 10) << 16 | (fraction % 10) << 24;
+  char* const to = out.extend(1 + ((std::bit_width(digits) + 7) / 8));
+  *to = '.';
+  storeRaw(to + 1, digits | 0x30303030);
   return true;
 }
 
@@ -120,25 +141,30 @@ std::optional<bool> readBoolean(std::string_view text) {
 
 void writeReal(Bytes& out, double value) {
   if (!std::isfinite(value)) {
-    out.append(sparkText(value));
+    writeSparkText(out, value);
     return;
   }
   const std::size_t start = out.size();
-  printNumber(out, value);
+  if (!writeFewDecimals(out, value)) printNumber(out, value);
   if (value == std::trunc(value) && out.view().find('e', start) == std::string_view::npos) out.append(".0");
 }
 
-std::string sparkText(double value) {
-  if (std::isnan(value)) return "NaN";
-  if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
+void writeSparkText(Bytes& out, double value) {
+  if (!std::isfinite(value)) {
+    out.append(std::isnan(value) ? "NaN" : (value > 0 ? "Infinity" : "-Infinity"));
+    return;
+  }
   const bool plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
+  if (plain && writeFewDecimals(out, value)) return;
   std::array<char, 40> buffer{};
-  const std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value,
-                                                      plain ? std::chars_format::fixed : std::chars_format::scientific)
-                                            .ptr);
-  std::string digits = text.substr(0, text.find('e'));
-  const std::string exponent = plain ? "" : fmt::format("E{}", std::stoi(text.substr(digits.size() + 1)));
-  return digits + (digits.find('.') == std::string::npos ? ".0" : "") + exponent;
+  // In the plain range fmt writes no exponent, and it takes half the time of to_chars.
+  const std::string_view text(
+      buffer.data(), plain ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), value)
+                           : std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
+  const std::string_view digits = plain ? text : text.substr(0, text.find('e'));
+  out.append(digits);
+  if (plain ? value == std::trunc(value) : digits.find('.') == std::string_view::npos) out.append(".0");
+  if (!plain) out.append(fmt::format("E{}", std::atoi(buffer.data() + digits.size() + 1)));
 }
 
 }  // namespace faro::detail

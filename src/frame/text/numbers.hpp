@@ -96,6 +96,6 @@ bool readExactly(std::string_view text, Cell& value) {
 /// The fewest digits that read back exactly, and never as an integer.
 void writeReal(Bytes& out, double value);
 /// As Java, and so Spark, prints it: 1.0E7.
-std::string sparkText(double value);
+void writeSparkText(Bytes& out, double value);
 
 }  // namespace faro::detail

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cstring>
 #include <cwchar>
 #include <cwctype>
 
-#include "faro/core/bytes.hpp"
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
@@ -37,14 +37,7 @@ void forEachCharacter(std::string_view text, const Visit& visit) {
   }
 }
 
-std::string withCase(std::string_view text, bool upper) {
-  std::string changed;
-  if (isAscii(text)) {
-    changed = text;
-    for (const char first = upper ? 'a' : 'A'; char& byte : changed)
-      byte = byte >= first && byte < first + 26 ? static_cast<char>(byte ^ 0x20) : byte;
-    return changed;
-  }
+void changeCaseByLocale(Bytes& out, std::string_view text, bool upper) {
   forEachCharacter(text, [&](std::wint_t character, std::string_view bytes) {
     char encoded[8];
     std::mbstate_t state{};
@@ -52,9 +45,34 @@ std::string withCase(std::string_view text, bool upper) {
       bytes = {encoded,
                std::wcrtomb(encoded, static_cast<wchar_t>(upper ? std::towupper(character) : std::towlower(character)),
                             &state)};
-    changed += bytes;
+    out.append(bytes);
   });
-  return changed;
+}
+
+/// The locale's answers for the characters of one or two bytes, which cover the Latin, Greek and Cyrillic scripts.
+struct CaseTable {
+  struct Changed {
+    std::array<char, 3> bytes;
+    std::uint8_t size;
+  };
+
+  explicit CaseTable(bool upper) {
+    for (unsigned code = 0; code < changed.size(); ++code) {
+      const std::array two = {static_cast<char>(code < 0x80 ? code : 0xc0 | code >> 6),
+                              static_cast<char>(0x80 | (code & 0x3f))};
+      Bytes out;
+      changeCaseByLocale(out, {two.data(), code < 0x80 ? 1U : 2U}, upper);
+      changed[code].size = out.view().copy(changed[code].bytes.data(), changed[code].bytes.size());
+    }
+  }
+
+  std::array<Changed, 0x800> changed{};
+};
+
+std::string withCase(std::string_view text, bool upper) {
+  Bytes changed;
+  changeCase(changed, text, upper);
+  return std::string(changed.view());
 }
 
 }  // namespace
@@ -62,21 +80,55 @@ std::string withCase(std::string_view text, bool upper) {
 std::string_view trimmed(std::string_view text) {
   if (!text.empty() && static_cast<signed char>(text.front()) > ' ' && static_cast<signed char>(text.back()) > ' ')
     return text;
-  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
-    for (const std::string_view space : {" ", "\t", "\u00a0"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
+  constexpr std::string_view kNoBreak = "\u00a0";
+  const auto isBlank = [](char byte) { return byte == ' ' || byte == '\t'; };
+  while (!text.empty() && (isBlank(text.front()) || text.starts_with(kNoBreak)))
+    text.remove_prefix(isBlank(text.front()) ? 1 : kNoBreak.size());
+  while (!text.empty() && (isBlank(text.back()) || text.ends_with(kNoBreak)))
+    text.remove_suffix(isBlank(text.back()) ? 1 : kNoBreak.size());
   return text;
+}
+
+void changeAsciiCase(std::string_view text, char* to, bool upper) {
+  // Adding to a byte sets its top bit once it has reached a letter, and never carries into the next.
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
+  const std::uint64_t toFirst = kEachByte * (0x80 - (upper ? 'a' : 'A'));
+  const auto changed = [=](std::uint64_t bytes) {
+    return bytes ^ ((bytes + toFirst) & ~(bytes + toFirst - (26 * kEachByte)) & (0x80 * kEachByte)) >> 2;
+  };
+  std::size_t at = 0;
+  for (; at + 8 <= text.size(); at += 8) storeRaw(to + at, changed(loadRaw<std::uint64_t>(text.data() + at)));
+  for (; at < text.size(); ++at) to[at] = static_cast<char>(changed(static_cast<unsigned char>(text[at])));
 }
 
 std::string lowerCase(std::string_view text) { return withCase(text, false); }
 
 std::string upperCase(std::string_view text) { return withCase(text, true); }
 
+void changeCase(Bytes& out, std::string_view text, bool upper) {
+  if (isAscii(text)) {
+    changeAsciiCase(text, out.extend(text.size()), upper);
+    return;
+  }
+  static const std::array tables = {CaseTable(false), CaseTable(true)};
+  const CaseTable& table = tables[upper ? 1 : 0];
+  char* to = out.extend(2 * text.size());
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const bool isPair = lead >= 0xc2 && lead < 0xe0 && text.size() > 1 && continues(text[1]);
+    if (lead >= 0x80 && !isPair) break;
+    const CaseTable::Changed& changed = table.changed[isPair ? (lead & 0x1f) << 6 | (text[1] & 0x3f) : lead];
+    storeRaw(to, changed);
+    to += changed.size;
+    text.remove_prefix(isPair ? 2 : 1);
+  }
+  out.truncate(to - out.data());
+  if (!text.empty()) changeCaseByLocale(out, text, upper);
+}
+
 bool isAscii(std::string_view text) {
   std::uint64_t bits = 0;
+#pragma GCC unroll 4
   for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits)) bits |= loadRaw<std::uint64_t>(text.data());
   for (const unsigned char byte : text) bits |= byte;
   return (bits & 0x8080808080808080) == 0;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "faro/core/bytes.hpp"
+
 // Small things about UTF-8 text.
 
 namespace faro::detail {
@@ -14,6 +16,10 @@ inline bool isDigit(char byte) { return byte >= '0' && byte <= '9'; }
 std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 std::string upperCase(std::string_view text);
+/// Appends the text in upper or lower case.
+void changeCase(Bytes& out, std::string_view text, bool upper);
+/// Writes ASCII text in upper or lower case.
+void changeAsciiCase(std::string_view text, char* to, bool upper);
 bool isAscii(std::string_view text);
 bool isUtf8(std::string_view text);
 

@@ -53,17 +53,19 @@ void ColumnReader::startReading(OpenFile& file, std::uint64_t end, std::size_t c
   aheadUpTo_ = end;
   withContext(where_, [&] {
     if (!chunk_.empty()) cacheChunks(file, cacheLimit);
-    if (element_.form == Layout::Form::text) {
-      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, cacheLimit, heaps);
-      return;
-    }
-    if (hasPointers()) return;
     const Handle stored(H5Dget_type(dataset_));
-    const bool isAsStored = check(H5Tequal(stored, type_)) > 0;
+    // An enum's bytes are those of its number, and HDF5 would clear a buffer for each read to convert them.
+    if (!element_.enumNames.empty() && check(H5Tequal(Handle(H5Tget_super(stored)), type_)) > 0) type_ = stored.share();
+    const bool isAsStored = !hasPointers() && check(H5Tequal(stored, type_)) > 0;
     if (!isAsStored) picker_ = MemberPicker::between(stored, element_);
-    if (!chunk_.empty() && (isAsStored || picker_))
+    if (element_.form == Layout::Form::text || (picker_ && picker_->hasStrings())) {
+      const std::size_t bytes = picker_ ? picker_->storedBytes() : sizeof(StringReader::Reference);
+      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, bytes, cacheLimit, heaps);
+      if (!strings_) picker_.reset();
+    } else if (!chunk_.empty() && (isAsStored || picker_)) {
       chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), cacheLimit);
-    if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
+      if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
+    }
   });
 }
 
@@ -100,19 +102,29 @@ std::vector<std::string> ColumnReader::checkReadable(const std::string& path, st
 void ColumnReader::fetch(std::uint64_t first, std::size_t count) {
   rawFirst_ = rawEnd_ = first;
   char* const raw = raw_.reset(count * row_.bytes);
-  if (raw_.empty()) return;
-  if (picker_) {
+  if (raw_.empty() || (strings_ && fetchWithStrings(first, count))) return;
+  if (picker_ && !strings_) {
     stored_.reset(count * fetchedRowBytes());
     readAs(picker_->storedType(), first, count, stored_);
     picker_->pick(stored_.view(), raw);
-  } else if (const auto bytes = strings_ ? strings_->read(dataset_, first, count, raw) : std::nullopt) {
-    heapBytes_ = *bytes;
   } else {
     if (hasPointers())
       heap_ = std::make_unique<ReadHeap>(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
     readAs(type_, first, count, raw_);
     if (row_.hasText() && heap_) heapBytes_ = heap_->used();
   }
+}
+
+bool ColumnReader::fetchWithStrings(std::uint64_t first, std::size_t count) {
+  if (!strings_->readStored(dataset_, first, count, stored_)) return false;
+  const bool found = picker_ ? picker_->pick(stored_.view(), raw_.data(), &*strings_)
+                             : strings_->locate({.from = stored_.data(),
+                                                 .fromStep = sizeof(StringReader::Reference),
+                                                 .to = raw_.data(),
+                                                 .toStep = element_.bytes,
+                                                 .count = raw_.size() / element_.bytes});
+  heapBytes_ = strings_->textBytes();
+  return found;
 }
 
 void ColumnReader::readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to) {

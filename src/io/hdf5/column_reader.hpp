@@ -39,6 +39,7 @@ class ColumnReader {
  private:
   void cacheChunks(OpenFile& file, std::size_t limit);
   void fetch(std::uint64_t first, std::size_t count);
+  bool fetchWithStrings(std::uint64_t first, std::size_t count);
   void readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to);
   void convert(const char* raw, std::uint64_t first, std::size_t count);
 

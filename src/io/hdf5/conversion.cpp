@@ -53,35 +53,38 @@ Match textTo(const Shape& to, TextAt textAt) {
                     }};
 }
 
-/// Drops the zeros at the end, 16 bytes at a time, so that short strings of any length take the same branches.
-Match fixedTextTo(const Shape& to, std::size_t bytes) {
-  if (bytes == 0) return textTo(to, [](const char* /*from*/) { return std::string_view(); });
-  constexpr std::uint64_t kWholeBlock = (std::uint64_t{1} << kTextPadding) - 1;
-  const std::size_t last = (bytes - 1) / kTextPadding * kTextPadding;
-  const std::uint64_t inLast = (std::uint64_t{1} << (bytes - last)) - 1;
-  return textTo(to, [=](const char* from) {
+/// Drops the zeros at the end a block at a time, so that strings of many lengths take the same branches.
+template <std::size_t Block>
+auto trimmerOf(std::size_t bytes) {
+  const auto bitsOf = [](std::size_t count) { return ~std::uint64_t{0} >> (64 - count); };
+  return [=, last = (bytes - 1) / Block * Block, inLast = bitsOf(((bytes - 1) % Block) + 1)](const char* from) {
     std::size_t start = last;
-    std::uint64_t used = ~findBytes<kTextPadding>(from + start, 0) & inLast;
-    while (start > 0 && used == 0) used = findBytes<kTextPadding>(from + (start -= kTextPadding), 0) ^ kWholeBlock;
+    std::uint64_t used = ~findBytes<Block>(from + start, 0) & inLast;
+    while (start > 0 && used == 0) used = ~findBytes<Block>(from + (start -= Block), 0) & bitsOf(Block);
     // Finding the lowest bit is quicker than the highest, and the two differ only if a zero is inside the text.
     if ((used & (used + 1)) != 0) [[unlikely]]
       return std::string_view(from, start + std::bit_width(used));
     return std::string_view(from, start + std::countr_one(used));
-  });
+  };
+}
+
+Match fixedTextTo(const Shape& to, std::size_t bytes) {
+  if (bytes == 0) return textTo(to, [](const char* /*from*/) { return std::string_view(); });
+  return bytes <= kTextPadding ? textTo(to, trimmerOf<kTextPadding>(bytes))
+                               : textTo(to, trimmerOf<Bytes::kSlack>(bytes));
 }
 
 Match enumNameTo(const Shape& to, const Layout& from) {
   const ConvertNumbers widen = numberConversion({from.number, from.bytes}, {To::signedInteger, sizeof(std::int64_t)});
-  return textTo(
-      to,
-      [widen,
-       names = std::make_shared<const decltype(from.enumNames)>(from.enumNames)](const char* at) -> std::string_view {
-        std::int64_t value = 0;
-        widen({.from = at, .fromStep = 0, .to = reinterpret_cast<char*>(&value), .toStep = 0, .count = 1}, nullptr);
-        const auto found = names->find(value);
-        if (found == names->end()) fail("the enum has no name for the value {}", value);
-        return found->second;
-      });
+  const auto names = std::make_shared<std::map<std::int64_t, Bytes>>();
+  for (const auto& [value, name] : from.enumNames) (*names)[value].append(name);
+  return textTo(to, [widen, names](const char* at) -> std::string_view {
+    std::int64_t value = 0;
+    widen({.from = at, .fromStep = 0, .to = reinterpret_cast<char*>(&value), .toStep = 0, .count = 1}, nullptr);
+    const auto found = names->find(value);
+    if (found == names->end()) fail("the enum has no name for the value {}", value);
+    return found->second.view();
+  });
 }
 
 /// A value's parts, each `offset` bytes into it.
@@ -180,7 +183,7 @@ class Matcher {
       case From::text:
         return textTo(to, [](const char* at) {
           const auto* text = loadRaw<const char*>(at);
-          return std::string_view(text != nullptr ? text : "");
+          return text != nullptr ? std::string_view(text) : std::string_view();
         });
       case From::list: return to.form == To::list ? matchList(from.parts[0], to.parts[0]) : std::nullopt;
       case From::compound:

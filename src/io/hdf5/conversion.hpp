@@ -11,7 +11,7 @@
 namespace faro::detail::hdf5 {
 
 /// Turns values in a Layout into the encoding of a Shape, as `decodeRead` takes it. A string becomes a view of where it
-/// is. The values that it converts must be in a Bytes, or padded likewise.
+/// is. The values that it converts must be in a Bytes. A view has the slack of one if its string does.
 struct Conversion {
   /// Throws if the two do not match.
   static Conversion between(const Layout& from, const Shape& to, const std::optional<Packing>& packing = {});

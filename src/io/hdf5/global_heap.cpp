@@ -70,6 +70,7 @@ std::unique_ptr<GlobalHeap::Collection> GlobalHeap::load(std::uint64_t address, 
   std::vector<Collection::Object>& objects = collection->objects;
   char* const bytes = collection->bytes.reset(header.size + 1);
   if (file_.read(base_ + address, bytes, header.size) != header.size) return nullptr;
+  objects.resize(std::min<std::size_t>(header.size / (sizeof(ObjectHeader) + 8), 1 << 16));  // enough, as a rule
   for (std::size_t at = sizeof header; at + sizeof(ObjectHeader) <= header.size;) {
     const auto object = loadRaw<ObjectHeader>(bytes + at);
     at += sizeof object;

@@ -2,33 +2,51 @@
 
 #include <algorithm>
 
-#include "io/hdf5/numbers.hpp"
-
 namespace faro::detail::hdf5 {
 namespace {
 
 void copyEach(const Strided values, const std::size_t bytes) {
-  for (std::size_t i = 0; i < values.count; ++i)
-    copyBytes(values.to + (i * values.toStep), {values.from + (i * values.fromStep), bytes});
+  const auto copy = [values](auto size) {
+    for (std::size_t i = 0; i < values.count; ++i)
+      copyBytes(values.to + (i * values.toStep), {values.from + (i * values.fromStep), size});
+  };
+  switch (bytes) {  // a size that the compiler knows takes one move
+    case 4: copy(std::integral_constant<std::size_t, 4>()); break;
+    case 8: copy(std::integral_constant<std::size_t, 8>()); break;
+    default: copy(bytes);
+  }
 }
 
 }  // namespace
 
 std::optional<MemberPicker> MemberPicker::between(hid_t stored, const Layout& wanted) {
-  if (wanted.form != Layout::Form::compound || wanted.bytes == 0 || layoutOf(stored).hasPointers() ||
-      check(H5Tdetect_class(stored, H5T_REFERENCE)) > 0)
+  if (wanted.form != Layout::Form::compound || wanted.bytes == 0 || check(H5Tdetect_class(stored, H5T_REFERENCE)) > 0)
     return std::nullopt;
+  std::vector<std::size_t> strings;
+  const Layout whole = layoutOf(stored);
+  for (unsigned index = 0; const Layout& part : whole.parts) {
+    if (part.form == Layout::Form::text) strings.push_back(H5Tget_member_offset(stored, index));
+    if (part.form != Layout::Form::text && part.hasPointers()) return std::nullopt;
+    ++index;
+  }
+  // HDF5 describes a compound with pointers for its strings. In the file each takes more, and moves what follows it.
+  const auto inFile = [&](std::size_t offset) {
+    const std::size_t before = std::ranges::count_if(strings, [=](std::size_t start) { return start < offset; });
+    return offset + (before * (sizeof(StringReader::Reference) - sizeof(char*)));
+  };
   MemberPicker picker;
   picker.stored_ = Handle(H5Tcopy(stored));
-  picker.storedBytes_ = H5Tget_size(stored);
+  picker.hasStrings_ = !strings.empty();
+  picker.storedBytes_ = inFile(H5Tget_size(stored));
   picker.wantedBytes_ = wanted.bytes;
   for (const Layout& part : wanted.parts) {
     const int index = check(H5Tget_member_index(stored, part.name.c_str()));
     Member& member = picker.members_.emplace_back();
     member.stored = Handle(H5Tget_member_type(stored, index));
     member.wanted = typeOf(part);
-    member.offset = H5Tget_member_offset(stored, index);
-    member.storedBytes = H5Tget_size(member.stored);
+    member.isString = part.form == Layout::Form::text;
+    member.offset = inFile(H5Tget_member_offset(stored, index));
+    member.storedBytes = member.isString ? sizeof(StringReader::Reference) : H5Tget_size(member.stored);
     member.wantedBytes = part.bytes;
     member.isAsStored = check(H5Tequal(member.stored, member.wanted)) > 0;
     if (member.offset > picker.storedBytes_ || member.storedBytes > picker.storedBytes_ - member.offset)
@@ -37,7 +55,7 @@ std::optional<MemberPicker> MemberPicker::between(hid_t stored, const Layout& wa
   return picker;
 }
 
-void MemberPicker::pick(std::string_view compounds, char* to) {
+bool MemberPicker::pick(std::string_view compounds, char* to, StringReader* strings) {
   const std::size_t count = compounds.size() / storedBytes_;
   for (const Member& member : members_) {
     Strided values{.from = compounds.data() + member.offset,
@@ -45,6 +63,10 @@ void MemberPicker::pick(std::string_view compounds, char* to) {
                    .to = std::exchange(to, to + member.wantedBytes),
                    .toStep = wantedBytes_,
                    .count = count};
+    if (member.isString) {
+      if (!strings->locate(values)) return false;
+      continue;
+    }
     if (!member.isAsStored) {
       char* const dense = values_.reset(count * std::max(member.storedBytes, member.wantedBytes));
       copyEach(
@@ -57,6 +79,7 @@ void MemberPicker::pick(std::string_view compounds, char* to) {
     }
     copyEach(values, member.wantedBytes);
   }
+  return true;
 }
 
 }  // namespace faro::detail::hdf5

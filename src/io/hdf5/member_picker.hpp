@@ -7,6 +7,7 @@
 
 #include "faro/core/bytes.hpp"
 #include "io/hdf5/layout.hpp"
+#include "io/hdf5/string_reader.hpp"
 
 namespace faro::detail::hdf5 {
 
@@ -14,13 +15,15 @@ namespace faro::detail::hdf5 {
 /// value at a time and takes ten times as long.
 class MemberPicker {
  public:
-  /// Nothing unless the stored type is a compound whose bytes mean the same in memory.
+  /// Nothing unless the stored type is a compound that refers to nothing outside itself, except for strings.
   static std::optional<MemberPicker> between(hid_t stored, const Layout& wanted);
 
+  /// If it has variable-length strings, HDF5 cannot give it as stored, and a StringReader must.
+  bool hasStrings() const { return hasStrings_; }
   hid_t storedType() const { return stored_; }
   std::size_t storedBytes() const { return storedBytes_; }
-  /// Writes the wanted layout of each compound.
-  void pick(std::string_view compounds, char* to);
+  /// Writes the wanted layout of each compound. False if `strings` gives up.
+  bool pick(std::string_view compounds, char* to, StringReader* strings = nullptr);
 
  private:
   struct Member {
@@ -30,11 +33,13 @@ class MemberPicker {
     std::size_t storedBytes;
     std::size_t wantedBytes;
     bool isAsStored;
+    bool isString;
   };
 
   MemberPicker() = default;
 
   Handle stored_;
+  bool hasStrings_ = false;
   std::size_t storedBytes_ = 0;
   std::size_t wantedBytes_ = 0;
   std::vector<Member> members_;

@@ -9,8 +9,8 @@
 
 namespace faro::detail::hdf5 {
 
-/// Where HDF5 puts a read's strings and lists, padded. Their sizes show only as they are read, so it refuses them past
-/// a limit.
+/// Where HDF5 puts a read's strings and lists, with the slack of a Bytes. Their sizes show only as they are read, so it
+/// refuses them past a limit.
 class ReadHeap {
  public:
   explicit ReadHeap(std::size_t limit) : transfer_(H5Pcreate(H5P_DATASET_XFER)), limit_(limit) {
@@ -27,11 +27,12 @@ class ReadHeap {
 
  private:
   void* take(std::size_t bytes) noexcept {
+    bytes += Bytes::kSlack;
     overflowed_ = overflowed_ || bytes > limit_ - used_;
     if (overflowed_) return nullptr;
     used_ += bytes;
     try {
-      return memory_.allocate(bytes + kTextPadding);
+      return memory_.allocate(bytes);
     } catch (const std::bad_alloc&) {
       return nullptr;
     }

@@ -7,31 +7,48 @@
 
 #include "io/hdf5/chunk_reader.hpp"
 #include "io/hdf5/global_heap.hpp"
+#include "io/hdf5/numbers.hpp"
 
 namespace faro::detail::hdf5 {
 
 /// Reads variable-length strings a collection at a time, where HDF5 would fetch them one by one.
 class StringReader {
  public:
-  /// Nothing unless the dataset is stored in the usual way. Its rows must be strings, or arrays of `perRow` of them.
-  static std::optional<StringReader> open(hid_t dataset, std::size_t perRow, std::size_t limit,
-                                          GlobalHeap::ByFile& heaps);
+  /// What a dataset holds in place of each string.
+  struct [[gnu::packed]] Reference {
+    std::uint32_t size;
+    std::uint64_t collection;
+    std::uint32_t index;
+  };
 
-  /// Writes pointers as HDF5 would, which are valid until the next call, and gives the strings' total size. Nothing if
-  /// they are large, scattered or damaged, and so better left to HDF5.
-  std::optional<std::size_t> read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
+  /// Nothing unless the dataset is stored in the usual way, with `perRow` elements of `elementBytes` in each row.
+  static std::optional<StringReader> open(hid_t dataset, std::size_t perRow, std::size_t elementBytes,
+                                          std::size_t limit, GlobalHeap::ByFile& heaps);
+
+  // These two return false for what is large, scattered or damaged, and so better left to HDF5.
+
+  /// Reads rows as the file stores them. The pointers of the last read are no longer valid.
+  bool readStored(hid_t dataset, std::uint64_t first, std::size_t count, Bytes& to);
+  /// Turns references into pointers, as HDF5 would.
+  bool locate(const Strided& references);
+  /// The size of the strings since the last read.
+  std::size_t textBytes() const { return textBytes_; }
 
  private:
+  using Collections = std::map<std::uint64_t, GlobalHeap::CollectionPtr>;
+
   StringReader() = default;
-  bool readReferences(hid_t dataset, std::uint64_t first, std::size_t count);
+  const GlobalHeap::Collection* collectionAt(std::uint64_t address);
 
   std::shared_ptr<GlobalHeap> heap_;
-  std::size_t perRow_ = 1;
+  std::size_t rowBytes_ = 0;
   std::size_t mostHeldBytes_ = 0;
-  std::uint64_t offset_ = 0;  // of the references, unless they are in chunks
+  std::uint64_t offset_ = 0;  // of the rows, unless they are in chunks
   std::optional<ChunkReader> chunks_;
-  Bytes references_;
-  std::map<std::uint64_t, GlobalHeap::CollectionPtr> inUse_;
+  Collections inUse_;
+  Collections lastUsed_;  // a read mostly starts in one of them
+  std::size_t room_ = 0;
+  std::size_t textBytes_ = 0;
 };
 
 }  // namespace faro::detail::hdf5

@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <bit>
+
+#include "faro/record/order.hpp"
+#include "frame/expr/kernels.hpp"
+#include "frame/text/cell_text.hpp"
+
+namespace faro::detail {
+namespace {
+
+using Text = std::string_view;
+
+template <class Cell>
+bool isLess(Cell a, Cell b) {
+  if constexpr (std::is_same_v<Cell, Text>) {
+    return lessCell(a, b);
+  } else {
+    return lessKey(a, b);
+  }
+}
+
+template <class Cell>
+bool isEqual(Cell a, Cell b) {
+  if constexpr (std::is_same_v<Cell, Text>) {
+    return equalCells(a, b);
+  } else {
+    return equalKeys(a, b);
+  }
+}
+
+/// `accepts` says what to give for less, equal and greater.
+Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
+  const auto verdict = [accepts](int order) {
+    return accepts[1 + static_cast<int>(order > 0) - static_cast<int>(order < 0)];
+  };
+  const auto isTextBesideLong = [](const Bound& x, const Bound& y) {
+    return x.type == Type::string && !x.constant && y.type == Type::int64;
+  };
+  if (isTextBesideLong(b, a)) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
+  if (isTextBesideLong(a, b)) {
+    return strict<Text, std::int64_t>(
+        Type::boolean, [=](Text x, long double y) { return verdict(compareKeys(exactNumberIn(x), y)); }, a, b);
+  }
+  for (const auto& [text, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    if (text->type == Type::string && (other->type == Type::int64 || other->type == Type::float64))
+      *text = asNumber(*text);
+    if (text->type == Type::string && other->type == Type::date) *text = castTo(Type::timestamp, *text);
+  }
+  if (a.type == Type::float64 && b.type == Type::int64) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
+  const auto* whole = a.constantOf<std::int64_t>();
+  const bool fitsDouble = whole != nullptr && static_cast<long double>(*whole) == static_cast<double>(*whole);
+  if (a.type == Type::int64 && b.type == Type::float64 && !fitsDouble) {
+    // Rounding a long keeps its order unless that makes the two equal. A long double holds both exactly.
+    const auto test = [=](std::int64_t x, double y) {
+      const int order = compareKeys(static_cast<double>(x), y);
+      return verdict(order != 0 ? order : compareKeys<long double>(x, y));
+    };
+    return strict<std::int64_t, double>(Type::boolean, test, a, b);
+  }
+  unify({&a, &b});
+  return withCell(a.type, [&]<class Cell>(Cell) {
+    // Each comparison is a test for less or for equal, perhaps the other way round, and perhaps negated.
+    const bool negated = std::ranges::count(accepts, true) == 2;
+    const auto tested = [&](auto test, const Bound& x, const Bound& y) {
+      const Bound result = strict<Cell, Cell>(Type::boolean, test, x, y);
+      return negated ? boundCall("not", {result}) : result;
+    };
+    if (accepts[1] != negated) return tested([](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
+    const auto less = [](Cell x, Cell y) noexcept { return isLess(x, y); };
+    return accepts[0] != negated ? tested(less, a, b) : tested(less, b, a);
+  });
+}
+
+/// The constants of an IN. A cell is compared with the one in its slot, with no branch on whether it is that one.
+template <class Cell>
+class KnownCells {
+ public:
+  explicit KnownCells(Column known) : known_(std::move(known)) {
+    constexpr std::size_t kSlotsPerCell = 32;
+    constexpr std::size_t kMostSlots = std::size_t{1} << 16;
+    for (std::size_t i = 0; i < known_.size(); ++i) sorted_.push_back({cellsOf<Cell>(known_)(i)});
+    std::ranges::sort(sorted_, kInlined<isLess<Cell>>, &Slot::cell);
+    // Any of them can fill a free slot, since a cell that equals it is known.
+    slots_.assign(std::min(kMostSlots, std::bit_ceil(kSlotsPerCell * sorted_.size())), sorted_.front());
+    std::vector<bool> taken(slots_.size());
+    for (const Slot& one : sorted_) {
+      const std::size_t at = slotOf(one.cell);
+      slots_[at] = {.cell = one.cell, .isShared = taken[at]};
+      taken[at] = true;
+    }
+  }
+
+  bool contains(Cell cell) const {
+    const Slot& slot = slots_[slotOf(cell)];
+    if (slot.isShared) [[unlikely]]
+      return std::ranges::binary_search(sorted_, cell, kInlined<isLess<Cell>>, &Slot::cell);
+    return isEqual(cell, slot.cell);
+  }
+
+ private:
+  struct Slot {
+    Cell cell;
+    bool isShared = false;
+  };
+
+  std::size_t slotOf(Cell cell) const {
+    if constexpr (std::is_same_v<Cell, Text>) {
+      return mix(leadOf(cell) + cell.size()) & (slots_.size() - 1);
+    } else {
+      return hashOf(cell) & (slots_.size() - 1);
+    }
+  }
+
+  Column known_;
+  std::vector<Slot> sorted_;
+  std::vector<Slot> slots_;
+};
+
+Bound isAmong(Arguments& x) {
+  const Bound& operand = x[0];
+  const std::span<const Bound> values = std::span(x).subspan(1);
+  const auto isLike = [&](const Bound& value) {
+    return value.constant && !value.isAlwaysNull() && value.type == operand.type;
+  };
+  if (values.empty())
+    return withCell(operand.type, [&]<class Cell>(Cell) {
+      return strict<Cell>(Type::boolean, [](Cell) noexcept { return false; }, operand);
+    });
+  if (!std::ranges::all_of(values, isLike)) {
+    Arguments tests;
+    for (const Bound& value : values) tests.push_back(compare(operand, value, {false, true, false}));
+    return boundCall("or", std::move(tests));
+  }
+  Column column(operand.type);
+  for (const Bound& value : values) column.pushValue(*value.constant);
+  return withCell(operand.type, [&]<class Cell>(Cell) {
+    const auto known = std::make_shared<const KnownCells<Cell>>(std::move(column));
+    return strict<Cell>(Type::boolean, [known](Cell cell) { return known->contains(cell); }, operand);
+  });
+}
+
+}  // namespace
+
+void addComparisons(Functions& functions) {
+  const std::map<std::string, std::array<bool, 3>> comparisons = {
+      {"<", {true, false, false}}, {"<=", {true, true, false}}, {"=", {false, true, false}},
+      {"!=", {true, false, true}}, {">=", {false, true, true}}, {">", {false, false, true}}};
+  for (const auto& [name, accepts] : comparisons)
+    functions[name] = {2, 2, [accepts](Arguments& x) { return compare(x[0], x[1], accepts); }};
+  functions["<=>"] = {2, 2, [](Arguments& x) {
+                        const Bound bothNull =
+                            boundCall("and", {boundCall("isnull", {x[0]}), boundCall("isnull", {x[1]})});
+                        return boundCall("coalesce", {boundCall("=", x), bothNull});
+                      }};
+  functions["in"] = {1, kAnyNumber, isAmong};
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "faro/core/bytes.hpp"
+
+namespace faro::detail {
+
+/// SQL's LIKE: % stands for any characters, _ for one, and a backslash escapes the next.
+bool isLike(std::string_view text, std::string_view pattern);
+
+/// A pattern that is taken apart once, to be matched against the cells of a column.
+class LikePattern {
+ public:
+  explicit LikePattern(std::string_view pattern);
+
+  bool matches(std::string_view cell) const;
+
+ private:
+  Bytes bytes_;
+  std::string_view pattern_;
+  std::vector<std::string_view> literals_;  // before, between and after the wildcards
+  bool countsCharacters_ = false;           // it has a _
+};
+
+}  // namespace faro::detail
