@@ -68,7 +68,8 @@ FEATURES = [
     ),
     Feature(
         "lists",
-        "SELECT array_length(amounts) AS n FROM (SELECT array_agg(amount) AS amounts FROM sales GROUP BY customer) AS lists",
+        "SELECT array_length(amounts) AS n"
+        " FROM (SELECT array_agg(amount) AS amounts FROM sales GROUP BY customer) AS lists",
         ("dataset",),
     ),
     Feature("counts", "SELECT count(*) AS n FROM sales GROUP BY store", ("dataset",)),

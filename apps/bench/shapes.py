@@ -88,7 +88,8 @@ def write(stem: Path, table: Table, columns: Columns) -> None:
         frame.write_parquet(f"{stem}.parquet", compression="gzip" if packed else "uncompressed")
         with h5py.File(f"{stem}.h5", "w") as file:
             if table.format == "compound hdf5":
-                columns = {"rows": np.rec.fromarrays(list(columns.values()), names=list(columns))}
+                kind = np.dtype([(name, values.dtype) for name, values in columns.items()])
+                columns = {"rows": np.rec.fromarrays(list(columns.values()), dtype=kind)}
             for name, values in columns.items():
                 varies = table.format == "variable-length hdf5" and values.dtype.kind == "S"
                 data = values.astype(h5py.string_dtype()) if varies else values

@@ -39,10 +39,11 @@ class HashJoin {
   void probe(std::span<LeftRow> rows, const IsLone isLone, const Out out) {
     const Entry* const entries = groups_.table().entries().data();
     const auto valuesOf = groups_.values();
+    [[maybe_unused]] std::uint8_t* const matchedRight = matchedRight_.data();
     // What is captured by value can stay in registers.
-    const auto give = [=, this](const LeftRow& row, const Entry* entry) {
+    const auto give = [=](const LeftRow& row, const Entry* entry) {
       if (entry != nullptr) {
-        if constexpr (Kind.loneRight) matchedRight_[entry - entries] = 1;
+        if constexpr (Kind.loneRight) matchedRight[entry - entries] = 1;
         if constexpr (Kind.matches) {
           for (const auto& right : valuesOf(*entry)) out(row.first, &row.second, &right.value);
         }

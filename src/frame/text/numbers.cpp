@@ -43,12 +43,12 @@ bool moveGroups(std::string_view& text, std::string& plain, char point, Number& 
   return true;
 }
 
-/// Writes a number that has one to four decimals, as prices and readings do, without a search for its shortest digits.
-/// It has under 15 digits, so no other decimal as short reads back as the same double.
+/// Writes a finite number that has one to four decimals, as prices and readings do, without a search for its shortest
+/// digits. It has under 15 digits, so no other decimal as short reads back as the same double.
 bool writeFewDecimals(Bytes& out, double value) {
   constexpr std::uint32_t kScale = 10'000;
   const double size = std::abs(value);
-  if (!(size >= 1e-3 && size < 1e9)) return false;
+  if (size < 1e-3 || size >= 1e9) return false;
   const auto scaled =
       static_cast<std::int64_t>((size * kScale) + 0.5);  // NOLINT(bugprone-incorrect-roundings): checked next
   const auto fraction = static_cast<std::uint32_t>(scaled % kScale);

@@ -36,8 +36,7 @@ template <class TextAt>
 Match textTo(const Shape& to, TextAt textAt) {
   if (to.form == To::text) {
     return Conversion{.bytes = sizeof(std::string_view), .fixed = [textAt](const Strided& given) {
-                        const Strided values = given;  // which the stores below cannot alias
-                        const TextAt local = textAt;
+                        const auto [values, local] = std::pair(given, textAt);  // which the stores below cannot alias
                         for (std::size_t i = 0; i < values.count; ++i)
                           storeRaw(values.to + (i * values.toStep), local(values.from + (i * values.fromStep)));
                       }};
