@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import numpy as np
 from support import BUILD, SOURCE, ProgramTest, wait_until
@@ -56,6 +57,7 @@ class SlurmTest(ProgramTest):
         wait_until(lambda: list(self.folder.glob("checkpoints/ranks-*/[0-9]*")))
         self.call("scancel", "--signal=USR1", job)
         wait_until(lambda: field("JobState") == "PENDING", pause=0.2)
+        time.sleep(1.5)  # Slurm refuses to launch a job in the second in which it revoked its last credential
         self.call("scontrol", "update", f"JobId={job}", "StartTime=now")
         wait_until(lambda: field("JobState") in ("COMPLETED", "FAILED"), pause=0.2)
 
