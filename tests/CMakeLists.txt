@@ -21,10 +21,17 @@ set(mpi_environment
   ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_REPORT= FARO_PROGRESS=)
 
 # faro_test(NAME [ENVIRONMENT NAME=VALUE...] COMMAND ...)
+# A test that runs this long has hung. Sanitizers make each many times slower.
+set(test_seconds 600)
+if(FARO_SANITIZE)
+  set(test_seconds 1500)
+endif()
+
 function(faro_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds} SKIP_RETURN_CODE 77
+                                          ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
 endfunction()
 
 set(run_library_tests $<TARGET_FILE:library_tests> --gtest_brief=1 --gtest_color=no --samples=${FARO_SAMPLES})
