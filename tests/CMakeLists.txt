@@ -20,17 +20,11 @@ set(mpi_environment
   OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio
   ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_REPORT= FARO_PROGRESS=)
 
-# A test that runs this long has hung. Sanitizers make each many times slower.
-set(test_seconds 600)
-if(FARO_SANITIZE)
-  set(test_seconds 1500)
-endif()
-
 # faro_test(NAME [ENVIRONMENT NAME=VALUE...] COMMAND ...)
 function(faro_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds} SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${mpi_environment};${test_ENVIRONMENT}")
 endfunction()
 

@@ -9,8 +9,9 @@ namespace faro::detail {
 namespace {
 
 constexpr std::size_t kBatchBytes = 16 * kKiB;
-constexpr std::chrono::milliseconds kBatchTime{10};
-constexpr int kGrowth = 8;
+constexpr Clock::duration kBatchTime = std::chrono::milliseconds(10);
+constexpr Clock::duration kMostBatchTime = std::chrono::milliseconds(100);
+constexpr std::size_t kGrowth = 8;
 
 }  // namespace
 
@@ -21,12 +22,12 @@ void Pacer::pass(Batch batch) {
   if (batch.count == 0) return;
   sink_(batch);
   const Clock::time_point now = Clock::now();
-  const Clock::duration took = now - std::exchange(last_, now);
-  if (took > kBatchTime) {
-    size_ = std::max<std::size_t>(1, batch.count * kBatchTime / took);
-  } else if (took * kGrowth < kBatchTime && batch.count == size_) {
-    size_ = std::min(most_, size_ * kGrowth);
-  }
+  const Clock::duration took = std::max(now - std::exchange(last_, now), Clock::duration(1));
+  // Later steps may spend time on each batch, however small it is. That must not be most of the time.
+  quickest_ = batch.count == 1 ? took : std::min(quickest_, took);
+  const Clock::duration aim = std::clamp(4 * quickest_, kBatchTime, kMostBatchTime);
+  if (took > aim || batch.count == size_)
+    size_ = std::clamp<std::size_t>(batch.count * aim / took, 1, std::min(most_, size_ * kGrowth));
   comm_.poll(now);
 }
 

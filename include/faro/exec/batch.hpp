@@ -50,6 +50,7 @@ class Pacer {
   std::size_t most_;
   std::size_t size_ = 1;
   Clock::time_point last_ = Clock::now();
+  Clock::duration quickest_ = Clock::duration::max();
 };
 
 /// Passes on records that are already side by side in memory.
