@@ -63,7 +63,9 @@ class WordFinder {
     if constexpr (OneWord<T>) {
       return skip_-- > 0 || stopAt(scalarWord(value));
     } else if constexpr (kKind<T> == Kind::string) {
-      if (skip_ == 0 && value.size() <= kShortString) return stopAt(__builtin_bswap64(shortStringWords(value)[0]));
+      if (value.size() <= kShortString && (skip_ == 0 || (skip_ == 1 && value.size() > sizeof word_)))
+        return stopAt(__builtin_bswap64(loadRaw<std::uint64_t>(value.data() + (skip_ * sizeof word_)) &
+                                        shortStringMask(value.size(), skip_)));
       walkBytes(value.data(), value.size(), 0);
       return false;  // strings differ in length, so what follows them does not line up
     } else if constexpr (ByteArray<T>) {
