@@ -55,7 +55,7 @@ template <class Loop>
 
 /// Calls `loop(search)`, compiled for the best instructions that this processor has.
 template <class Loop>
-auto withFastestSearch(const Loop& loop) {
+auto withBestInstructions(const Loop& loop) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return runWithAvx2(loop);
 #endif

@@ -101,12 +101,7 @@ std::vector<std::uint32_t> rowsWhere(const Column& holds) {
 ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows) {
   Column taken(column.type());
   withCell(column.type(), [&]<class Cell>(Cell) {
-    const auto cellAt = [from = cellsOf<Cell>(column), rows](std::size_t i) { return from(rows[i]); };
-    if constexpr (std::is_same_v<Cell, std::string_view>) {
-      taken.copyTexts(rows.size(), cellAt);
-    } else {
-      taken.fill<Cell>(rows.size(), cellAt);
-    }
+    taken.fill<Cell>(rows.size(), [from = cellsOf<Cell>(column), rows](std::size_t i) { return from(rows[i]); });
   });
   if (column.hasNulls())
     RowSet::where(rows.size(), [&](std::size_t i) { return !column.isNull(rows[i]); }).markPresent(taken);
@@ -118,12 +113,7 @@ ColumnPtr repeated(Type type, const Value& value, std::size_t count) {
   one.pushValue(value);
   Column all(type);
   withCell(type, [&]<class Cell>(Cell) {
-    const auto cellAt = [cell = cellsOf<Cell>(one)(0)](std::size_t /*row*/) { return cell; };
-    if constexpr (std::is_same_v<Cell, std::string_view>) {
-      all.copyTexts(count, cellAt);
-    } else {
-      all.fill<Cell>(count, cellAt);
-    }
+    all.fill<Cell>(count, [cell = cellsOf<Cell>(one)(0)](std::size_t /*row*/) { return cell; });
   });
   if (one.hasNulls()) RowSet::none(count).markPresent(all);
   return share(std::move(all));

@@ -1,5 +1,5 @@
 #include <cmath>
-#include <cstring>
+#include <memory>
 
 #include "frame/hdf5_table.hpp"
 #include "frame/row_set.hpp"
@@ -64,55 +64,76 @@ struct Reads {
   std::vector<Place> places;
 };
 
-ColumnPtr columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
+/// It may borrow the run's cells.
+Column columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
   Column column(type);
   withCell(type, [&]<class Cell>(Cell) {
     const auto cellAt = [run](std::size_t row) { return loadRaw<Cell>(run.at(row)); };
     std::optional<RowSet> present;
     if (nulls != nullptr) present = RowSet::where(run.count, [nulls](std::size_t row) { return nulls[row] == 0; });
-    if constexpr (std::is_same_v<Cell, std::string_view>) {
+    if constexpr (!std::is_arithmetic_v<Cell> || std::is_same_v<Cell, bool>) {
       if (present) {
-        column.copyTexts(run.count, [=](std::size_t row) { return nulls[row] == 0 ? cellAt(row) : Cell(); });
-      } else {
-        column.copyTexts(run.count, cellAt);
-      }
-    } else if constexpr (std::is_same_v<Cell, bool>) {
-      column.fill<Cell>(run.count, cellAt);
-      if (present) column = (RowSet::trueIn(column) & *present).toColumn();
-    } else {
-      if (run.stride == sizeof(Cell)) {
-        std::memcpy(column.allocate<Cell>(run.count), run.first, run.count * sizeof(Cell));
+        column.fill<Cell>(run.count, [=](std::size_t row) { return nulls[row] == 0 ? cellAt(row) : Cell(); });
       } else {
         column.fill<Cell>(run.count, cellAt);
       }
-      if (source.hasFills)
+    } else {
+      if (run.stride == sizeof(Cell)) {
+        column.borrow<Cell>({reinterpret_cast<const Cell*>(run.first), run.count});
+      } else {
+        column.fill<Cell>(run.count, cellAt);
+      }
+      if (source.hasFills) {
         present = RowSet::where(run.count, [=](std::size_t row) { return !std::isnan(cellAt(row)); });
+        column.copyBorrowed();  // the reader may give these rows again, and they must keep their marks
+      }
       if (present) (~*present).forEach([cells = column.cells<Cell>()](std::size_t row) { cells[row] = 0; });
     }
     if (present) present->markPresent(column);
   });
-  return share(std::move(column));
+  return column;
+}
+
+/// Passes on columns that may borrow their cells. Those that a later step keeps then get their own.
+void lend(const std::vector<std::shared_ptr<Column>>& columns, std::size_t rows, Sink sink) {
+  const auto settle = [&] {
+    for (const std::shared_ptr<Column>& column : columns) {
+      if (column.use_count() > 1) column->copyBorrowed();
+    }
+  };
+  try {
+    Chunk chunk(rows, {columns.begin(), columns.end()});
+    sink(Batch::of(std::span(&chunk, 1)));
+  } catch (...) {
+    settle();
+    throw;
+  }
+  settle();
 }
 
 }  // namespace
 
 PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
                       const std::string& name) {
-  const auto look = [&](const std::vector<InputFile>& files) {
+  const std::string arguments = fmt::format("with the table {:?}", name);
+  const auto look = [&] {
     hdf5::Table table;
-    const auto datasetsIn = [&](hdf5::OpenFile& file) {
+    const auto datasetsIn = [&](hdf5::OpenFile& file, const std::string& firstPath) {
+      if (table.columns.empty() && file.path() != firstPath) {
+        hdf5::OpenFile first(firstPath);
+        table = hdf5::describeTable(first, name);
+      }
       const hdf5::Table own = hdf5::describeTable(file, name);
       if (table.columns.empty()) table = own;
       // Whether a column has nulls may differ from file to file, so each must agree with the first.
       if (!equalKeys(own.columns, table.columns))
-        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path(),
-             files.front().path);
+        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path(), firstPath);
       return Reads(table.columns, indicesOf(Needs(table.columns.size(), true))).datasets;
     };
-    Survey survey = surveyHdf5(*runtime, files, datasetsIn, {});
-    return std::pair(std::move(survey), table);
+    Survey survey = surveyHdf5(*runtime, paths, arguments, datasetsIn, {});
+    return std::pair(std::move(survey), fromRoot<hdf5::Table>(runtime->comm(), [&] { return table; }));
   };
-  const auto found = lookFromRoot(*runtime, step, paths, fmt::format("with the table {:?}", name), 0, look);
+  const auto found = lookTogether(*runtime, step, paths, arguments, 0, look);
   std::vector<std::string> names;
   names.reserve(found.second.columns.size());
   for (const TableColumn& column : found.second.columns) names.push_back(column.name);
@@ -129,16 +150,17 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
                                                                                    Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
             for (std::size_t first = 0; first < runs[0].count; first += kChunkRows) {
-              Chunk chunk(std::min(kChunkRows, runs[0].count - first), std::vector<ColumnPtr>(slots.size()));
+              const std::size_t rows = std::min(kChunkRows, runs[0].count - first);
+              std::vector<std::shared_ptr<Column>> read(slots.size());
               for (const auto [column, run, offset] : places) {
                 const std::size_t step = runs[run].bytes.size() / runs[run].count;
                 const Cells cells{.first = const_cast<char*>(runs[run].bytes.data()) + (first * step) + offset,
                                   .stride = step,
-                                  .count = chunk.rows};
+                                  .count = rows};
                 const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data() + first;
-                chunk.columns[column] = columnFrom(columns[column], slots[column]->type, cells, nulls);
+                read[column] = std::make_shared<Column>(columnFrom(columns[column], slots[column]->type, cells, nulls));
               }
-              sink(Batch::of(std::span(&chunk, 1)));
+              lend(read, rows, sink);
               comm.poll(Clock::now());
             }
           }

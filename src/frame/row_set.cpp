@@ -15,7 +15,12 @@ void RowSet::clearTail() {
   if (const std::size_t used = rows_ % kWordBits; used != 0) words_.back() &= (std::uint64_t{1} << used) - 1;
 }
 
-RowSet RowSet::all(std::size_t rows) { return ~none(rows); }
+RowSet RowSet::all(std::size_t rows) {
+  RowSet every(rows);
+  std::ranges::fill(every.words_, ~std::uint64_t{0});
+  every.clearTail();
+  return every;
+}
 
 RowSet RowSet::presentIn(const Column& column) {
   return column.hasNulls() ? RowSet(column.size(), column.validity()) : all(column.size());
@@ -24,10 +29,10 @@ RowSet RowSet::presentIn(const Column& column) {
 RowSet RowSet::trueIn(const Column& column) { return {column.size(), column.cells<char>()}; }
 
 bool RowSet::isAll() const {
-  for (std::size_t i = 0; i < words_.size(); ++i) {
-    if (std::cmp_less(std::countr_one(words_[i]), std::min(kWordBits, rows_ - (i * kWordBits)))) return false;
-  }
-  return true;
+  std::uint64_t common = ~std::uint64_t{0};
+  for (const std::uint64_t word : std::span(words_).first(rows_ / kWordBits)) common &= word;
+  const std::size_t rest = rows_ % kWordBits;
+  return ~common == 0 && (rest == 0 || std::cmp_equal(std::countr_one(words_.back()), rest));
 }
 
 RowSet RowSet::operator~() const {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "core/vectorised.hpp"
 #include "faro/frame/column.hpp"
 
 namespace faro::detail {
@@ -20,9 +23,17 @@ class RowSet {
   static RowSet trueIn(const Column& column);
   template <class Test>
   static RowSet where(std::size_t rows, const Test test) {
-    Column flags(Type::boolean);
-    flags.fill<bool>(rows, test);
-    return trueIn(flags);
+    RowSet set(rows);
+    withBestInstructions([rows, test, words = set.words_.data()](const auto search) {
+      for (std::size_t first = 0; first < rows; first += kWordBits) {
+        // A loop that gives bytes can be vectorised, and one that gives bits cannot.
+        std::array<char, kWordBits> flags{};
+        const std::size_t count = std::min(kWordBits, rows - first);
+        for (std::size_t i = 0; i < count; ++i) flags[i] = static_cast<char>(test(first + i));
+        words[first / kWordBits] = search(flags.data(), 1);
+      }
+    });
+    return set;
   }
 
   bool isAll() const;
@@ -39,6 +50,21 @@ class RowSet {
       for (; word != 0; word &= word - 1) visit(first + std::countr_zero(word));
       first += kWordBits;
     }
+  }
+
+  /// Copies the cells of these rows.
+  template <class Cell>
+  void copy(const Cell* from, Cell* to) const {
+    vectorised([=, words = words_.data(), rows = rows_] {
+      for (std::size_t first = 0; first < rows; first += kWordBits) {
+        const std::uint64_t word = words[first / kWordBits];
+        const std::size_t count = word == 0 ? 0 : std::min(kWordBits, rows - first);
+        for (std::size_t i = 0; i < count; ++i) {
+          const std::array choices = {to[first + i], from[first + i]};
+          to[first + i] = (word >> i & 1) != 0 ? choices[1] : choices[0];
+        }
+      }
+    });
   }
 
   /// Booleans that are true in these rows.

@@ -23,19 +23,27 @@ struct Survey {
 /// On the root. Lists files, and notes that the job has taken them in. `arguments` say how they are read.
 std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::string& arguments = {});
 
-/// An action. Only the root looks at the files, which spares a parallel file system. Ranks compare `arguments`, and
-/// the number of `partitions` that the user asked for.
+/// An action, in which `look` runs on every rank. Ranks compare `arguments`, and the number of `partitions` that the
+/// user asked for.
 template <class Look>
-auto lookFromRoot(Runtime& runtime, const Step& step, const Paths& paths, const std::string& arguments,
+auto lookTogether(Runtime& runtime, const Step& step, const Paths& paths, const std::string& arguments,
                   std::int64_t partitions, const Look& look) {
-  decltype(look(std::vector<InputFile>())) result;
+  decltype(look()) result;
   const std::string plan =
       fmt::format("{} path(s) from {:?} (checksum {:x}) {}, in {} partitions", paths.size(),
                   paths.empty() ? "" : paths[0], hashOf<std::vector<std::string>>(paths), arguments, partitions);
-  runtime.act(step, plan, [&] {
-    result = fromRoot<decltype(result)>(runtime.comm(), [&] { return look(takeIn(runtime, paths, arguments)); });
-  });
+  runtime.act(step, plan, [&] { result = look(); });
   return result;
+}
+
+/// The same, but only the root looks at the files, which spares a parallel file system.
+template <class Look>
+auto lookFromRoot(Runtime& runtime, const Step& step, const Paths& paths, const std::string& arguments,
+                  std::int64_t partitions, const Look& look) {
+  return lookTogether(runtime, step, paths, arguments, partitions, [&] {
+    return fromRoot<decltype(look(std::vector<InputFile>()))>(runtime.comm(),
+                                                              [&] { return look(takeIn(runtime, paths, arguments)); });
+  });
 }
 
 /// Files in splits, and a way to read them.

@@ -25,9 +25,13 @@ namespace hdf5 {
 class OpenFile;
 }
 
-/// On the root. Checks that each file has the columns that `columnsIn` gives for it, and cuts the rows into partitions.
-Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files,
-                  FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&)> columnsIn, const Hdf5Options& options);
+/// Gives the columns to read from a file. It is also told the path of the first.
+using ColumnsIn = FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&, const std::string& firstPath)>;
+
+/// Collective. Checks that each file has its columns, and cuts the rows into partitions. The ranks share out the files,
+/// and the root has the first.
+Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& arguments, ColumnsIn columnsIn,
+                  const Hdf5Options& options);
 std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode);
 
 /// For records that are strings, each of which holds the encoding of one value of every shape.

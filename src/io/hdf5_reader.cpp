@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "io/file_source.hpp"
 #include "io/hdf5/column_reader.hpp"
@@ -14,12 +13,6 @@ namespace {
 using hdf5::ColumnReader;
 
 constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
-
-std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
-  std::size_t bytes = 0;
-  for (const ColumnReader& column : columns) bytes += column.fetchedRowBytes();
-  return std::max<std::size_t>(1, bytes);
-}
 
 class Hdf5Source final : public FileSource, public std::enable_shared_from_this<Hdf5Source> {
  public:
@@ -102,64 +95,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
   DecodeColumns decode_;
 };
 
-/// All of a file's rows, to be cut only between chunks.
-Stretch stretchOf(const std::vector<ColumnReader>& columns, const std::vector<Hdf5Column>& names,
-                  const std::string& path) {
-  Stretch stretch{.end = columns[0].rows()};
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].rows() != stretch.end) {
-      fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", path, names[0].dataset,
-           stretch.end, names[i].dataset, columns[i].rows());
-    }
-    // Columns with unlike chunks may share no boundary, and then the largest chunks decide.
-    constexpr std::uint64_t kMostWidening = 16;
-    const std::uint64_t larger = std::max(stretch.grain, columns[i].rowsPerChunk());
-    const std::uint64_t shared = std::lcm(stretch.grain, columns[i].rowsPerChunk());
-    stretch.grain = shared <= kMostWidening * larger ? shared : larger;
-  }
-  return stretch;
-}
-
 }  // namespace
-
-Survey surveyHdf5(Runtime& runtime, std::vector<InputFile> files,
-                  FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&)> columnsIn, const Hdf5Options& options) {
-  const hdf5::Quiet quiet;
-  std::vector<Stretch> stretches;
-  std::uint64_t before = 0;
-  std::uint64_t bytes = 0;
-  for (int index = 0; std::cmp_less(index, files.size()); ++index) {
-    const std::string& path = files[index].path;
-    hdf5::OpenFile file(path);
-    const std::vector<Hdf5Column> wanted = columnsIn(file);
-    const auto absent = [&](const std::string& name) {
-      return file.kindOf(name) == H5I_BADID && H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0;
-    };
-    const bool lastChance = stretches.empty() && std::cmp_equal(index + 1, files.size());
-    if (options.skipMissing && !lastChance && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) continue;
-    std::vector<ColumnReader> columns;
-    columns.reserve(wanted.size());
-    for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, options.raw);
-    std::vector<std::string> parts;
-    for (const ColumnReader& column : columns) {
-      for (std::string& part : column.checkReadable(path, 0, column.rows())) parts.push_back(std::move(part));
-    }
-    if (!parts.empty()) files[index].digest += digestOf(takeIn(runtime, parts));
-    Stretch& stretch = stretches.emplace_back(stretchOf(columns, wanted, path));
-    const std::uint64_t after = before + stretch.end;
-    stretch.file = index;
-    stretch.begin = std::clamp<std::uint64_t>(options.rows.begin, before, after) - before;
-    stretch.end = std::clamp<std::uint64_t>(options.rows.end, before, after) - before;
-    bytes += (stretch.end - stretch.begin) * rowBytesOf(columns);
-    before = after;
-  }
-  const std::int64_t furthest = options.rows.end == RowRange().end ? options.rows.begin : options.rows.end;
-  if (std::cmp_greater(furthest, before)) fail("the range of rows reaches {}, but there are only {}", furthest, before);
-  return {
-      .files = files,
-      .plan = cutEvenly(stretches, options.partitions != 0 ? options.partitions
-                                                           : defaultBlockCount(bytes, runtime.defaultParallelism()))};
-}
 
 std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode) {
   return std::make_shared<Hdf5Source>(std::move(survey), std::move(columns), raw, std::move(decode));
@@ -185,10 +121,11 @@ NodePtr readHdf5(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
                        .fields = options.fields,
                        .shape = datasets.size() == 1 ? target.shape : target.shape.parts[columns.size()]});
   }
-  const auto look = [&](const std::vector<InputFile>& files) {
-    return surveyHdf5(*runtime, files, [&](hdf5::OpenFile& /*file*/) { return columns; }, options);
+  const auto look = [&] {
+    const auto columnsIn = [&](hdf5::OpenFile& /*file*/, const std::string& /*firstPath*/) { return columns; };
+    return surveyHdf5(*runtime, paths, arguments, columnsIn, options);
   };
-  const auto source = hdf5Source(lookFromRoot(*runtime, step, paths, arguments, options.partitions, look), columns,
+  const auto source = hdf5Source(lookTogether(*runtime, step, paths, arguments, options.partitions, look), columns,
                                  options.raw, datasets.size() == 1 ? target.decodeWhole : target.decodeMembers);
   return std::make_shared<Node>(runtime, readerOf(step, *target.type, source));
 }

@@ -86,7 +86,7 @@ std::span<const std::uint32_t> TextScanner::findMany() {
   const std::size_t end = std::min<std::uint64_t>(bytes_.size(), end_ - start_);
   const char* bytes = bytes_.data();
   const char delimiter = delimiter_[0];
-  return withFastestSearch([=, this](auto find) {
+  return withBestInstructions([=, this](auto find) {
     std::size_t count = 0;
     for (std::size_t at = at_; at + kSearchWindow <= end && count + kSearchWindow < found_.size();
          at += kSearchWindow) {

@@ -146,6 +146,39 @@ with h5py.File("in.h5", "w") as f:
   EXPECT_EQ(
       (table.agg({faro::mean("packed"), faro::count("marked"), faro::sum("nan")}).rdd<double, long, double>().first()),
       std::tuple(3.0, 1L, 3.0));
+  EXPECT_EQ(table.unionWith(table).filter("nan IS NULL").count(), 2);
+}
+
+TEST_F(Frames, RowsOfHdf5OutliveTheBuffersThatTheyWereReadInto) {
+  python(R"(
+with h5py.File("in.h5", "w") as f:
+    f["v"] = np.arange(100_000)
+)");
+  const DataFrame table = ctx.readHdf5Table(path("in.h5"));
+  const Longs expected = ctx.range(0, 100'000).collect();
+  Longs collected;
+  for (const faro::Row& row : table.collect()) collected.push_back(std::get<std::int64_t>(row.at(0)));
+  EXPECT_TRUE(collected == expected);
+  EXPECT_TRUE(table.cache().rdd<long>().collect() == expected);
+}
+
+TEST_F(Frames, EachOfManyHdf5FilesIsChecked) {
+  python(R"(
+for i in range(30):
+    with h5py.File(f"{i}.h5", "w") as f:
+        f["t/v"], f["odd/v"] = np.full(i, i), [0.5 if i >= 24 else 1]
+        if i % 9 == 8:
+            f["rare"] = [i]
+)");
+  const std::string glob = path("*.h5");
+  Longs expected;
+  for (long i = 0; i < 30; ++i) expected.insert(expected.end(), i, i);
+  EXPECT_EQ(ctx.readHdf5Table(glob, "t").rdd<long>().collect(), expected);
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(glob, "odd"); }),
+              AllOf(HasSubstr("has other columns, types or nulls than in"), HasSubstr("/0.h5")));
+  EXPECT_THAT(ctx.readHdf5<long>(glob, "rare", {.skipMissing = true}).collect(), ElementsAre(8, 17, 26));
+  EXPECT_THAT(errorOf([&] { ctx.readHdf5<long>(glob, "typo", {.skipMissing = true}); }),
+              HasSubstr("29.h5 has no dataset \"typo\""));
 }
 
 TEST_F(Frames, SomeDatasetsOfAGroupMakeATable) {

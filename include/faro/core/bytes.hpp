@@ -95,9 +95,10 @@ class Bytes {
   /// Appends a part of another Bytes, with no branch on the usual lengths.
   [[gnu::always_inline]] void appendPart(std::string_view part) { copyPart(extend(part.size()), part); }
   /// Copies from one Bytes into another, and may overwrite what follows there.
+  template <std::size_t UsualMost = kSlack>
   [[gnu::always_inline]] static void copyPart(char* to, std::string_view part) {
-    if (part.size() <= kSlack && part.data() != nullptr) [[likely]] {
-      std::memcpy(to, part.data(), kSlack);
+    if (part.size() <= UsualMost && part.data() != nullptr) [[likely]] {
+      std::memcpy(to, part.data(), UsualMost);
     } else {
       copyBytes(to, part);
     }

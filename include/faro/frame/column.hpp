@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "faro/core/bytes.hpp"
@@ -72,15 +73,22 @@ class Column {
   /// For numbers, dates and timestamps.
   template <class Cell>
   Cell* cells() const {
-    return reinterpret_cast<Cell*>(values_.data());
+    return reinterpret_cast<Cell*>(borrowed_.empty() ? values_.data() : const_cast<char*>(borrowed_.data()));
   }
+  /// Gives an empty column of numbers, dates or timestamps cells that stay where they are, until it copies them.
+  template <class Cell>
+  void borrow(std::span<const Cell> cells) {
+    size_ = cells.size();
+    borrowed_ = {reinterpret_cast<const char*>(cells.data()), cells.size_bytes()};
+  }
+  void copyBorrowed() { values_.append(std::exchange(borrowed_, {})); }
   /// Gives an empty column of numbers, dates or timestamps `count` cells for the caller to fill.
   template <class Cell>
   Cell* allocate(std::size_t count) {
     size_ = count;
     return reinterpret_cast<Cell*>(values_.reset(count * sizeof(Cell)));
   }
-  /// Gives an empty column the cells `cellAt(row)`.
+  /// Gives an empty column the cells `cellAt(row)`. Strings must have the slack of a Bytes.
   template <class Cell, class CellAt>
   [[gnu::always_inline]] void fill(std::size_t count, const CellAt cellAt) {
     if constexpr (std::is_same_v<Cell, bool>) {
@@ -94,6 +102,25 @@ class Column {
       };
       for (std::size_t byte = 0; byte < count / 8; ++byte) to[byte] = bitsFrom(8 * byte, 8);
       if (count % 8 != 0) to[count / 8] = bitsFrom(count / 8 * 8, count % 8);
+    } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+      std::size_t bytes = 0;
+      std::size_t allSizes = 0;
+      for (std::size_t row = 0; row < count; ++row) {
+        bytes += cellAt(row).size();
+        allSizes |= cellAt(row).size();
+      }
+      const auto copyWith = [&](const auto copy) {
+        fillText(count, bytes, [cellAt, copy](std::size_t row, char* to) {
+          const std::string_view text = cellAt(row);
+          copy(to, text);
+          return text.size();
+        });
+      };
+      if (allSizes < kTextPadding) {
+        copyWith([](char* to, Cell text) { Bytes::copyPart<kTextPadding>(to, text); });
+      } else {
+        copyWith([](char* to, Cell text) { Bytes::copyPart(to, text); });
+      }
     } else {
       Cell* const to = allocate<Cell>(count);
 #pragma GCC unroll 4
@@ -110,17 +137,6 @@ class Column {
     for (std::size_t row = 0; row < count; ++row)
       ends[row] = static_cast<std::int64_t>(used += write(row, text + used));
     values_.truncate(used);
-  }
-  /// Gives an empty column the strings `textAt(row)`, which have the slack of a Bytes.
-  template <class TextAt>
-  void copyTexts(std::size_t count, const TextAt textAt) {
-    std::size_t bytes = 0;
-    for (std::size_t row = 0; row < count; ++row) bytes += textAt(row).size();
-    fillText(count, bytes, [=](std::size_t row, char* to) {
-      const std::string_view text = textAt(row);
-      Bytes::copyPart(to, text);
-      return text.size();
-    });
   }
   /// Gives an empty column of strings the cells that `write(row, text)` appends.
   template <class Write>
@@ -150,10 +166,11 @@ class Column {
   void serialize(Archive& archive, unsigned /*version*/) {
     archive & type_ & size_;
     for (Bytes* buffer : {&validity_, &values_, &offsets_}) {
-      std::size_t bytes = buffer->size();
+      const std::string_view held = buffer == &values_ && !borrowed_.empty() ? borrowed_ : buffer->view();
+      std::size_t bytes = held.size();
       archive & bytes;
       if constexpr (Archive::is_saving::value) {
-        archive.save_binary(buffer->data(), bytes);
+        archive.save_binary(held.data(), bytes);
       } else {
         archive.load_binary(buffer->reset(bytes), bytes);
       }
@@ -168,6 +185,7 @@ class Column {
   Bytes validity_;
   Bytes values_;
   Bytes offsets_;
+  std::string_view borrowed_;  // in place of `values_`
 };
 
 /// A function that gives a row's cell. It holds the cells' address itself, since a loop could not know that its stores

@@ -59,7 +59,7 @@ std::uint64_t Tokenizer::quotedBits(const char* window, std::uint64_t quotes, co
 bool Tokenizer::endsInside(std::string_view text, bool inside) {
   inside_ = inside;
   closedAt_ = nullptr;
-  return withFastestSearch([=, this](auto find) {
+  return withBestInstructions([=, this](auto find) {
     for (std::size_t at = text.find('"'); at < text.size(); at += kSearchWindow)
       quotedBits(&text[at], find(&text[at], '"') & firstBits(text.size() - at), find);
     return inside_;
@@ -78,7 +78,7 @@ void Tokenizer::scan(std::string_view text, bool inside) {
       reinterpret_cast<std::uint32_t*>(buffer_.reset((text.size() + (2 * kSearchWindow)) * sizeof(std::uint32_t)));
   *first = 0;
   starts_ = first;
-  std::tie(cells_, records_) = withFastestSearch([=, this, delimiter = delimiter_, newline = newline_](auto find) {
+  std::tie(cells_, records_) = withBestInstructions([=, this, delimiter = delimiter_, newline = newline_](auto find) {
     std::uint32_t* next = first + 1;
     std::size_t records = 0;
     for (std::uint32_t at = 0; at < text.size(); at += kSearchWindow) {

@@ -83,22 +83,23 @@ Function toWhole(F f) {
 /// Halves go away from zero, judged by the decimal that the value prints as: 2.675 gives 2.68.
 class Rounder {
  public:
-  explicit Rounder(Long digits)
-      : scale_(std::pow(10.0, static_cast<double>(std::abs(std::clamp<Long>(digits, -308, 308))))),
-        isCoarse_(digits < 0) {}
+  explicit Rounder(Long digits) {
+    (digits < 0 ? coarse_ : fine_) = std::pow(10.0, static_cast<double>(std::abs(std::clamp<Long>(digits, -308, 308))));
+  }
 
-  double operator()(double value) const {
-    const auto unscaled = [&](double whole) { return isCoarse_ ? whole * scale_ : whole / scale_; };
-    const double scaled = std::abs(isCoarse_ ? value / scale_ : value * scale_);
-    if (!(scaled < 0x1p52)) return value;
-    const auto below = static_cast<Long>(scaled);
-    const bool goesUp = std::abs(value) >= unscaled(static_cast<double>(below) + 0.5);
-    return std::copysign(unscaled(static_cast<double>(below + Long{goesUp})), value);
+  double operator()(double value) const noexcept {
+    // One of the factors is 1, so that no row takes a branch.
+    const auto unscaled = [&](double whole) { return whole * coarse_ / fine_; };
+    const double scaled = std::abs(value * fine_ / coarse_);
+    const double below = std::trunc(scaled);
+    const double nearest = below + (std::abs(value) >= unscaled(below + 0.5) ? 1 : 0);
+    const double rounded = std::copysign(unscaled(nearest), value);
+    return scaled < 0x1p52 ? rounded : value;
   }
 
  private:
-  double scale_;
-  bool isCoarse_;
+  double fine_ = 1;
+  double coarse_ = 1;
 };
 
 Long roundedWhole(Long value, Long digits) {

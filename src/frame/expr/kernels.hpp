@@ -64,19 +64,17 @@ void writeActiveTexts(Column& out, std::size_t rows, const RowSet& active, const
 /// Gives the active rows the cells `at(row)`, and the others zero. With `Dense`, `at` may be called for any row.
 template <class Cell, bool Dense, class At>
 void fillCells(Column& out, std::size_t rows, const RowSet& active, const At at) {
-  const bool isAll = active.isAll();
-  if (isAll || Dense) out.fill<Cell>(rows, at);
-  if (isAll) return;
-  if constexpr (std::is_same_v<Cell, bool>) {
-    if constexpr (Dense) {
-      out = (RowSet::trueIn(out) & active).toColumn();
-    } else {
-      std::vector<std::uint8_t> flags(rows);
-      active.forEach([at, to = flags.data()](std::size_t row) { to[row] = at(row); });
-      out.fill<bool>(rows, [from = flags.data()](std::size_t row) { return from[row] != 0; });
-    }
+  if constexpr (Dense && std::is_same_v<Cell, bool>) {
+    out = (RowSet::where(rows, at) & active).toColumn();
   } else if constexpr (Dense) {
-    (~active).forEach([to = out.cells<Cell>()](std::size_t row) { to[row] = Cell(); });
+    vectorised([&out, rows, at] { out.fill<Cell>(rows, at); });
+    if (!active.isAll()) (~active).forEach([to = out.cells<Cell>()](std::size_t row) { to[row] = Cell(); });
+  } else if (active.isAll()) {
+    out.fill<Cell>(rows, at);
+  } else if constexpr (std::is_same_v<Cell, bool>) {
+    std::vector<std::uint8_t> flags(rows);
+    active.forEach([at, to = flags.data()](std::size_t row) { to[row] = at(row); });
+    out.fill<bool>(rows, [from = flags.data()](std::size_t row) { return from[row] != 0; });
   } else {
     Cell* const to = out.allocate<Cell>(rows);
     std::fill_n(to, rows, Cell());

@@ -62,17 +62,18 @@ Column blend(Type type, std::size_t rows, const std::vector<Source>& sources) {
   if constexpr (std::is_same_v<Cell, bool>) {
     RowSet holds = RowSet::none(rows);
     for (const Source& source : sources) holds |= RowSet::trueIn(*source.column) & source.rows;
-    return holds.toColumn();
-  } else {
-    constexpr bool kIsText = std::is_same_v<Cell, std::string_view>;
-    std::vector<Cell> texts(kIsText ? rows : 0);
-    Cell* const to = kIsText ? texts.data() : out.allocate<Cell>(rows);
-    std::fill_n(to, rows, Cell());
+    out = holds.toColumn();
+  } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+    std::vector<Cell> texts(rows);
+    Cell* const to = texts.data();
     for (const Source& source : sources)
       source.rows.forEach([to, cellAt = cellsOf<Cell>(*source.column)](std::size_t row) { to[row] = cellAt(row); });
-    if constexpr (kIsText) out.copyTexts(rows, [to](std::size_t row) { return to[row]; });
-    return out;
+    out.fill<Cell>(rows, [to](std::size_t row) { return to[row]; });
+  } else {
+    std::fill_n(out.allocate<Cell>(rows), rows, Cell());
+    for (const Source& source : sources) source.rows.copy(source.column->cells<Cell>(), out.cells<Cell>());
   }
+  return out;
 }
 
 /// Each row takes the first branch that applies to it, or is null.

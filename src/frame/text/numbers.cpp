@@ -154,17 +154,18 @@ void writeSparkText(Bytes& out, double value) {
     out.append(std::isnan(value) ? "NaN" : (value > 0 ? "Infinity" : "-Infinity"));
     return;
   }
-  const bool plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
-  if (plain && writeFewDecimals(out, value)) return;
   std::array<char, 40> buffer{};
-  // In the plain range fmt writes no exponent, and it takes half the time of to_chars.
-  const std::string_view text(
-      buffer.data(), plain ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), value)
-                           : std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
-  const std::string_view digits = plain ? text : text.substr(0, text.find('e'));
-  out.append(digits);
-  if (plain ? value == std::trunc(value) : digits.find('.') == std::string_view::npos) out.append(".0");
-  if (!plain) out.append(fmt::format("E{}", std::atoi(buffer.data() + digits.size() + 1)));
+  if (value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7)) {
+    if (writeFewDecimals(out, value)) return;
+    out.append({buffer.data(), fmt::format_to(buffer.data(), FMT_COMPILE("{}"), value)});  // with no exponent here
+    if (value == std::trunc(value)) out.append(".0");
+    return;
+  }
+  const std::string_view text(buffer.data(),
+                              std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
+  const std::string_view digits = text.substr(0, text.find('e'));
+  out.append(fmt::format("{}{}E{}", digits, digits.find('.') == std::string_view::npos ? ".0" : "",
+                         std::atoi(buffer.data() + digits.size() + 1)));
 }
 
 }  // namespace faro::detail

@@ -1,18 +1,12 @@
 #include "io/hdf5/column_buffers.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "faro/core/error.hpp"
+#include "io/hdf5/numbers.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
-
-template <std::size_t Width>
-void gather(const char* from, std::size_t step, std::size_t count, std::size_t width, char* to) {
-  if (Width > 0) width = Width;
-  for (std::size_t i = 0; i < count; ++i) std::memcpy(to + (i * width), from + (i * step), width);
-}
 
 template <class T>
 void appendRaw(Bytes& out, const T& value) {
@@ -53,12 +47,7 @@ void ColumnBuffers::add(Reader& in, std::size_t count) {
   for (std::size_t index = 0; index < shapes_.size(); ++index) {
     const std::size_t width = shapes_[index].bytes;
     char* to = columns_[index].extend(count * width);
-    switch (width == recordBytes_ ? 0 : width) {
-      case 0: std::memcpy(to, from, count * width); break;
-      case 4: gather<4>(from, recordBytes_, count, width, to); break;
-      case 8: gather<8>(from, recordBytes_, count, width, to); break;
-      default: gather<0>(from, recordBytes_, count, width, to);
-    }
+    copyEach({.from = from, .fromStep = recordBytes_, .to = to, .toStep = width, .count = count}, width);
     from += width;
   }
 }

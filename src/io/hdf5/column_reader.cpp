@@ -36,8 +36,7 @@ ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw)
       dataset_(file.dataset(name_)) {
   withContext(where_, [&] {
     dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
-    // Only a contiguous dataset has an offset, and that is far cheaper to ask for than the properties.
-    if (H5Dget_offset(dataset_) == HADDR_UNDEF) chunk_ = chunkOf(dataset_);
+    if (!isPlain(dataset_)) chunk_ = chunkOf(dataset_);
     element_ = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
     const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
     auto bytes = static_cast<double>(element_.bytes);
@@ -71,6 +70,12 @@ void ColumnReader::startReading(OpenFile& file, std::uint64_t end, std::size_t c
 
 std::size_t ColumnReader::fetchedRowBytes() const {
   return picker_ ? row_.bytes / element_.bytes * picker_->storedBytes() : row_.bytes;
+}
+
+std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
+  std::size_t bytes = 0;
+  for (const ColumnReader& column : columns) bytes += column.fetchedRowBytes();
+  return std::max<std::size_t>(1, bytes);
 }
 
 // Rows are read a few at a time, so all the chunks that one row crosses must stay in HDF5's cache.
@@ -136,7 +141,7 @@ void ColumnReader::readAs(hid_t type, std::uint64_t first, std::size_t count, By
     box[0] = count;
   }
   // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
-  if (hasPointers() || H5Dget_offset(dataset_) == HADDR_UNDEF) std::memset(to.data(), 0, to.size());
+  if (hasPointers() || !isPlain(dataset_)) std::memset(to.data(), 0, to.size());
   check(H5Dread(dataset_, type, spaceOf(box), selectBox(dataset_, start, box), heap_ ? heap_->transfer() : H5P_DEFAULT,
                 to.data()));
 }

@@ -65,4 +65,7 @@ class ColumnReader {
   Bytes converted_;
 };
 
+/// What is fetched for one row of them all, and at least 1.
+std::size_t rowBytesOf(const std::vector<ColumnReader>& columns);
+
 }  // namespace faro::detail::hdf5

@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostVirtualDepth = 16;
+constexpr std::size_t kSieveBytes = std::size_t{16} << 10;
 
 void checkIsHdf5(const std::string& path) {
   std::string start(16, '\0');
@@ -70,10 +71,11 @@ bool overlaps(hid_t selection, hsize_t begin, hsize_t end) {
 
 void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end, int depth,
                    std::set<std::string>& files) {
-  const Handle properties(H5Dget_create_plist(dataset));
-  checkFilters(properties);
   // An external link leads to another file.
   files.insert(nameFrom([&](char* to, std::size_t size) { return H5Fget_name(dataset, to, size); }));
+  if (isPlain(dataset)) return;
+  const Handle properties(H5Dget_create_plist(dataset));
+  checkFilters(properties);
   for (int index = 0; index < check(H5Pget_external_count(properties)); ++index) {
     std::array<char, PATH_MAX> raw{};
     check(H5Pget_external(properties, index, raw.size() - 1, raw.data(), nullptr, nullptr));
@@ -102,7 +104,10 @@ void checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_
 
 Handle openToRead(const std::string& path) {
   try {
-    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    // HDF5 takes any read that fits through its sieve, which would only copy a long run of rows once more.
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_sieve_buf_size(access, kSieveBytes));
+    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
   } catch (const Error& error) {
     checkIsHdf5(path);
     const std::string_view cause = error.what();

@@ -65,6 +65,8 @@ using Dimensions = std::vector<hsize_t>;
 
 /// Empty for a scalar, and {0} for a null dataspace.
 Dimensions dimensionsOf(hid_t space);
+/// Whether a dataset's bytes lie in one piece in its own file. That is far cheaper to ask than its properties are.
+inline bool isPlain(hid_t dataset) { return H5Dget_offset(dataset) != HADDR_UNDEF; }
 /// Empty unless the dataset is chunked.
 Dimensions chunkOf(hid_t dataset);
 Handle spaceOf(const Dimensions& dimensions);

@@ -3,22 +3,6 @@
 #include <algorithm>
 
 namespace faro::detail::hdf5 {
-namespace {
-
-void copyEach(const Strided values, const std::size_t bytes) {
-  const auto copy = [values](auto size) {
-    for (std::size_t i = 0; i < values.count; ++i)
-      copyBytes(values.to + (i * values.toStep), {values.from + (i * values.fromStep), size});
-  };
-  switch (bytes) {  // a size that the compiler knows takes one move
-    case 4: copy(std::integral_constant<std::size_t, 4>()); break;
-    case 8: copy(std::integral_constant<std::size_t, 8>()); break;
-    default: copy(bytes);
-  }
-}
-
-}  // namespace
-
 std::optional<MemberPicker> MemberPicker::between(hid_t stored, const Layout& wanted) {
   if (wanted.form != Layout::Form::compound || wanted.bytes == 0 || check(H5Tdetect_class(stored, H5T_REFERENCE)) > 0)
     return std::nullopt;

@@ -101,4 +101,20 @@ ConvertNumbers numberConversion(NumberType from, NumberType to) {
   });
 }
 
+void copyEach(const Strided values, const std::size_t bytes) {
+  const auto copy = [values](auto size) {
+    for (std::size_t i = 0; i < values.count; ++i)
+      copyBytes(values.to + (i * values.toStep), {values.from + (i * values.fromStep), size});
+  };
+  if (values.fromStep == bytes && values.toStep == bytes) {
+    copyBytes(values.to, {values.from, values.count * bytes});
+    return;
+  }
+  switch (bytes) {  // a size that the compiler knows takes one move
+    case 4: copy(std::integral_constant<std::size_t, 4>()); break;
+    case 8: copy(std::integral_constant<std::size_t, 8>()); break;
+    default: copy(bytes);
+  }
+}
+
 }  // namespace faro::detail::hdf5

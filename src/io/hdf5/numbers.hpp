@@ -20,6 +20,9 @@ struct Strided {
   std::size_t count;
 };
 
+/// Copies values of so many bytes.
+void copyEach(Strided values, std::size_t bytes);
+
 /// How netCDF packs a variable.
 struct Packing {
   double scale = 1;

@@ -147,8 +147,8 @@ Table describeTable(OpenFile& file, const std::string& name) {
   withContext(fmt::format("the table {:?} in {}", name, file.path()), [&] {
     table.columns = columnsOf(file, name);
     for (const TableColumn& column : table.columns) {
-      const Handle properties(H5Dget_create_plist(file.dataset(column.dataset)));
-      table.isContiguous &= H5Pget_layout(properties) == H5D_CONTIGUOUS;
+      const Handle dataset = file.dataset(column.dataset);
+      table.isContiguous &= isPlain(dataset) || H5Pget_layout(Handle(H5Dget_create_plist(dataset))) == H5D_CONTIGUOUS;
     }
   });
   return table;
