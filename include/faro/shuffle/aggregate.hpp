@@ -40,6 +40,24 @@ class Aggregator {
     });
   }
 
+  /// As `add`, for a caller that changes the accumulators itself, each by at most `growthOf(row)` bytes. A new one is
+  /// a copy of `start`. Each row's value becomes the index of its entry.
+  template <class GrowthOf>
+  std::size_t locate(std::span<std::pair<K, std::uint32_t>> rows, const C& start, const GrowthOf& growthOf) {
+    return table_.probe(rows, [&](std::pair<K, std::uint32_t>& row, Entry* entry, const auto& insert) {
+      if (entry == nullptr) [[unlikely]] {
+        if (table_.full() || bytes_ > limit_) return false;
+        entry = &insert(start);
+        bytes_ += bytesOf(*entry);
+      } else if (!FixedSize<C> && bytes_ > limit_) {
+        return false;
+      }
+      if constexpr (!FixedSize<C>) bytes_ += growthOf(&row - rows.data());
+      row.second = entry - entries().data();
+      return true;
+    });
+  }
+
   bool overLimit() const { return bytes_ > limit_; }
 
   /// False if the entries fill the limit.
@@ -89,42 +107,67 @@ class CombinePolicy {
   std::uint64_t lastBypass_ = 0;
 };
 
-/// A Feed that aggregates before the shuffle for as long as keys repeat.
+/// Aggregates before a shuffle for as long as keys repeat.
+template <class K, class C>
+class Combiner {
+ public:
+  Combiner(Runtime& runtime, Sink sink)
+      : comm_(runtime.comm()), sink_(sink), limit_(runtime.pool().workBytes()), aggregator_(limit_) {}
+
+  /// Takes so many rows. `add(aggregator, first)` offers it those from `first` on, and gives how many it took.
+  /// `pass(first, count)` sends some to the sink as they are.
+  template <class Add, class Pass>
+  void take(std::size_t rows, const Add& add, const Pass& pass) {
+    for (std::size_t first = 0; first < rows;) {
+      if (const std::size_t count = policy_.bypass(rows - first); count > 0) {
+        pass(std::exchange(first, first + count), count);
+        continue;
+      }
+      const std::size_t count = add(aggregator_, first);
+      policy_.count(count);
+      first += count;
+      if (first < rows &&
+          !(policy_.pays(aggregator_.entries().size(), aggregator_.overLimit()) && aggregator_.makeRoom()))
+        drain();
+    }
+  }
+
+  void drain() {
+    passAll(comm_, Batch::of(aggregator_.entries()), sink_);
+    aggregator_.clear(limit_);
+    policy_.tableCleared();
+  }
+
+ private:
+  Comm& comm_;
+  Sink sink_;
+  std::size_t limit_;
+  Aggregator<K, C> aggregator_;
+  CombinePolicy policy_;
+};
+
+/// A Feed of records that are combined by a Rule.
 template <class K, class V, class C, class Rule>
 void combine(Node& node, PartitionRange partitions, Sink sink, const Rule& rule) {
   using Row = std::pair<K, V>;
-  Comm& comm = node.runtime().comm();
-  const std::size_t limit = node.runtime().pool().workBytes();
-  Aggregator<K, C> aggregator(limit);
-  CombinePolicy policy;
-  const auto drain = [&] {
-    passAll(comm, Batch::of(aggregator.entries()), sink);
-    aggregator.clear(limit);
-    policy.tableCleared();
-  };
-  Emitter<std::pair<K, C>> emit(comm, sink);
-  const auto consume = [&](Batch batch) {
-    for (std::span<Row> rows = batch.as<Row>(); !rows.empty();) {
-      if (const std::size_t count = policy.bypass(rows.size()); count > 0) {
-        if constexpr (Rule::kCreatesCopies) {
-          sink(Batch::of(rows.first(count)));
-        } else {
-          for (Row& row : rows.first(count)) emit(std::move(row.first), rule.create(row.second));
-        }
-        rows = rows.subspan(count);
-        continue;
-      }
+  Combiner<K, C> combiner(node.runtime(), sink);
+  Emitter<std::pair<K, C>> emit(node.runtime().comm(), sink);
+  node.input().scanAll(partitions, node.step(), [&](Batch batch) {
+    const std::span<Row> rows = batch.as<Row>();
+    const auto add = [&](Aggregator<K, C>& aggregator, std::size_t first) {
       emit.flush();
-      const std::size_t count = aggregator.add(rows, rule);
-      policy.count(count);
-      rows = rows.subspan(count);
-      if (!rows.empty() && !(policy.pays(aggregator.entries().size(), aggregator.overLimit()) && aggregator.makeRoom()))
-        drain();
-    }
-  };
-  node.input().scanAll(partitions, node.step(), consume);
+      return aggregator.add(rows.subspan(first), rule);
+    };
+    combiner.take(rows.size(), add, [&](std::size_t first, std::size_t count) {
+      if constexpr (Rule::kCreatesCopies) {
+        sink(batch.part(first, count));
+      } else {
+        for (Row& row : rows.subspan(first, count)) emit(std::move(row.first), rule.create(row.second));
+      }
+    });
+  });
   emit.flush();
-  drain();
+  combiner.drain();
 }
 
 /// Aggregates a task's accumulators, which are bucketed by hash.

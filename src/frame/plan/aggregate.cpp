@@ -104,7 +104,7 @@ Stream aggregatedStream(const Step& step, const Stream& source, const std::vecto
     withContext(fmt::format("{}: {}({})", step.text(), aggregate.function, aggregate.name),
                 [&] { results[i] = states.add(aggregate.function, aggregate.input, aggregate.identity); });
   }
-  const std::optional<Chunk> neutral = keys.empty() ? std::optional(states.neutral()) : std::nullopt;
+  const Chunk neutral = states.neutral();
   stream = mergeStates(step, stream, groups, states.columns(), states.merger(), neutral);
 
   if (groups.size() > keys.size()) {

@@ -58,13 +58,18 @@ template <class Cell>
   }
 }
 
-std::int64_t takeInteger(Reader& in, std::uint64_t flip) {
-  const int lead = static_cast<unsigned char>(*in.take(1) ^ flip);
-  const int bytes = lead < kZeroBytes ? kZeroBytes - 1 - lead : lead - kZeroBytes;
-  std::uint64_t value = lead < kZeroBytes ? ~std::uint64_t{0} : 0;
-  for (const char byte : std::string_view(in.take(bytes), bytes))
-    value = value << 8 | static_cast<unsigned char>(byte ^ flip);
-  return static_cast<std::int64_t>(value);
+/// The reader's bytes must have the slack of a Bytes.
+template <class Cell>
+[[gnu::always_inline]] inline Cell takeNumber(Reader& in, std::uint64_t flip) {
+  if constexpr (std::is_same_v<Cell, double>) {
+    return fromOrderWord<Cell>(__builtin_bswap64(loadRaw<std::uint64_t>(in.take(sizeof flip))) ^ flip);
+  } else {
+    const std::uint64_t lead = static_cast<unsigned char>(*in.take(1) ^ flip);
+    const std::uint64_t sign = (lead >> 7) - 1;
+    const std::uint64_t bytes = (lead ^ sign) & (kZeroBytes - 1);
+    const std::uint64_t word = __builtin_bswap64(loadRaw<std::uint64_t>(in.take(bytes))) ^ flip ^ sign;
+    return static_cast<Cell>((bytes == 0 ? 0 : word >> (64 - (8 * bytes))) ^ sign);
+  }
 }
 
 /// The result may be in `spare`.
@@ -77,6 +82,20 @@ std::string_view takeText(Reader& in, bool descending, std::string& spare) {
   spare.clear();
   for (char byte = 0; (byte = next()) != 0 || next() != 0;) spare += byte;
   return spare;
+}
+
+/// They read the keys themselves, or else `copies` of them, which have slack.
+std::vector<Reader> readersOf(const Cells keys, Bytes* copies) {
+  std::vector<Reader> readers(keys.count);
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; copies != nullptr && i < keys.count; ++i) bytes += keys.text(i).size();
+  char* to = copies != nullptr ? copies->reset(bytes) : nullptr;
+  for (std::size_t i = 0; i < keys.count; ++i) {
+    const std::string_view key = keys.text(i);
+    if (to != nullptr) copyPadded(to, key);
+    readers[i] = Reader(to != nullptr ? std::string_view(std::exchange(to, to + key.size()), key.size()) : key);
+  }
+  return readers;
 }
 
 /// The strings of `count` rows, end to end.
@@ -178,35 +197,33 @@ void KeyFormat::packParts(std::span<const ColumnPtr> columns, std::size_t first,
 
 std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {
   std::vector<Reader> readers;
-  if (carrier_ == Carrier::text) readers.reserve(from.count);
-  for (std::size_t i = 0; carrier_ == Carrier::text && i < from.count; ++i) readers.emplace_back(from.text(i));
+  Bytes copies;
+  if (carrier_ == Carrier::text) readers = readersOf(from, parts_.size() > 1 || !endsBare_ ? &copies : nullptr);
   std::vector<ColumnPtr> columns;
   std::string spare;
   for (const KeyPart& part : parts_) {
-    Column column(part.type, from.count);
+    Column column(part.type);
     const std::uint64_t flip = flipFor(part);
+    Reader* const in = readers.data();
+    const RowSet present = part.nullable
+                               ? RowSet::where(from.count, [in](std::size_t i) { return *in[i].take(1) == kPresent; })
+                               : RowSet::all(from.count);
     withCell(part.type, [&]<class Cell>(Cell) {
-      for (Reader& in : readers) {
-        if (part.nullable && *in.take(1) != kPresent) {
-          column.pushNull();
-        } else if constexpr (std::is_integral_v<Cell>) {
-          column.push(static_cast<Cell>(takeInteger(in, flip)));
-        } else if constexpr (std::is_same_v<Cell, double>) {
-          column.push(fromOrderWord<Cell>(__builtin_bswap64(loadRaw<std::uint64_t>(in.take(sizeof flip))) ^ flip));
-        } else if (const std::size_t rest = in.remaining(); endsBare_ && &part == &parts_.back()) {
-          column.push(Cell(in.take(rest), rest));
-        } else {
-          column.push<Cell>(takeText(in, part.descending, spare));
-        }
-      }
-      if constexpr (!std::is_same_v<Cell, std::string_view>) {
-        if (carrier_ == Carrier::text) return;
-        const auto cellAt = [&](std::size_t i) {
+      if constexpr (std::is_same_v<Cell, std::string_view>) {
+        const bool bare = endsBare_ && &part == &parts_.back();
+        writeActiveTexts(column, from.count, present, [&](std::size_t i, Bytes& text) {
+          text.append(bare ? Cell(in[i].take(0), in[i].remaining()) : takeText(in[i], part.descending, spare));
+        });
+      } else if (carrier_ == Carrier::text) {
+        fillCells<Cell, false>(column, from.count, present,
+                               [=](std::size_t i) { return takeNumber<Cell>(in[i], flip); });
+      } else {
+        column.fill<Cell>(from.count, [=](std::size_t i) {
           return fromOrderWord<Cell>(loadRaw<std::uint64_t>(from.at(i)) ^ flip ^ kSignBit);
-        };
-        column.fill<Cell>(from.count, cellAt);
+        });
       }
     });
+    present.markPresent(column);
     columns.push_back(share(std::move(column)));
   }
   return columns;

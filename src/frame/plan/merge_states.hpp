@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "frame/plan/plan.hpp"
@@ -9,8 +8,8 @@
 namespace faro::detail {
 
 /// A row for each value of the keys: the keys' columns, and then the merged states'. With no keys, the result has
-/// one partition. `neutral` is a row of states that each rank then starts from, so that none is empty.
+/// one row in one partition. `neutral` is a row of states that changes nothing when it is merged.
 Stream mergeStates(const Step& step, const Stream& source, const std::vector<Bound>& keys,
-                   const std::vector<Bound>& states, const StateMerger& merger, const std::optional<Chunk>& neutral);
+                   const std::vector<Bound>& states, const StateMerger& merger, const Chunk& neutral);
 
 }  // namespace faro::detail

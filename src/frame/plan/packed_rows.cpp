@@ -2,30 +2,16 @@
 
 namespace faro::detail {
 
-void packChunks(const Task& task, const Packer& packer, FunctionRef<PackedCells(std::size_t)> room,
-                FunctionRef<void(std::size_t)> pass, FunctionRef<void()> renew) {
-  constexpr std::size_t kKeptBytes = 4 * kMiB;
-  std::uint64_t before = 0;
-  std::size_t textBytes = 0;
-  readChunks(task, [&](const Chunk& chunk) {
-    const std::vector<ColumnPtr> keyColumns = evaluateAll(packer.keys, chunk);
-    const std::vector<ColumnPtr> valueColumns = evaluateAll(packer.values, chunk);
-    for (std::size_t first = 0; first < chunk.rows;) {
-      const auto [keys, values] = room(chunk.rows - first);
-      packer.keyFormat.pack(keyColumns, first, keys);
-      packer.valueFormat.pack(valueColumns, first, packer.carrier, values);
-      if (packer.adjust) packer.adjust(task, keyColumns, first, keys, before + first);
-      pass(keys.count);
-      first += keys.count;
-    }
-    before += chunk.rows;
-    for (const auto* columns : {&keyColumns, &valueColumns}) {
-      for (const ColumnPtr& column : *columns) textBytes += column->text().size();
-    }
-    if (textBytes < kKeptBytes) return;
-    renew();
-    textBytes = 0;
-  });
+Chunk Packer::evaluate(const Chunk& chunk) const {
+  Chunk evaluated(chunk.rows, evaluateAll(keys, chunk));
+  for (const Bound& value : values) evaluated.columns.push_back(value(chunk));
+  return evaluated;
+}
+
+std::size_t Packer::pack(const Chunk& evaluated, std::size_t first, Cells packedKeys, Cells packedValues) const {
+  keyFormat.pack(keysIn(evaluated), first, packedKeys);
+  valueFormat.pack(valuesIn(evaluated), first, carrier, packedValues);
+  return textBytesIn(std::span(evaluated.columns).first(keys.size() + values.size()), first, first + packedKeys.count);
 }
 
 KeyFormat keyFormatOf(const std::vector<Bound>& keys) {

@@ -21,7 +21,9 @@ Bound orElse(const Bound& input, const Value& neutral) {
 
 Value neutralFor(Way way) {
   switch (way) {
-    case Way::addLongs: return Long{0};
+    case Way::addLongs:
+    case Way::leastText:
+    case Way::mostText: return Long{0};
     case Way::leastLong: return std::numeric_limits<Long>::max();
     case Way::mostLong: return std::numeric_limits<Long>::min();
     case Way::leastDouble: return std::nan("");  // which sorts last
@@ -50,36 +52,6 @@ Bound recast(Type type, const Bound& input) {
 
 }  // namespace
 
-void StateMerger::add(Way way) {
-  numbers_.push_back({way, words_});
-  words_ += way == Way::moments ? 3 : 1;
-}
-
-void StateMerger::mergeTexts(std::string& state, const std::string& other) const {
-  const auto forEachChoice = [&](const auto& visit) {
-    Reader ours(std::string_view(state).substr(8 * words_));
-    Reader theirs(std::string_view(other).substr(8 * words_));
-    for (const auto& [way, countWord] : texts_) {
-      const std::string_view a = ours.text();
-      const std::string_view b = theirs.text();
-      const auto has = [&](const std::string& side) { return loadRaw<Long>(&side[8 * countWord]) > 0; };
-      const bool changes = has(other) && (!has(state) || (way == Way::mostText ? b > a : b < a));
-      visit(changes, changes ? b : a);
-    }
-  };
-  bool anyChanges = false;
-  forEachChoice([&](bool changes, std::string_view /*text*/) { anyChanges |= changes; });
-  if (anyChanges) {
-    thread_local Bytes merged;
-    merged.clear();
-    forEachChoice([](bool /*changes*/, std::string_view text) { writeText(merged, text); });
-    state.replace(8 * words_, std::string::npos, merged.view());
-  }
-  mergeOne(state.data(), other.data());
-}
-
-Long StateMerger::failOverflow() { fail("integer overflow: a sum does not fit in a long; cast its column to double"); }
-
 std::size_t States::addWords(const std::string& name, Way way, const std::vector<Bound>& words) {
   const auto [entry, isNew] = known_.try_emplace({name, way}, words_.size());
   if (isNew) {
@@ -104,12 +76,15 @@ States::Result States::nullIfEmpty(const Bound& input, const std::string& name, 
 States::Result States::extreme(bool most, const Bound& input, const std::string& name) {
   Result result;
   if (input.type == Type::string) {
-    merger_.addText(most ? Way::mostText : Way::leastText, countOf(input, name));
+    const std::size_t word =
+        addWords(fmt::format("text {}", texts_.size()), most ? Way::mostText : Way::leastText, {oneIfPresent(input)});
     texts_.push_back(orElse(input, std::string()));
-    result = [this, index = texts_.size() - 1](const StateColumns& state) {
-      return state[state.size() - texts_.size() + index];
+    return [this, word, index = texts_.size() - 1, mayLack = input.nullable || mayBeEmpty_](const StateColumns& state) {
+      const Bound& text = state[state.size() - texts_.size() + index];
+      return mayLack ? above(state[word], 0, text) : text;
     };
-  } else if (input.type == Type::float64) {
+  }
+  if (input.type == Type::float64) {
     const Way way = most ? Way::mostDouble : Way::leastDouble;
     const std::size_t word = addWords("of " + name, way, {orElse(input, neutralFor(way))});
     result = [word](const StateColumns& state) { return state[word]; };

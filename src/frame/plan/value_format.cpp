@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "faro/record/codec.hpp"
+#include "frame/expr/kernels.hpp"
 #include "frame/plan/packing.hpp"
 
 namespace faro::detail {
@@ -8,6 +9,12 @@ namespace {
 
 std::size_t cellBytes(Type type) {
   return type == Type::string ? 0 : withCell(type, [](auto cell) { return sizeof cell; });
+}
+
+/// Those whose byte is not 0, or all if there are no bytes.
+RowSet rowsMarkedIn(const Cells* marks, std::size_t rows) {
+  if (marks == nullptr) return RowSet::all(rows);
+  return RowSet::where(rows, [bytes = *marks](std::size_t i) { return *bytes.at(i) != 0; });
 }
 
 }  // namespace
@@ -83,11 +90,8 @@ void ValueFormat::unpackFixed(Cells from, const Cells* present, std::vector<Colu
     });
     from.first += cellBytes(column.type());
     if (!slots_[index].nullable && present == nullptr) continue;
-    RowSet there = RowSet::all(from.count);
-    if (slots_[index].nullable)
-      there &= RowSet::where(from.count, [nulls](std::size_t i) { return *nulls.at(i) == 0; });
-    if (present != nullptr)
-      there &= RowSet::where(from.count, [has = *present](std::size_t i) { return *has.at(i) != 0; });
+    RowSet there = rowsMarkedIn(present, from.count);
+    if (slots_[index].nullable) there &= ~rowsMarkedIn(&nulls, from.count);
     there.markPresent(column);
   }
 }
@@ -95,21 +99,21 @@ void ValueFormat::unpackFixed(Cells from, const Cells* present, std::vector<Colu
 std::vector<ColumnPtr> ValueFormat::unpack(Carrier carrier, Cells from, const Cells* present) const {
   std::vector<Column> columns;
   columns.reserve(slots_.size());
-  for (const Slot& slot : slots_) columns.emplace_back(slot.type, from.count);
+  for (const Slot& slot : slots_) columns.emplace_back(slot.type);
   Bytes fixed;
   if (carrier == Carrier::text) {
     const Cells staged{.first = fixed.reset(from.count * fixedBytes_), .stride = fixedBytes_, .count = from.count};
-    std::vector<Column*> texts;
+    const RowSet there = rowsMarkedIn(present, from.count);
+    if (!fixed.empty() && !there.isAll()) std::memset(fixed.data(), 0, fixed.size());
+    std::vector<Reader> readers(from.count);
+    there.forEach([from, staged, in = readers.data()](std::size_t i) {
+      in[i] = Reader(from.text(i));
+      copyBytes(staged.at(i), {in[i].take(staged.stride), staged.stride});
+    });
     for (Column& column : columns) {
-      if (column.type() == Type::string) texts.push_back(&column);
-    }
-    for (std::size_t i = 0; i < from.count; ++i) {
-      const bool absent = present != nullptr && *present->at(i) == 0;
-      Reader in(from.text(i));
-      if (fixedBytes_ > 0)
-        absent ? std::memset(staged.at(i), 0, fixedBytes_)
-               : std::memcpy(staged.at(i), in.take(fixedBytes_), fixedBytes_);
-      for (Column* column : texts) column->push(absent ? std::string_view() : in.text());
+      if (column.type() != Type::string) continue;
+      writeActiveTexts(column, from.count, there,
+                       [in = readers.data()](std::size_t i, Bytes& text) { text.append(in[i].text()); });
     }
     from = staged;
   }
