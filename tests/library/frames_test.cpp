@@ -99,6 +99,21 @@ TEST_F(Frames, KeysOfSeveralPartsSortAsTheirColumnsDo) {
   EXPECT_EQ(ordered({faro::desc("text"), faro::desc("number")}), decltype(rows)(rows.rbegin(), rows.rend()));
 }
 
+TEST_F(Frames, KeysOfTwoNumbersSortGroupAndJoin) {
+  using Key = std::tuple<long, double>;
+  std::vector<Key> rows;
+  for (const long whole : {LONG_MIN, -1L, 0L, 1L, LONG_MAX}) {
+    for (const double real : {HUGE_VAL, 2.5, 0.0, -1e-300, -HUGE_VAL}) rows.emplace_back(whole, real);
+  }
+  const DataFrame frame = ctx.parallelize(rows, 4).toDataFrame({"whole", "real"});
+  const auto ordered = [](const DataFrame& keys) {
+    return keys.orderBy({"whole", faro::desc("real")}).rdd<Key>().collect();
+  };
+  EXPECT_EQ(ordered(frame), rows);
+  EXPECT_EQ(ordered(frame.unionWith(frame).distinct()), rows);
+  EXPECT_EQ(ordered(frame.join(frame, {"whole", "real"}, "full")), rows);
+}
+
 TEST_F(Frames, RowsOfEveryWidthSurviveASortAndAnAggregation) {
   for (const int width : {3, 4, 8, 9, 16, 17}) {
     std::vector<faro::Expr> columns = {col("k")};

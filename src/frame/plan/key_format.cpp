@@ -19,6 +19,11 @@ constexpr char kNullLast = 2;
 
 std::uint64_t flipFor(const KeyPart& part) { return part.descending ? ~std::uint64_t{0} : 0; }
 
+Cells wordOf(Cells keys, std::size_t index) {
+  keys.first += index * sizeof(std::uint64_t);
+  return keys;
+}
+
 template <class Cell>
 Cell fromOrderWord(std::uint64_t word) {
   if constexpr (std::is_same_v<Cell, double>) {
@@ -148,7 +153,9 @@ void putPart(const KeyPart part, bool bare, const Column& column, std::size_t fi
 KeyFormat::KeyFormat(std::vector<KeyPart> parts) : parts_(std::move(parts)) {
   if (parts_.empty()) return;
   const bool nullable = std::ranges::any_of(parts_, &KeyPart::nullable);
-  if (parts_.size() > 1 || nullable || parts_[0].type == Type::string) carrier_ = Carrier::text;
+  if (parts_.size() == 2) carrier_ = Carrier::twoWords;
+  if (parts_.size() > 2 || nullable || std::ranges::count(parts_, Type::string, &KeyPart::type) > 0)
+    carrier_ = Carrier::text;
   endsBare_ = !nullable && parts_.back().type == Type::string && !parts_.back().descending;
 }
 
@@ -158,19 +165,21 @@ void KeyFormat::pack(std::span<const ColumnPtr> columns, std::size_t first, cons
     packParts(columns, first, to);
     return;
   }
-  withCell(parts_[0].type, [&]<class Cell>(Cell) {
-    const Cells keys = to;  // which the stores below cannot alias
-    const auto cellAt = cellsOf<Cell>(*columns[0]);
-    const std::uint64_t flip = flipFor(parts_[0]) ^ kSignBit;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    withCell(parts_[index].type, [&]<class Cell>(Cell) {
+      const Cells keys = wordOf(to, index);  // which the stores below cannot alias
+      const auto cellAt = cellsOf<Cell>(*columns[index]);
+      const std::uint64_t flip = flipFor(parts_[index]) ^ kSignBit;
 #pragma GCC unroll 2
-    for (std::size_t i = 0, row = first; i < keys.count; ++i, ++row) {
-      if constexpr (std::is_same_v<Cell, std::string_view>) {
-        refill(keys.text(i), cellAt(row), true);
-      } else {
-        *reinterpret_cast<std::uint64_t*>(keys.at(i)) = scalarWord(cellAt(row)) ^ flip;
+      for (std::size_t i = 0, row = first; i < keys.count; ++i, ++row) {
+        if constexpr (std::is_same_v<Cell, std::string_view>) {
+          refill(keys.text(i), cellAt(row), true);
+        } else {
+          *reinterpret_cast<std::uint64_t*>(keys.at(i)) = scalarWord(cellAt(row)) ^ flip;
+        }
       }
-    }
-  });
+    });
+  }
 }
 
 // The keys are built a part at a time in one buffer, where each has room for the most that it could take.
@@ -218,8 +227,8 @@ std::vector<ColumnPtr> KeyFormat::unpack(const Cells from) const {
         fillCells<Cell, false>(column, from.count, present,
                                [=](std::size_t i) { return takeNumber<Cell>(in[i], flip); });
       } else {
-        column.fill<Cell>(from.count, [=](std::size_t i) {
-          return fromOrderWord<Cell>(loadRaw<std::uint64_t>(from.at(i)) ^ flip ^ kSignBit);
+        column.fill<Cell>(from.count, [flip, words = wordOf(from, columns.size())](std::size_t i) {
+          return fromOrderWord<Cell>(loadRaw<std::uint64_t>(words.at(i)) ^ flip ^ kSignBit);
         });
       }
     });

@@ -14,7 +14,7 @@
 
 namespace faro::detail {
 
-enum class Carrier : std::uint8_t { word, threeWords, eightWords, sixteenWords, text };
+enum class Carrier : std::uint8_t { word, twoWords, threeWords, eightWords, sixteenWords, text };
 
 template <std::size_t Count>
 using PackedWords = std::array<std::int64_t, Count>;
@@ -47,7 +47,7 @@ class KeyFormat {
   explicit KeyFormat(std::vector<KeyPart> parts);
 
   const std::vector<KeyPart>& parts() const { return parts_; }
-  /// A word or text.
+  /// A word for each of one or two numbers that are never null, and else text.
   Carrier carrier() const { return carrier_; }
   /// Packs `to.count` rows, from row `first`.
   void pack(std::span<const ColumnPtr> columns, std::size_t first, Cells to) const;
@@ -88,6 +88,7 @@ class ValueFormat {
 /// Calls `visit` with a value of the carrier's type.
 template <class Visit>
 auto withKey(Carrier carrier, const Visit& visit) {
+  if (carrier == Carrier::twoWords) return visit(PackedWords<2>());
   return carrier == Carrier::word ? visit(std::int64_t()) : visit(std::string());
 }
 
@@ -102,7 +103,8 @@ auto withValue(Carrier carrier, const Visit& visit) {
   if constexpr (Widest >= Carrier::eightWords) {
     if (carrier == Carrier::eightWords) return visit(PackedWords<8>());
   }
-  return carrier == Carrier::threeWords ? visit(PackedWords<3>()) : withKey(carrier, visit);
+  if (carrier == Carrier::threeWords) return visit(PackedWords<3>());
+  return carrier == Carrier::word ? visit(std::int64_t()) : visit(std::string());
 }
 
 }  // namespace faro::detail
