@@ -14,7 +14,7 @@ using namespace detail;
 
 std::string shortened(const std::string& text, std::size_t width) {
   constexpr std::string_view kDots = "...";
-  if (width == 0 || lengthOf(text) <= width) return text;
+  if (width == 0 || bytesOfFirst(text, width) == text.size()) return text;
   return width <= kDots.size() ? text.substr(0, bytesOfFirst(text, width))
                                : text.substr(0, bytesOfFirst(text, width - kDots.size())).append(kDots);
 }

@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
+#include "core/vectorised.hpp"
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
@@ -13,6 +15,19 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr std::int64_t kMostBuckets = 100'000'000;
+
+/// Merges `term(value)` of them all in several lanes, so that no step waits for the one before.
+template <class Merge, class Term = std::identity>
+double folded(std::span<const double> values, double neutral, const Merge merge, const Term term = {}) {
+  std::array<double, 8> lanes{};
+  lanes.fill(neutral);
+  for (; values.size() >= lanes.size(); values = values.subspan(lanes.size())) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = merge(lanes[i], term(values[i]));
+  }
+  return std::transform_reduce(values.begin(), values.end(), std::reduce(lanes.begin(), lanes.end(), neutral, merge),
+                               merge, term);
+}
 
 /// Moments that stay accurate when the spread is small beside the mean.
 struct Moments {
@@ -25,22 +40,20 @@ struct Moments {
   double max = -kInfinity;
   bool hasNaN = false;
 
-  /// Takes two passes, in which no value waits for a division as it would in a running update.
+  /// Finds the mean first, so that no value waits for a division as it would in a running update.
   static Moments of(std::span<const double> values) {
     Moments all{.count = std::ssize(values)};
     if (values.empty()) return all;
     const double share = 1 / static_cast<double>(values.size());
     all.origin = values[0];
-    for (const double value : values) {
-      all.sum += value;
-      all.shift += (value - all.origin) * share;
-      all.min = std::min(all.min, value);
-      all.max = std::max(all.max, value);
-    }
-    for (const double value : values) {
+    all.sum = folded(values, 0, std::plus());
+    all.min = folded(values, kInfinity, [](double a, double b) { return std::min(a, b); });
+    all.max = folded(values, -kInfinity, [](double a, double b) { return std::max(a, b); });
+    all.shift = folded(values, 0, std::plus(), [&](double value) { return (value - all.origin) * share; });
+    all.squares = folded(values, 0, std::plus(), [&](double value) {
       const double distance = value - all.origin - all.shift;
-      all.squares += distance * distance;
-    }
+      return distance * distance;
+    });
     all.hasNaN = std::isnan(all.sum) && std::ranges::any_of(values, [](double value) { return std::isnan(value); });
     return all;
   }
@@ -73,7 +86,7 @@ struct Tally {
       values = values.subspan(count);
       waiting += count;
       if (waiting < block.size()) continue;
-      done = total();
+      done = vectorised([this] { return total(); });
       waiting = 0;
     }
   }

@@ -26,6 +26,16 @@ Number numberIn(std::string_view text, Type type) {
   return parsed(text, type, number);
 }
 
+template <class Cell>
+Cell numberAs(std::string_view text) {
+  if (Cell value = 0; readExactly(text, value)) return value;
+  if constexpr (std::is_integral_v<Cell>) {
+    return *numberIn(text, int64).integer;
+  } else {
+    return numberIn(text, float64).real;
+  }
+}
+
 Moment momentIn(std::string_view text, Type type) {
   const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
   const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
@@ -39,22 +49,8 @@ Bound fromText(Type type, const Bound& text) {
   switch (type) {
     case boolean:
       return strict<Text>(type, [](Text cell) { return parsed(cell, boolean, readBoolean(trimmed(cell))); }, text);
-    case int64:
-      return strict<Text>(
-          type,
-          [](Text cell) {
-            std::int64_t value = 0;
-            return readExactly(cell, value) ? value : *numberIn(cell, int64).integer;
-          },
-          text);
-    case float64:
-      return strict<Text>(
-          type,
-          [](Text cell) {
-            double value = 0;
-            return readExactly(cell, value) ? value : numberIn(cell, float64).real;
-          },
-          text);
+    case int64: return strict<Text>(type, kInlined<numberAs<std::int64_t>>, text);
+    case float64: return strict<Text>(type, kInlined<numberAs<double>>, text);
     case date: return strict<Text>(type, [](Text cell) { return dayOf(momentIn(cell, date).timestamp()); }, text);
     default: return strict<Text>(type, [](Text cell) { return momentIn(cell, timestamp).timestamp(); }, text);
   }

@@ -28,6 +28,18 @@ bool isEqual(Cell a, Cell b) {
   }
 }
 
+template <class Cell>
+Bound equality(const Bound& a, const Bound& b) {
+  if constexpr (std::is_same_v<Cell, Text>) {
+    if (b.constantOf<std::string>() != nullptr) {  // whose first bytes are then loaded only once
+      const ColumnPtr held = b(Chunk(1, {}));
+      return strict<Text>(
+          Type::boolean, [held, known = held->get<Text>(0)](Text cell) noexcept { return equalCells(cell, known); }, a);
+    }
+  }
+  return strict<Cell, Cell>(Type::boolean, [](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
+}
+
 /// `accepts` says what to give for less, equal and greater.
 Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   const auto verdict = [accepts](int order) {
@@ -61,13 +73,12 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   return withCell(a.type, [&]<class Cell>(Cell) {
     // Each comparison is a test for less or for equal, perhaps the other way round, and perhaps negated.
     const bool negated = std::ranges::count(accepts, true) == 2;
-    const auto tested = [&](auto test, const Bound& x, const Bound& y) {
-      const Bound result = strict<Cell, Cell>(Type::boolean, test, x, y);
-      return negated ? boundCall("not", {result}) : result;
+    const auto less = [](const Bound& x, const Bound& y) {
+      return strict<Cell, Cell>(Type::boolean, [](Cell p, Cell q) noexcept { return isLess(p, q); }, x, y);
     };
-    if (accepts[1] != negated) return tested([](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
-    const auto less = [](Cell x, Cell y) noexcept { return isLess(x, y); };
-    return accepts[0] != negated ? tested(less, a, b) : tested(less, b, a);
+    const Bound result =
+        accepts[1] != negated ? equality<Cell>(a, b) : (accepts[0] != negated ? less(a, b) : less(b, a));
+    return negated ? boundCall("not", {result}) : result;
   });
 }
 

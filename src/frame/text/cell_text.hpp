@@ -39,7 +39,7 @@ inline bool cellEndsWith(std::string_view text, std::string_view end) {
   return equalCells({text.end() - std::min(text.size(), end.size()), text.end()}, end);
 }
 
-/// As `lengthOf`.
+/// In code points.
 inline std::size_t lengthOfCell(std::string_view text) {
   constexpr std::uint64_t kEachByte = 0x0101010101010101;
   std::size_t length = text.size();

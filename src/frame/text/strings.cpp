@@ -141,8 +141,6 @@ bool isUtf8(std::string_view text) {
   return valid;
 }
 
-std::size_t lengthOf(std::string_view text) { return text.size() - std::ranges::count_if(text, continues); }
-
 std::size_t bytesOfFirst(std::string_view text, std::size_t count) {
   std::size_t bytes = 0;
   while (bytes < text.size() && (continues(text[bytes]) || count-- > 0)) ++bytes;

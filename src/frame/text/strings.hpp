@@ -23,8 +23,6 @@ void changeAsciiCase(std::string_view text, char* to, bool upper);
 bool isAscii(std::string_view text);
 bool isUtf8(std::string_view text);
 
-/// In code points.
-std::size_t lengthOf(std::string_view text);
 /// The bytes that the first `count` code points take.
 std::size_t bytesOfFirst(std::string_view text, std::size_t count);
 /// In a terminal's cells.
