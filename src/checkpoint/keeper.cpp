@@ -70,7 +70,8 @@ Keeper::Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string n
     Fingerprint fingerprint = Fingerprint::ofThisProgram(runtime_->config().parallelism);
     fingerprint.key = checksum(key);
     fingerprint.lineage = lineage.followedBy({.steps = state.scope.digest + step.site.line});
-    fingerprint.occurrence = state.scope.occurrences[hashOf(std::pair(name_, fingerprint))]++;
+    // Counting only equal fingerprints would let a change to one call give its number to the next.
+    fingerprint.occurrence = state.scope.occurrences[{name_, step.site.line}]++;
     state.foldersUsed.insert(series_.emplace(state.scope.folder, name_, fingerprint).folder());
     return fingerprint;
   };

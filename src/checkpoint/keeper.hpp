@@ -18,7 +18,7 @@ struct CheckpointState {
   struct Scope {
     std::filesystem::path folder;
     std::uint64_t digest = 0;
-    std::map<std::uint64_t, std::uint64_t> occurrences{};
+    std::map<std::pair<std::string, std::uint64_t>, std::uint64_t> occurrences{};  ///< by name and source line
   };
 
   Scope scope;

@@ -43,7 +43,7 @@ DataFrame detail::frameOfRecords(const Step& step, const NodePtr& records, const
     fail("{}: {} name(s) were given for records with {} member(s)", step.text(), names.size(), types.size());
   Stream stream;
   for (const CellType& cell : types) stream.slots.emplace_back(Slot{.type = cell.type, .nullable = cell.nullable});
-  stream.node = localStep(step, records, kRecordType<Chunk>, {}, [=](const Task& task) {
+  const auto compute = [=](const Task& task) {
     task.read([&](Batch batch) {
       std::vector<Column> columns;
       columns.reserve(types.size());
@@ -51,7 +51,8 @@ DataFrame detail::frameOfRecords(const Step& step, const NodePtr& records, const
       append(batch, columns.data());
       passChunk(task, Chunk(batch.count, shareAll(std::move(columns))));
     });
-  });
+  };
+  stream.node = localStep(step, records, kRecordType<Chunk>, {}, compute, textOf(Columns(names)));
   return DataFrame(std::make_shared<Plan>(records->sharedRuntime(), step, names,
                                           [stream](const Needs& /*needs*/) { return stream; }));
 }

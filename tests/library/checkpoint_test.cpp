@@ -178,6 +178,59 @@ TEST_F(Checkpoints, CallsInALoopAreToldApart) {
   EXPECT_EQ(computed, 0);
 }
 
+TEST_F(Checkpoints, AChangeToOneCallInALoopDoesNotGiveItsRecordsToTheNext) {
+  for (const long change : {0, 1}) {
+    const std::string said = run([&](faro::Context& own) {
+      for (const long factor : {1, 2}) {
+        const long value = factor == 1 ? 10 + change : 10;
+        const auto scaled = own.parallelize({value}).map([=](long n) { return factor * n; });
+        EXPECT_EQ(scaled.checkpoint("scaled").sum(), factor * value);
+      }
+    });
+    EXPECT_EQ(said.find("is restored") != std::string::npos, change == 1);
+  }
+}
+
+TEST_F(Checkpoints, WhatASkippedLoopDidWithAFrameDoesNotMatter) {
+  const auto job = [&](faro::Context& own) {
+    const auto pairs = counted(own.range(0, 20)).map([](long n) { return LongPair(n, -n); });
+    const faro::DataFrame ordered = pairs.toDataFrame({"a", "b"}).select({"b", "a"}).orderBy("a");
+    own.iterate("look", 0, [&](int& /*state*/) { return ordered.rdd<long>("b").sum() > 0; });
+    EXPECT_EQ(ordered.limit(4).rdd<long>("a").checkpoint("first").sum(), 6);
+  };
+  EXPECT_EQ(run(job), "");
+  EXPECT_THAT(run(job), HasSubstr("\"first\" is restored"));
+  EXPECT_EQ(computed, 0);
+}
+
+TEST_F(Checkpoints, TheArgumentsOfAFramesStepsCount) {
+  faro::Expr order = faro::col("a");
+  std::string how = "semi";
+  std::string key = "a";
+  long rows = 1;
+  const auto expectSum = [&](long expected) {
+    for (const bool inLoop : {false, true}) {
+      run([&](faro::Context& own) {
+        const auto table =
+            own.parallelize(std::vector<LongPair>{{1, 8}, {2, 4}, {4, 2}, {8, 1}}).toDataFrame({"a", "b"});
+        const faro::DataFrame frame =
+            table.join(table.filter("a < 4"), faro::col("a") == faro::col(key), how).orderBy(order).limit(rows);
+        const auto add = [&](long& sum) { return (sum = frame.rdd<long>("a").sum()) < 0; };
+        EXPECT_EQ(inLoop ? own.iterate("sum", 0L, add) : frame.rdd<long>("a").checkpoint("a").sum(), expected);
+      });
+    }
+  };
+  expectSum(1);
+  order = faro::col("b");
+  expectSum(2);
+  rows = 2;
+  expectSum(3);
+  how = "anti";
+  expectSum(12);
+  key = "b";
+  expectSum(3);
+}
+
 TEST_F(Checkpoints, AnyDamageIsFoundAndMended) {
   const auto job = [&](faro::Context& own) {
     EXPECT_EQ(counted(own.range(0, 20, 2)).checkpoint("numbers").sum(), 190);

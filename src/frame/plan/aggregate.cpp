@@ -159,7 +159,8 @@ PlanPtr aggregatePlan(const PlanPtr& input, const Step& step, const std::vector<
   needsOf(*input, step, operands, needsOf(*input, step, keys));
 
   // All the aggregates are computed if any is, so that later actions can reuse the shuffle.
-  const PlanPtr grouped = Plan::after(input, step, names, [=](const Needs& /*needs*/) {
+  const std::string text = textOf(calls) + " by " + textOf(keys);
+  const PlanPtr grouped = Plan::after(input, step, text, names, [=](const Needs& /*needs*/) {
     const Stream source = input->open(needsOf(*input, step, operands, needsOf(*input, step, keys)));
     std::vector<Aggregate> aggregates;
     for (const Bound& operand : bindAll(*input, source, step, operands)) {
@@ -168,8 +169,7 @@ PlanPtr aggregatePlan(const PlanPtr& input, const Step& step, const std::vector<
                             .name = operands[aggregates.size()].text(),
                             .identity = identityOf(operands[aggregates.size()])});
     }
-    return aggregatedStream(step, source, bindAll(*input, source, step, keys), std::move(aggregates),
-                            textOf(calls) + " by " + textOf(keys));
+    return aggregatedStream(step, source, bindAll(*input, source, step, keys), std::move(aggregates), text);
   });
   if (keys.empty()) grouped->bytes = 0;
   return selectPlan(grouped, step, outputs);

@@ -54,6 +54,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
                     std::optional<int> partitions) {
   if (keys.empty() && arrangement != Arrangement::dealt) fail("{}: give at least one column", step.text());
   needsOf(*input, step, keys);
+  const std::string text = keys.empty() ? "" : "by " + textOf(keys);
   const auto build = [=](const Needs& needs, std::optional<std::size_t> first = {}) {
     const Stream source = input->open(needsOf(*input, step, keys, needs));
     const std::vector<Bound> bound = bindAll(*input, source, step, keys);
@@ -76,7 +77,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
       return withValue<Carrier::sixteenWords>(packer.carrier, [&]<class V>(const V&) {
         const NodePtr rows =
             arranged<K, V>(step, packed<K, V>(step, source.node, packer, inPlace), arrangement, count, first);
-        Stream stream{.node = unpacked<K, V>(step, rows, unpack), .slots = columns.slots};
+        Stream stream{.node = unpacked<K, V>(step, rows, unpack, text), .slots = columns.slots};
         if (arrangement == Arrangement::sortedWithin) stream.label = source.label;
         if (rows->label() && keyColumns)
           stream.label = {.columns = *keyColumns, .format = packer.keyFormat, .placement = rows->label()};
@@ -84,7 +85,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
       });
     });
   };
-  const PlanPtr plan = Plan::after(input, step, input->names(), build);
+  const PlanPtr plan = Plan::after(input, step, text, input->names(), build);
   if (arrangement == Arrangement::sorted) plan->buildFirst = build;
   return plan;
 }

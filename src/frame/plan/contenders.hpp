@@ -70,7 +70,7 @@ NodePtr contenders(const Step& step, const NodePtr& input, std::size_t count) {
     task.read([&](Batch batch) { rows.add(batch.as<Row>()); });
     rows.pass();
   };
-  return localStep(step, input, kRecordType<Row>, {.label = true}, compute, fmt::format("the first {}", count));
+  return localStep(step, input, kRecordType<Row>, {.label = true}, compute);
 }
 
 }  // namespace faro::detail

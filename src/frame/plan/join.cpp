@@ -17,6 +17,7 @@ constexpr std::uint64_t kMostBroadcastBytes = 10 * kMiB;
 struct How {
   JoinKind kind;
   bool filters = false;  // it only keeps or drops the left side's rows
+  std::string_view name{};
 };
 
 How howNamed(const Step& step, std::string name) {
@@ -32,9 +33,10 @@ How howNamed(const Step& step, std::string name) {
   std::erase(plain, '_');
   if (plain.size() > 5 && plain.ends_with("outer")) plain.resize(plain.size() - 5);
   if (plain == "leftsemi" || plain == "leftanti") plain.erase(0, 4);
-  if (!kinds.contains(plain))
+  const auto found = kinds.find(plain);
+  if (found == kinds.end())
     fail("{}: {:?} is not a kind of join; the kinds are inner, left, right, full, semi and anti", step.text(), name);
-  return kinds.at(plain);
+  return {.kind = found->second.kind, .filters = found->second.filters, .name = found->first};
 }
 
 /// Makes two keys alike, so that they are equal just when their values are.
@@ -98,6 +100,13 @@ class Join {
   }
 
   const std::vector<std::string>& names() const { return names_; }
+  std::string text() const {
+    std::vector<Expr> tests;
+    tests.reserve(keys_.size());
+    for (const JoinKey& key : keys_)
+      tests.push_back(key.merges ? key.left : Expr::call(key.nullsMatch ? "<=>" : "=", {key.left, key.right}));
+    return tests.empty() ? "" : fmt::format("{}, on {}", how_.name, textOf(tests));
+  }
 
   Stream operator()(const Needs& needs) const {
     std::array<Stream, 2> streams;
@@ -231,7 +240,10 @@ class Join {
         matchRows(step_, inputs[streamed], inputs[1 - streamed], streamed == 0 ? how_.kind : how_.kind.mirrored(),
                   small.has_value(), {.toChunk = toChunk, .usesKeys = layout.usesKeys});
 
-    Stream stream{.node = matched.chunks, .slots = Slots(needs.size())};
+    const std::string arguments = streamed == 0 ? text() : text() + ", with the sides swapped";
+    // The matches' label describes packed keys, and must not stay on the stream's step.
+    Stream stream{.node = mapChunks(step_, matched.chunks, arguments, [](Chunk& chunk) { return std::move(chunk); }),
+                  .slots = Slots(needs.size())};
     for (std::size_t i = 0; const std::size_t index : indicesOf(needs)) stream.slots[index] = layout.results[i++];
     std::vector<std::optional<std::size_t>> sources;
     sources.reserve(origins_.size());
@@ -275,7 +287,7 @@ PlanPtr joinPlan(const PlanPtr& left, const PlanPtr& right, const Step& step, co
     other = aggregatePlan(right, step, unique, {});
   }
   const Join join(left, other, step, matched, kind);
-  const PlanPtr plan = Plan::after(left, other, step, join.names(), join);
+  const PlanPtr plan = Plan::after(left, other, step, join.text(), join.names(), join);
   if (kind.filters) plan->bytes = left->bytes;
   return plan;
 }

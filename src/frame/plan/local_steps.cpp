@@ -29,9 +29,9 @@ Stream narrowed(const Step& step, const Stream& input, const Needs& needs) {
   return stream;
 }
 
-NodePtr firstRows(const Step& step, const NodePtr& input, std::size_t rows) {
+NodePtr firstRows(const Step& step, const NodePtr& input, std::size_t rows, std::string arguments = "") {
   struct Enough : Interrupt {};
-  return localStep(step, input, kRecordType<Chunk>, {}, [rows](const Task& task) {
+  const auto compute = [rows](const Task& task) {
     std::size_t left = rows;
     try {
       if (left == 0) return;
@@ -44,7 +44,8 @@ NodePtr firstRows(const Step& step, const NodePtr& input, std::size_t rows) {
     } catch (const Enough&) {
       if (left > 0) throw;  // it is from a later limit
     }
-  });
+  };
+  return localStep(step, input, kRecordType<Chunk>, {}, compute, std::move(arguments));
 }
 
 }  // namespace
@@ -60,12 +61,12 @@ PlanPtr selectPlan(const PlanPtr& input, const Step& step, const std::vector<Exp
     sources.push_back(column.term().kind == Expr::Kind::column ? findColumn(input->names(), column.term().name)
                                                                : std::nullopt);
   }
-  return Plan::after(input, step, names, [=](const Needs& needs) {
+  const std::string text = textOf(columns);
+  return Plan::after(input, step, text, names, [=](const Needs& needs) {
     std::vector<Expr> used;
     for (const std::size_t index : indicesOf(needs)) used.push_back(columns[index]);
     const Stream source = input->open(needsOf(*input, step, used));
-    Stream stream =
-        projected(step, source, needs.size(), indicesOf(needs), bindAll(*input, source, step, used), textOf(used));
+    Stream stream = projected(step, source, needs.size(), indicesOf(needs), bindAll(*input, source, step, used), text);
     stream.label = carried(source.label, sources);
     return stream;
   });
@@ -73,12 +74,13 @@ PlanPtr selectPlan(const PlanPtr& input, const Step& step, const std::vector<Exp
 
 PlanPtr filterPlan(const PlanPtr& input, const Step& step, const Expr& condition) {
   needsOf(*input, step, {condition});
-  return Plan::after(input, step, input->names(), [=](const Needs& needs) {
+  const std::string text = textOf({condition});
+  return Plan::after(input, step, text, input->names(), [=](const Needs& needs) {
     Stream stream = input->open(needsOf(*input, step, {condition}, needs));
     Bound test = bindAll(*input, stream, step, {condition})[0];
     withContext(step.text(), [&] { test = asCondition(test); });
     for (std::size_t i = 0; i < needs.size(); ++i) stream.slots[i] = needs[i] ? stream.slots[i] : std::nullopt;
-    stream.node = mapChunks(step, stream.node, textOf({condition}), [=](Chunk& chunk) {
+    stream.node = mapChunks(step, stream.node, text, [=](Chunk& chunk) {
       const ColumnPtr holds = test(chunk);
       const std::vector<std::uint32_t> kept = rowsWhere(*holds);
       for (std::size_t i = 0; i < needs.size(); ++i) chunk.columns[i] = needs[i] ? chunk.columns[i] : nullptr;
@@ -89,7 +91,8 @@ PlanPtr filterPlan(const PlanPtr& input, const Step& step, const Expr& condition
 }
 
 PlanPtr fillPlan(const PlanPtr& input, const Step& step, const Value& value) {
-  return Plan::after(input, step, input->names(), [=](const Needs& needs) {
+  const std::string text = textOf({Expr(value)});
+  return Plan::after(input, step, text, input->names(), [=](const Needs& needs) {
     const Stream source = input->open(needs);
     const Bound filler = boundConstant(value);
     std::vector<Bound> columns;
@@ -98,21 +101,22 @@ PlanPtr fillPlan(const PlanPtr& input, const Step& step, const Value& value) {
       const bool suits = column.type == filler.type || (column.type == Type::float64 && filler.type == Type::int64);
       columns.push_back(suits ? boundCall("coalesce", {column, filler}) : column);
     }
-    return projected(step, source, needs.size(), indicesOf(needs), columns, textOf({Expr(value)}));
+    return projected(step, source, needs.size(), indicesOf(needs), columns, text);
   });
 }
 
 PlanPtr limitPlan(const PlanPtr& input, const Step& step, std::int64_t rows) {
   if (rows < 0) fail("{}: the number of rows cannot be negative, but is {}", step.text(), rows);
-  return Plan::after(input, step, input->names(), [=](const Needs& needs) {
+  const std::string text = fmt::format("the first {}", rows);
+  return Plan::after(input, step, text, input->names(), [=](const Needs& needs) {
     const Stream source = narrowed(step, input->openFirst(needs, rows), needs);
-    return Stream{.node = firstRows(step, coalesced(step, firstRows(step, source.node, rows), 1), rows),
+    return Stream{.node = firstRows(step, coalesced(step, firstRows(step, source.node, rows), 1), rows, text),
                   .slots = source.slots};
   });
 }
 
 PlanPtr cachePlan(const PlanPtr& input, const Step& step) {
-  return Plan::after(input, step, input->names(), [=](const Needs& /*needs*/) {
+  return Plan::after(input, step, "", input->names(), [=](const Needs& /*needs*/) {
     Stream stream = input->open(input->all());
     stream.node = stored(step, stream.node);
     return stream;
@@ -120,7 +124,7 @@ PlanPtr cachePlan(const PlanPtr& input, const Step& step) {
 }
 
 PlanPtr coalescePlan(const PlanPtr& input, const Step& step, int partitions) {
-  return Plan::after(input, step, input->names(), [=](const Needs& needs) {
+  return Plan::after(input, step, "", input->names(), [=](const Needs& needs) {
     Stream stream = narrowed(step, input->open(needs), needs);
     if (partitions < stream.node->partitions()) stream.label.reset();
     stream.node = coalesced(step, stream.node, partitions);
@@ -132,7 +136,7 @@ PlanPtr unionPlan(const PlanPtr& first, const PlanPtr& second, const Step& step)
   const std::vector<std::string>& names = first->names();
   checkSameWidth(*first, *second, step);
   const PlanPtr aligned = selectPlan(second, step, everyColumn(*first));
-  const PlanPtr plan = Plan::after(first, aligned, step, names, [=](const Needs& needs) {
+  const PlanPtr plan = Plan::after(first, aligned, step, "", names, [=](const Needs& needs) {
     const std::array sources = {first->open(needs), aligned->open(needs)};
     std::array<std::vector<Bound>, 2> columns;
     for (const std::size_t index : indicesOf(needs)) {

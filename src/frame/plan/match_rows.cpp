@@ -90,14 +90,11 @@ Matched matched(const Step& step, const JoinSideInput& left, const JoinSideInput
 
 Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
                   bool broadcastRight, const UnpackMatches& unpack) {
-  Matched result = withKey(left.packer.keyFormat.carrier(), [&]<class K>(const K&) {
+  return withKey(left.packer.keyFormat.carrier(), [&]<class K>(const K&) {
     return withValue<kWidestToMatch>(left.packer.carrier, [&]<class V>(const V&) {
       return matched<K, V>(step, left, right, kind, broadcastRight, unpack);
     });
   });
-  // The label describes packed keys, and must not stay on a step of chunks.
-  result.chunks = mapChunks(step, result.chunks, "", [](Chunk& chunk) { return std::move(chunk); });
-  return result;
 }
 
 }  // namespace faro::detail

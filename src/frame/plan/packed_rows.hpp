@@ -100,13 +100,14 @@ NodePtr packed(const Step& step, const NodePtr& input, const Packer& packer, con
 using Unpack = std::function<Chunk(Cells keys, Cells values)>;
 
 template <class K, class V>
-NodePtr unpacked(const Step& step, const NodePtr& input, Unpack unpack) {
-  return localStep(step, input, kRecordType<Chunk>, {.spans = true}, [unpack = std::move(unpack)](const Task& task) {
+NodePtr unpacked(const Step& step, const NodePtr& input, Unpack unpack, std::string arguments = "") {
+  const auto compute = [unpack = std::move(unpack)](const Task& task) {
     task.read([&](Batch batch) {
       const auto rows = batch.as<std::pair<K, V>>();
       passChunk(task, unpack(Cells::of(rows, rows[0].first), Cells::of(rows, rows[0].second)));
     });
-  });
+  };
+  return localStep(step, input, kRecordType<Chunk>, {.spans = true}, compute, std::move(arguments));
 }
 
 /// The bytes of the strings in the rows [first, end).
@@ -117,6 +118,7 @@ inline std::size_t textBytesIn(std::span<const ColumnPtr> columns, std::size_t f
   }
   return bytes;
 }
+
 /// Parts that sort ascending, with nulls first.
 KeyFormat keyFormatOf(const std::vector<Bound>& keys);
 /// The stream's columns that the keys are, or nothing if any is computed.

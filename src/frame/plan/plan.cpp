@@ -27,21 +27,23 @@ Plan::Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::
   }
 }
 
-PlanPtr Plan::after(const PlanPtr& input, const Step& step, std::vector<std::string> names, Build build) {
+PlanPtr Plan::after(const PlanPtr& input, const Step& step, std::string_view arguments, std::vector<std::string> names,
+                    Build build) {
   constexpr int kMostDepth = 2000;
   if (input->depth >= kMostDepth)
     fail("{}: a frame's plan cannot be more than {} steps long; select can add many columns in one", step.text(),
          kMostDepth);
-  input->runtime_->intake().noteCall(step, {});
+  input->runtime_->intake().noteCall(step, arguments);
   auto plan = std::make_shared<Plan>(input->runtime_, step, std::move(names), std::move(build));
   plan->bytes = input->bytes;
   plan->depth = input->depth + 1;
   return plan;
 }
 
-PlanPtr Plan::after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::vector<std::string> names,
-                    Build build) {
-  const PlanPtr plan = after(first->depth > second->depth ? first : second, step, std::move(names), std::move(build));
+PlanPtr Plan::after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::string_view arguments,
+                    std::vector<std::string> names, Build build) {
+  const PlanPtr plan =
+      after(first->depth > second->depth ? first : second, step, arguments, std::move(names), std::move(build));
   plan->bytes.reset();
   return plan;
 }
@@ -164,9 +166,13 @@ NodePtr evaluated(const Step& step, const NodePtr& input, std::string arguments,
 
 std::string textOf(const std::vector<Expr>& expressions) {
   std::string text;
-  for (const Expr& expression : expressions)
-    text +=
-        fmt::format("{}{}{}", text.empty() ? "" : ", ", expression.text(), expression.term().descending ? " desc" : "");
+  for (const Expr& expression : expressions) {
+    const Expr::Term& term = expression.term();
+    text += (text.empty() ? "" : ", ") + expression.text();
+    if (!term.alias.empty() && term.alias != expression.text()) text += " as " + term.alias;
+    if (term.descending) text += " desc";
+    if (term.nullsFirst) text += *term.nullsFirst ? " nulls first" : " nulls last";
+  }
   return fmt::format("{:?}", text);
 }
 

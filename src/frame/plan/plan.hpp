@@ -38,11 +38,13 @@ class Plan {
   using Build = std::function<Stream(const Needs&)>;
 
   Plan(std::shared_ptr<Runtime> runtime, const Step& step, std::vector<std::string> names, Build build);
-  /// A frame that is made from `input`, and is at most about as large.
-  static PlanPtr after(const PlanPtr& input, const Step& step, std::vector<std::string> names, Build build);
+  /// A frame that is made from `input`, and is at most about as large. A step of its stream must have `arguments` too,
+  /// whichever columns are needed, so that ranks and checkpoints compare them.
+  static PlanPtr after(const PlanPtr& input, const Step& step, std::string_view arguments,
+                       std::vector<std::string> names, Build build);
   /// A frame that is made from two, whose size is not known.
-  static PlanPtr after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::vector<std::string> names,
-                       Build build);
+  static PlanPtr after(const PlanPtr& first, const PlanPtr& second, const Step& step, std::string_view arguments,
+                       std::vector<std::string> names, Build build);
 
   const std::shared_ptr<Runtime>& runtime() const { return runtime_; }
   const std::vector<std::string>& names() const { return names_; }
