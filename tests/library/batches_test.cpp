@@ -16,7 +16,8 @@ TEST(Batches, GrowThoughEachHasACostOfItsOwn) {
     int batches = 0;
     passAll(comm, Batch::of(std::span(records)), [&](Batch /*batch*/) {
       // The first is quick, as when a filter drops a header.
-      if (++batches > 1 && batches < 300) std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+      ++batches;
+      if (batches > 1 && batches < 300) std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
     });
     EXPECT_LT(batches, 300) << milliseconds;
   }

@@ -33,7 +33,8 @@ KeyGrid::KeyGrid(const KeyFormat& format, std::size_t mostBytes)
 }
 
 bool KeyGrid::place(std::span<const ColumnPtr> keys, std::size_t rows) {
-  if ((rows_ += rows) < restsUntil_) return false;
+  rows_ += rows;
+  if (rows_ < restsUntil_) return false;
   places_.assign(rows, 0);
   bool fits = true;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
