@@ -62,6 +62,11 @@ Strings partsOf(const Row& row) {
 
 TEST_F(Formulas, StringsCompareAndSearchAsTheirBytesDo) {
   expectSame(faro::expr("text = part"), [](const Row& row) { return row.text == row.part; });
+  for (const Text constant : {"", "a", "longer than eight bytes"}) {
+    expectSame(col("part") != constant, [&](const Row& row) { return row.part != constant; });
+    expectSame(faro::expr(fmt::format("concat(part, '{0}') = '{0}'", constant)),
+               [](const Row& row) { return row.part.empty(); });
+  }
   expectSame(faro::expr("text <= part"), [](const Row& row) { return row.text <= row.part; });
   expectSame(faro::expr("part < text"), [](const Row& row) { return row.part < row.text; });
   expectSame(faro::expr("contains(text, part)"), [](const Row& row) { return row.text.find(row.part) != Text::npos; });

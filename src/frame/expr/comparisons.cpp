@@ -34,7 +34,8 @@ Bound equality(const Bound& a, const Bound& b) {
     if (b.constantOf<std::string>() != nullptr) {  // whose first bytes are then loaded only once
       const ColumnPtr held = b(Chunk(1, {}));
       return strict<Text>(
-          Type::boolean, [held, known = held->get<Text>(0)](Text cell) noexcept { return equalCells(cell, known); }, a);
+          Type::boolean,
+          [held, known = cellsOf<Text>(*held)(0)](Text cell) noexcept { return equalCells(cell, known); }, a);
     }
   }
   return strict<Cell, Cell>(Type::boolean, [](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
