@@ -1,7 +1,5 @@
 // Ten times the budget. CTest runs these on 2 ranks with 64 MiB each, under a hard cap of twice that.
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <fstream>
 
@@ -14,6 +12,17 @@ constexpr long kBudget = 64 * kMiB;
 constexpr long kPrime = 1'000'000'007;
 
 using TextPair = std::pair<std::string, std::string>;
+
+/// It leaves out the program's own code, which the kernel may map a mebibyte at a time, at any moment.
+long residentDataBytes() {
+  long kibibytes = 0;
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("RssAnon:") || line.starts_with("RssShmem:"))
+      kibibytes += std::stol(line.substr(line.find(':') + 1));
+  }
+  return 1024 * kibibytes;
+}
 
 class Memory : public FaroTest {
  protected:
@@ -139,11 +148,10 @@ TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
                    .reduceByKey(std::plus{});
       EXPECT_EQ(totals.count(), 100);
     }
-    long pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    return pages * sysconf(_SC_PAGESIZE);
+    return residentDataBytes();
   };
   const long early = runRounds(100);
+  EXPECT_GT(early, 0);
   EXPECT_LT(runRounds(1000) - early, kMiB);
 }
 
