@@ -236,13 +236,13 @@ class Join {
       for (std::size_t i = 0; i < indices.size(); ++i) chunk.columns[indices[i]] = layout.results[i](matches);
       return chunk;
     };
-    const Matched matched =
+    const NodePtr matched =
         matchRows(step_, inputs[streamed], inputs[1 - streamed], streamed == 0 ? how_.kind : how_.kind.mirrored(),
                   small.has_value(), {.toChunk = toChunk, .usesKeys = layout.usesKeys});
 
     const std::string arguments = streamed == 0 ? text() : text() + ", with the sides swapped";
     // The matches' label describes packed keys, and must not stay on the stream's step.
-    Stream stream{.node = mapChunks(step_, matched.chunks, arguments, [](Chunk& chunk) { return std::move(chunk); }),
+    Stream stream{.node = mapChunks(step_, matched, arguments, [](Chunk& chunk) { return std::move(chunk); }),
                   .slots = Slots(needs.size())};
     for (std::size_t i = 0; const std::size_t index : indicesOf(needs)) stream.slots[index] = layout.results[i++];
     std::vector<std::optional<std::size_t>> sources;
@@ -255,7 +255,7 @@ class Join {
     } else if (keyColumns && !hasStrayNulls &&
                (!mayLack(0) || (columnsOf(keys[1]) && std::ranges::all_of(keys_, &JoinKey::merges)))) {
       stream.label =
-          carried(KeyLabel{.columns = *keyColumns, .format = format, .placement = matched.placement}, sources);
+          carried(KeyLabel{.columns = *keyColumns, .format = format, .placement = matched->label()}, sources);
     }
     return stream;
   }

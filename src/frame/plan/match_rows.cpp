@@ -59,7 +59,7 @@ class Output {
 };
 
 template <class K, class V>
-Matched matched(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
+NodePtr matched(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
                 bool broadcastRight, const UnpackMatches& unpack) {
   const NodePtr ours = packed<K, V>(step, left.chunks, left.packer, left.label);
   const NodePtr theirs = packed<K, V>(step, right.chunks, right.packer, right.label);
@@ -70,11 +70,9 @@ Matched matched(const Step& step, const JoinSideInput& left, const JoinSideInput
           [&](Batch batch) { table.probe(batch.as<std::pair<K, V>>(), std::logical_not<bool>(), output.adder()); });
       output.flush();
     };
-    return {.chunks =
-                withBroadcastTable<kLeftJoin, K, V, V>(step, kRecordType<Chunk>, ours, replicated(step, theirs), probe),
-            .placement = nullptr};
+    return withBroadcastTable<kLeftJoin, K, V, V>(step, kRecordType<Chunk>, ours, replicated(step, theirs), probe);
   }
-  const NodePtr node = coPartitioned<Chunk, K, V, V>(step, ours, theirs, {}, [=](const Task& task) {
+  return coPartitioned<Chunk, K, V, V>(step, ours, theirs, {}, [=](const Task& task) {
     Output<K, V> output(task, kind, unpack);
     if (kind.loneLeft || kind.loneRight) {
       joinBuckets<kFullJoin, K, V, V>(task, output.adder());
@@ -83,12 +81,11 @@ Matched matched(const Step& step, const JoinSideInput& left, const JoinSideInput
     }
     output.flush();
   });
-  return {.chunks = node, .placement = node->label()};
 }
 
 }  // namespace
 
-Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
+NodePtr matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
                   bool broadcastRight, const UnpackMatches& unpack) {
   return withKey(left.packer.keyFormat.carrier(), [&]<class K>(const K&) {
     return withValue<kWidestToMatch>(left.packer.carrier, [&]<class V>(const V&) {

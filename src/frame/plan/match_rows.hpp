@@ -29,13 +29,9 @@ struct UnpackMatches {
   bool usesKeys = true;  ///< if not, their cells are left unset
 };
 
-struct Matched {
-  NodePtr chunks;
-  PlacementPtr placement;  ///< null if the right side was broadcast
-};
-
-/// Joins on the engine's kernel. Both sides must have the same key format and carrier.
-Matched matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
+/// Joins on the engine's kernel, into a step of chunks whose label describes the packed keys. Both sides must have the
+/// same key format and carrier.
+NodePtr matchRows(const Step& step, const JoinSideInput& left, const JoinSideInput& right, JoinKind kind,
                   bool broadcastRight, const UnpackMatches& unpack);
 
 }  // namespace faro::detail

@@ -168,8 +168,9 @@ std::string textOf(const std::vector<Expr>& expressions) {
   std::string text;
   for (const Expr& expression : expressions) {
     const Expr::Term& term = expression.term();
-    text += (text.empty() ? "" : ", ") + expression.text();
-    if (!term.alias.empty() && term.alias != expression.text()) text += " as " + term.alias;
+    const std::string formula = expression.text();
+    text += (text.empty() ? "" : ", ") + formula;
+    if (!term.alias.empty() && term.alias != formula) text += " as " + term.alias;
     if (term.descending) text += " desc";
     if (term.nullsFirst) text += *term.nullsFirst ? " nulls first" : " nulls last";
   }
