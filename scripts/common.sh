@@ -33,7 +33,7 @@ need_packages() {
 
 # Installs what the library needs, and any further packages.
 need_library_packages() {
-  need_packages g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
+  need_packages g++ cmake ninja-build ccache openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
     libboost1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
     libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libcli11-dev "$@"
 }
@@ -42,6 +42,10 @@ need_library_packages() {
 build() {
   local folder=$root/build/$1 target=$2
   shift 2
+  # With paths relative to the root, every clone shares the user's one cache.
+  if command -v ccache >/dev/null; then
+    set -- "-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_BASEDIR=$root;ccache" "$@"
+  fi
   cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "$@" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
 }
