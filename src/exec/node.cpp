@@ -93,8 +93,12 @@ void Node::scanSpan(PartitionRange span, const Step& reader, Sink sink) {
     return;
   }
   const bool isWork = !store_ && inputs().empty() && !files();
+  const bool isCounted = !store_ && recipe_.countsOnce && runtime_->hasAccumulators();
+  const StepRunPtr run = isCounted ? runs_.begin(span.first - owned().first) : nullptr;
+  const StepRunScope own(runtime_->currentRun(), run ? &run : nullptr);
   std::uint64_t records = 0;
   const auto guarded = [&](Batch batch) {
+    const StepRunScope readers(runtime_->currentRun(), own.outer());
     records += type().count(batch);
     if (isWork) runtime_->comm().workDone() += batch.count;
     runtime_->guard(reader, span, [&] { sink(batch); });
@@ -106,11 +110,12 @@ void Node::scanSpan(PartitionRange span, const Step& reader, Sink sink) {
       recipe_.compute({.node = *this, .partition = span.first, .out = guarded, .count = count});
     }
   });
+  if (run) runs_.complete(span.first - owned().first);
   for (const auto& observer : runtime_->observers()) observer->scanned(*this, span.first, records);
 }
 
 void Node::forEachSpan(PartitionRange partitions, FunctionRef<void(PartitionRange)> visit) {
-  const bool joins = partitions.end - partitions.first >= kManyPartitions &&
+  const bool joins = partitions.end - partitions.first >= kManyPartitions && !runtime_->hasAccumulators() &&
                      std::ranges::none_of(runtime_->observers(), &Observer::countsPartitions);
   Clock::time_point last = Clock::now();
   for (int first = partitions.first, count = 1; first < partitions.end;) {

@@ -105,8 +105,12 @@ NodePtr balanced(const Step& step, const NodePtr& input, const RecordType& type,
       {.step = step, .type = &type, .inputs = {replicated(step, input)}, .fill = [map = std::move(map)](Node& node) {
          Runtime& runtime = node.runtime();
          const Offsets offsets = offsetsOf(node.input());
-         StorePtr results =
-             Store::filledBy(runtime.storage(), [&](Store& store) { Worker(node, map, offsets, store).run(); });
+         StorePtr results = Store::filledBy(runtime.storage(), [&](Store& store) {
+           // After a failure other records may come to this rank, so all its work is one run, which the next replaces.
+           const StepRunPtr run = node.runs().begin(0);
+           const StepRunScope scope(runtime.currentRun(), &run);
+           Worker(node, map, offsets, store).run();
+         });
          runtime.comm().agree("the end of the claims");
          results = Exchange::run(runtime, [&](Exchange& exchange) {
            forEachResult(*results, offsets, [&](std::uint64_t index, int partition, Run run) {

@@ -14,7 +14,8 @@ NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type
                 .inputs = {input},
                 .arguments = std::move(arguments),
                 .compute = std::move(compute),
-                .spans = traits.spans};
+                .spans = traits.spans,
+                .countsOnce = !traits.combines};
   if (traits.label) recipe.label = input->label();
   if (traits.count && input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));

@@ -83,14 +83,14 @@ assert f["plain"][()].shape == (0,) and f["packed"][()].dtype.names == ("f0", "f
 }
 
 TEST_F(Hdf5Writing, TheWorkUpstreamRunsOnce) {
-  const auto calls = ctx.accumulator<long>();
-  const auto counted = [calls](long i) {
-    calls.add(1);
+  long calls = 0;
+  const auto counted = [&calls](long i) {
+    ++calls;
     return i;
   };
   ctx.range(0, 50).map(counted).saveAsHdf5(path("out.h5"), "sized");
   ctx.range(0, 50).filter(counted).saveAsHdf5(path("out.h5"), "unsized", {.compression = Compression::gzip});
-  EXPECT_EQ(calls.value(), 100);
+  EXPECT_EQ(sumOf(calls), 100);
 }
 
 TEST_F(Hdf5Writing, OverwritingKeepsTheOtherContentsAndMayReadTheTarget) {

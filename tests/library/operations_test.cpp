@@ -74,19 +74,19 @@ TEST_F(Operations, ForeachSeesEachRecordOnce) {
 }
 
 TEST_F(Operations, CacheComputesOnceAndUnpersistLosesNothing) {
-  const auto calls = ctx.accumulator<long>();
+  long calls = 0;
   const auto counted = [&] {
-    return ctx.range(0, 100, 3).map([calls](long i) {
-      calls.add(1);
+    return ctx.range(0, 100, 3).map([&calls](long i) {
+      ++calls;
       return i;
     });
   };
   const auto cached = counted().cache();
   EXPECT_EQ(cached.sum() + cached.unpersist().sum(), 9900);
-  EXPECT_EQ(calls.value(), 100);
+  EXPECT_EQ(sumOf(calls), 100);
   const auto cancelled = counted().cache().unpersist();
   EXPECT_EQ(cancelled.sum() + cancelled.sum(), 9900);
-  EXPECT_EQ(calls.value(), 300);
+  EXPECT_EQ(sumOf(calls), 300);
 }
 
 TEST_F(Operations, BroadcastRunsOnTheRootAlone) {

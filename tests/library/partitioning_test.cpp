@@ -83,15 +83,15 @@ TEST_F(Partitioning, RangesCopeWithNoKeysAndWithOneKey) {
 }
 
 TEST_F(Partitioning, ASortReadsItsInputOnce) {
-  const auto calls = ctx.accumulator<long>();
-  const auto rows = ctx.range(0, 1000, 3).map([calls](long i) {
-    calls.add(1);
+  long calls = 0;
+  const auto rows = ctx.range(0, 1000, 3).map([&calls](long i) {
+    ++calls;
     return LongPair(-i, i);
   });
   const auto ordered = rows.sortByKey();
   EXPECT_EQ(ordered.first(), LongPair(-999, 999));
   EXPECT_EQ(ordered.count(), 1000);
-  EXPECT_EQ(calls.value(), 1000);
+  EXPECT_EQ(sumOf(calls), 1000);
 }
 
 TEST_F(Partitioning, AShuffleRunsOnceAndDataInPlaceStaysPut) {

@@ -50,6 +50,11 @@ long FaroTest::mostOf(long value) {
   return value;
 }
 
+long FaroTest::sumOf(long value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+  return value;
+}
+
 std::string FaroTest::errorOf(const std::function<void()>& action) {
   std::string message = "no error";
   try {

@@ -29,6 +29,7 @@ class FaroTest : public testing::Test {
   int lastRank() const { return ctx.size() - 1; }
   /// The largest value that any rank gives.
   static long mostOf(long value);
+  static long sumOf(long value);
 
   /// The message of the faro::Error that `action` must throw, which must be the same on every rank.
   static std::string errorOf(const std::function<void()>& action);

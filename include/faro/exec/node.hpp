@@ -77,6 +77,8 @@ struct Recipe {
   std::optional<Lineage> lineage{};
   /// Its records are its input's, so the two can share a store.
   bool passesOn = false;
+  /// What `compute` adds to accumulators counts once for each partition.
+  bool countsOnce = false;
 };
 
 /// The lineage of what a call works on. A call may take more steps on some numbers of ranks, so its own do not count.
@@ -115,6 +117,7 @@ class Node {
   const Step& feeder() const { return feeder_; }
   /// An observer's name for the stage that stored the records.
   std::uint64_t& stageKey() { return stageKey_; }
+  StepRuns& runs() { return runs_; }
 
   /// Passes a partition's records to `sink`, whose failures are blamed on `reader`.
   void scan(int partition, const Step& reader, Sink sink) {
@@ -162,6 +165,7 @@ class Node {
   Step placedBy_;
   Step feeder_;
   StorePtr store_;
+  StepRuns runs_;
   std::shared_ptr<StorePtr> bucketedByKey_ = std::make_shared<StorePtr>();
   std::uint64_t stageKey_ = 0;
   std::uint64_t storedAtVote_ = 0;

@@ -13,6 +13,7 @@
 #include "faro/core/site.hpp"
 #include "faro/exec/lineage.hpp"
 #include "faro/exec/observer.hpp"
+#include "faro/exec/step_runs.hpp"
 #include "faro/store/store.hpp"
 
 namespace faro {
@@ -64,6 +65,12 @@ class Runtime {
   bool keepsCheckpoints() const { return !config_.checkpointDir.empty(); }
   std::shared_ptr<CheckpointState>& checkpointState() { return checkpointState_; }
 
+  /// Each accumulator holds one. While there are none, no step keeps track of its runs.
+  std::shared_ptr<void> accumulatorToken() const { return accumulatorToken_; }
+  bool hasAccumulators() const { return accumulatorToken_.use_count() > 1; }
+  /// The run whose function is being called. Null where every add to an accumulator counts.
+  const StepRunPtr*& currentRun() { return currentRun_; }
+
   void watchWith(std::shared_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
   const std::vector<std::shared_ptr<Observer>>& observers() const { return observers_; }
   bool inAction() const { return action_ != nullptr; }
@@ -88,6 +95,8 @@ class Runtime {
   Intake intake_;
   std::shared_ptr<CheckpointState> checkpointState_;
   std::vector<std::shared_ptr<Observer>> observers_;
+  std::shared_ptr<void> accumulatorToken_ = std::make_shared<char>();
+  const StepRunPtr* currentRun_ = nullptr;
   const Step* action_ = nullptr;
 };
 

@@ -50,7 +50,7 @@ NodePtr mergedPartials(const Step& step, const NodePtr& input, const PlacementPt
                        MergeRule merging) {
   using Out = std::pair<K, C>;
   return localStep(step, bucketedByHash(step, input, placement, kKeyedType<Out>, std::move(feed)), kRecordType<Out>,
-                   {.label = true, .spans = true},
+                   {.label = true, .spans = true, .combines = true},
                    [merging = std::move(merging)](const Task& task) { aggregateBuckets<K, C>(task, merging); });
 }
 

@@ -20,6 +20,7 @@ struct LocalTraits {
   bool label = false;
   bool count = false;
   bool spans = false;
+  bool combines = false;  ///< so every call of its function adds to accumulators
 };
 
 NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type, LocalTraits traits,
