@@ -189,7 +189,8 @@ class Dataset : public DatasetByKey<T> {
                 "sortBy(key): key must take a const record and return a record that has an order") {
       using Row = std::pair<detail::ResultOf<F, const T>, T>;
       const detail::Step step{"sortBy", site};
-      const int count = detail::checkedPartitionCount(partitions.value_or(getNumPartitions()), "sortBy");
+      const int count =
+          detail::checkedPartitionCount(partitions.value_or(node()->heritage().shufflePartitions), "sortBy");
       return Dataset(detail::valuesOf<Row>(
           step,
           detail::sortedByKey<Row>(step, detail::keyedBy<T>(step, node(), std::move(key)), ascending.value, count)));

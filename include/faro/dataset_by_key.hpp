@@ -118,7 +118,8 @@ class DatasetByKey : public DatasetActions<T> {
     FARO_EXPECT_PAIRS("sortByKey") {
       FARO_EXPECT(detail::Ordered<K>,
                   "sortByKey: the keys must have an order; a class with serialize() needs its own <") {
-        const int count = detail::checkedPartitionCount(partitions.value_or(node()->partitions()), "sortByKey");
+        const int count =
+            detail::checkedPartitionCount(partitions.value_or(node()->heritage().shufflePartitions), "sortByKey");
         return Dataset<T>(detail::sortedByKey<T>({"sortByKey", site}, node(), ascending.value, count));
       }
     }

@@ -26,6 +26,7 @@ struct StoredPartition {
 
 struct StoredDataset {
   StoredLabel label;
+  Heritage heritage;
   std::vector<StoredPartition> partitions;  ///< none for an empty handle
 };
 

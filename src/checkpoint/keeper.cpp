@@ -182,7 +182,8 @@ NodePtr Keeper::withCustomLabel(const NodePtr& plain, const PlacementPtr& label)
                         .type = &plain->type(),
                         .partitions = plain->partitions(),
                         .label = label,
-                        .lineage = lineageBefore(step_, {plain})},
+                        .lineage = lineageBefore(step_, {plain}),
+                        .heritage = plain->heritage()},
                        plain->store());
 }
 
@@ -193,10 +194,13 @@ void Keeper::restore(const Found& found, const std::vector<DatasetHandle>& handl
     const NodePtr before = std::exchange(*node, nullptr);
     if (dataset.partitions.empty()) continue;
     const auto count = static_cast<int>(dataset.partitions.size());
-    *node =
-        renewed(index, found.round, found.manifest,
-                {.step = step_, .type = type->record, .partitions = count, .label = type->load(dataset.label, count)},
-                found.stores[index]);
+    *node = renewed(index, found.round, found.manifest,
+                    {.step = step_,
+                     .type = type->record,
+                     .partitions = count,
+                     .label = type->load(dataset.label, count),
+                     .heritage = dataset.heritage},
+                    found.stores[index]);
     if (dataset.label.kind == StoredLabel::Kind::custom && before && before->label() &&
         before->label()->kind() == "custom")
       *node = withCustomLabel(*node, before->label());
@@ -209,7 +213,9 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
   manifest.fingerprint = fingerprint_;
   for (const auto [node, type] : handles) {
     nodes.push_back(*node);
-    manifest.datasets.push_back({.label = *node ? type->save((*node)->label()) : StoredLabel(), .partitions = {}});
+    manifest.datasets.push_back({.label = *node ? type->save((*node)->label()) : StoredLabel(),
+                                 .heritage = *node ? (*node)->heritage() : Heritage(),
+                                 .partitions = {}});
   }
   const auto write = [&] {
     const auto staged = fromRoot<std::string>(comm, [&] { return series_->stage().string(); });
@@ -230,10 +236,13 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     const NodePtr& node = nodes[index];
     if (!node) continue;
-    *handles[index].node =
-        renewed(index, round, manifest,
-                {.step = step_, .type = &node->type(), .partitions = node->partitions(), .label = node->label()},
-                node->store());
+    *handles[index].node = renewed(index, round, manifest,
+                                   {.step = step_,
+                                    .type = &node->type(),
+                                    .partitions = node->partitions(),
+                                    .label = node->label(),
+                                    .heritage = node->heritage()},
+                                   node->store());
     (*handles[index].node)->shareStoreOf(*node);
   }
 }

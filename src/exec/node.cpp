@@ -19,6 +19,23 @@ constexpr int kManyPartitions = 256;
 constexpr int kMostSpan = 256;
 constexpr std::chrono::microseconds kSpanTime{500};
 
+/// A loop that shuffles a union of its own result would otherwise double its partitions in each round.
+constexpr int kMaxPartitionsFromUnion = 1024;
+
+Heritage heritageOf(const Recipe& recipe, const Runtime& runtime) {
+  if (recipe.heritage) return *recipe.heritage;
+  Heritage heritage{.shufflePartitions = recipe.partitions};
+  if (recipe.isUnion) {
+    int cap = std::max(kMaxPartitionsFromUnion, runtime.defaultParallelism());
+    for (const NodePtr& input : recipe.inputs) cap = std::max(cap, input->heritage().shufflePartitions);
+    heritage.shufflePartitions = std::min(recipe.partitions, cap);
+  } else if (!recipe.inputs.empty() && !recipe.label && recipe.role != Role::shuffle &&
+             recipe.partitions == recipe.inputs[0]->partitions()) {
+    heritage.shufflePartitions = recipe.inputs[0]->heritage().shufflePartitions;
+  }
+  return heritage;
+}
+
 }  // namespace
 
 Comm& Task::comm() const { return node.runtime().comm(); }
@@ -38,6 +55,7 @@ Lineage lineageBefore(const Step& step, const std::vector<NodePtr>& inputs) {
 Node::Node(std::shared_ptr<Runtime> runtime, Recipe recipe)
     : runtime_(std::move(runtime)),
       recipe_(std::move(recipe)),
+      heritage_(heritageOf(recipe_, *runtime_)),
       before_(recipe_.lineage ? *recipe_.lineage : lineageBefore(step(), inputs())),
       placedBy_(step()),
       feeder_(step()) {

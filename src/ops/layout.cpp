@@ -166,6 +166,7 @@ NodePtr united(const Step& step, const NodePtr& first, const NodePtr& second) {
   }
   // A union that is built up in a loop becomes one step, or each would hand over all the records so far.
   recipe.lineage = lineageBefore(step, recipe.inputs);
+  recipe.isUnion = true;
   recipe.inputs.clear();
   for (const NodePtr& side : {first, second}) {
     const bool isUnion = side->step().name == std::string_view(step.name) && side->inputs().size() > 1;

@@ -82,6 +82,24 @@ TEST_F(Partitioning, RangesCopeWithNoKeysAndWithOneKey) {
   EXPECT_EQ(pairsOf(ctx, 5000, 1, 4).sortByKey().values().collect(), ctx.range(0, 5000).collect());
 }
 
+TEST_F(Partitioning, ALoopThatShufflesAUnionStopsDoublingItsPartitions) {
+  const auto edges = ctx.range(0, 30, 2).map([](long i) { return LongPair(i, i + 1); });
+  auto labels = ctx.range(0, 31, 2).map([](long i) { return LongPair(i, i); });
+  for (int round = 0; round < 21; ++round)
+    labels = edges.join(labels).values().unionWith(labels).reduceByKey([](long a, long b) { return std::min(a, b); });
+  EXPECT_EQ(labels.getNumPartitions(), 1024);
+  EXPECT_THAT(labels.lookup(30), ElementsAre(9));
+}
+
+TEST_F(Partitioning, OnlyTheCountThatAShuffleInheritsFromAUnionIsCapped) {
+  const auto both = pairsOf(ctx, 10, 5, 1500).unionWith(pairsOf(ctx, 10, 5, 700)).mapValues(std::negate<long>());
+  EXPECT_EQ(both.getNumPartitions(), 2200);
+  for (const auto& shuffled : {both.reduceByKey(std::plus{}), both.sortByKey(), both.distinct()})
+    EXPECT_EQ(shuffled.getNumPartitions(), 1500);
+  EXPECT_EQ(both.repartition(2200).sortByKey().getNumPartitions(), 2200);
+  EXPECT_EQ(both.reduceByKey(std::plus{}, 2200).sortByKey().getNumPartitions(), 2200);
+}
+
 TEST_F(Partitioning, ASortReadsItsInputOnce) {
   long calls = 0;
   const auto rows = ctx.range(0, 1000, 3).map([&calls](long i) {

@@ -49,6 +49,12 @@ struct FileWork {
   std::uint64_t fileBytes = 0;
 };
 
+/// What later steps take over from a step, besides its records and its partitioner.
+struct Heritage {
+  /// The partition count for a shuffle that is given none.
+  int shufflePartitions = 0;
+};
+
 /// How a step of a plan gets its records: by `compute`, or else by `fill`.
 struct Recipe {
   Step step;
@@ -79,6 +85,10 @@ struct Recipe {
   bool passesOn = false;
   /// What `compute` adds to accumulators counts once for each partition.
   bool countsOnce = false;
+  /// Its partitions are those of its inputs, end to end.
+  bool isUnion = false;
+  /// For a step that stands in for another.
+  std::optional<Heritage> heritage{};
 };
 
 /// The lineage of what a call works on. A call may take more steps on some numbers of ranks, so its own do not count.
@@ -98,6 +108,7 @@ class Node {
   const Step& step() const { return recipe_.step; }
   const RecordType& type() const { return *recipe_.type; }
   int partitions() const { return recipe_.partitions; }
+  const Heritage& heritage() const { return heritage_; }
   PartitionRange owned() const { return runtime_->owned(partitions()); }
   const PlacementPtr& label() const { return recipe_.label; }
   const std::vector<NodePtr>& inputs() const { return recipe_.inputs; }
@@ -161,6 +172,7 @@ class Node {
 
   std::shared_ptr<Runtime> runtime_;
   Recipe recipe_;
+  Heritage heritage_;
   Lineage before_;
   Step placedBy_;
   Step feeder_;

@@ -19,7 +19,8 @@ template <class K>
 PlacementPtr placementFor(const Partitioner<K>& given, std::initializer_list<NodePtr> inputs) {
   if (given) return given.placement();
   std::vector<Partitioning> layouts;
-  for (const NodePtr& input : inputs) layouts.push_back({.partitions = input->partitions(), .label = input->label()});
+  for (const NodePtr& input : inputs)
+    layouts.push_back({.partitions = input->heritage().shufflePartitions, .label = input->label()});
   const Partitioning chosen = defaultPartitioning(layouts, (*inputs.begin())->runtime().config().parallelism);
   return chosen.label ? chosen.label : Partitioner<K>(chosen.partitions).placement();
 }
@@ -110,7 +111,7 @@ template <class T>
 NodePtr distinctOf(const Step& step, const NodePtr& input, const Partitioner<T>& partitioner) {
   // Equal records have equal keys, so under any label they are together already. The label still fits once
   // the record is itself a key, since a pair starts with its first member.
-  const Partitioner<T> asBefore(input->partitions());
+  const Partitioner<T> asBefore(input->heritage().shufflePartitions);
   const bool inPlace = input->label() && (!partitioner || partitioner == asBefore);
   const NodePtr keys = asKeys<T>(step, input, inPlace);
   const PlacementPtr placement = inPlace ? input->label() : (partitioner ? partitioner : asBefore).placement();

@@ -72,7 +72,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
 
     const std::optional<std::vector<std::size_t>> keyColumns = columnsOf(bound);
     const PlacementPtr inPlace = placementBy(source, bound, packer.keyFormat);
-    const int count = partitions.value_or(source.node->partitions());
+    const int count = partitions.value_or(source.node->heritage().shufflePartitions);
     return withKey(packer.keyFormat.carrier(), [&]<class K>(const K&) {
       return withValue<Carrier::sixteenWords>(packer.carrier, [&]<class V>(const V&) {
         const NodePtr rows =
