@@ -241,7 +241,8 @@ class Dataset : public DatasetByKey<T> {
   Dataset<U> byPartition(std::function<void(const detail::Task&)> compute, MapPartitionsOptions options,
                          const detail::Step& step) const {
     if (!options.preservesPartitioning)
-      return Dataset<U>(detail::localStep(step, node(), detail::kRecordType<U>, {}, std::move(compute)));
+      return Dataset<U>(
+          detail::localStep(step, node(), detail::kRecordType<U>, {.reorders = true}, std::move(compute)));
     if (!std::is_same_v<typename detail::AsPair<T>::first_type, typename detail::AsPair<U>::first_type>) {
       detail::fail("{}: preservesPartitioning needs the same type of key before and after", step.text());
     }

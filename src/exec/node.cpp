@@ -33,6 +33,12 @@ Heritage heritageOf(const Recipe& recipe, const Runtime& runtime) {
              recipe.partitions == recipe.inputs[0]->partitions()) {
     heritage.shufflePartitions = recipe.inputs[0]->heritage().shufflePartitions;
   }
+  for (const NodePtr& input : recipe.inputs) {
+    const bool setsOrder =
+        input == recipe.inputs[0] || (input->role() != Role::broadcast && input->role() != Role::survey);
+    heritage.inHashOrder |= setsOrder && input->heritage().inHashOrder;
+  }
+  heritage.inHashOrder = recipe.inHashOrder.value_or(heritage.inHashOrder);
   return heritage;
 }
 

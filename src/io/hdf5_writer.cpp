@@ -102,6 +102,11 @@ void saveHdf5(const NodePtr& node, const Step& step, const std::string& file, co
            shape.form == Shape::Form::members ? shape.parts.size() : 1);
     if (std::set(datasets.begin(), datasets.end()).size() != datasets.size()) fail("a dataset name is given twice");
 
+    if (!options.shape.empty() && node->heritage().inHashOrder) {
+      fail(
+          "a shape lays the records out in their order, and an aggregation or a join gives them in none: sort them by "
+          "their cell first, as with sortByKey");
+    }
     if (datasets.size() > 1 && !options.fields.empty()) fail("fields can be given for only one dataset at a time");
     if (shape.form != Shape::Form::list) columnsFor(datasets, shapes, options);
   });

@@ -16,6 +16,7 @@ NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type
                 .compute = std::move(compute),
                 .spans = traits.spans,
                 .countsOnce = !traits.combines};
+  if (traits.reorders) recipe.inHashOrder = false;
   if (traits.label) recipe.label = input->label();
   if (traits.count && input->knowsSizes()) recipe.size = sizeOfInput;
   return derive(std::move(recipe));
@@ -23,23 +24,24 @@ NodePtr localStep(const Step& step, const NodePtr& input, const RecordType& type
 
 NodePtr checkedLocalStep(const Step& step, const NodePtr& input, const RecordType& type,
                          std::function<void(const Task&)> compute) {
-  if (!input->label()) return localStep(step, input, type, {}, std::move(compute));
-  return localStep(step, input, type, {.label = true}, [compute = std::move(compute)](const Task& task) {
-    const auto check = [&](Batch batch) {
-      std::array<std::uint32_t, kMostBatchRecords> partitions;
-      task.node.label()->assign(batch.keys(), partitions.data());
-      for (const std::uint32_t partition : std::span(partitions).first(batch.count)) {
-        if (std::cmp_not_equal(partition, task.partition)) {
-          fail("preservesPartitioning is set, but the function gave a key that belongs in partition {}", partition);
-        }
-      }
-    };
-    const auto out = [&](Batch batch) {
-      task.node.runtime().guard(task.node.step(), task.partition, [&] { check(batch); });
-      task.out(batch);
-    };
-    compute({.node = task.node, .partition = task.partition, .out = out});
-  });
+  if (!input->label()) return localStep(step, input, type, {.reorders = true}, std::move(compute));
+  return localStep(
+      step, input, type, {.label = true, .reorders = true}, [compute = std::move(compute)](const Task& task) {
+        const auto check = [&](Batch batch) {
+          std::array<std::uint32_t, kMostBatchRecords> partitions;
+          task.node.label()->assign(batch.keys(), partitions.data());
+          for (const std::uint32_t partition : std::span(partitions).first(batch.count)) {
+            if (std::cmp_not_equal(partition, task.partition)) {
+              fail("preservesPartitioning is set, but the function gave a key that belongs in partition {}", partition);
+            }
+          }
+        };
+        const auto out = [&](Batch batch) {
+          task.node.runtime().guard(task.node.step(), task.partition, [&] { check(batch); });
+          task.out(batch);
+        };
+        compute({.node = task.node, .partition = task.partition, .out = out});
+      });
 }
 
 std::uint64_t sampleThreshold(const Step& step, double fraction) {

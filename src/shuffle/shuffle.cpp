@@ -107,6 +107,7 @@ NodePtr partitionedBy(const Step& step, const NodePtr& input, const PlacementPtr
 NodePtr bucketedByHash(const Step& step, const NodePtr& input, const PlacementPtr& placement, KeyedType type,
                        Feed feed) {
   Recipe recipe = placedBy(step, input, placement, *type.record);
+  recipe.inHashOrder = true;
   recipe.bucketBits = bucketBitsFor(input->runtime(), placement->partitions());
   recipe.fill = [type, inPlace = samePlacement(input->label(), placement), feed = std::move(feed)](Node& node) {
     if (!inPlace) return shuffleByKey(node, type.hashKeys, feed ? feed : feedUnchanged);

@@ -72,6 +72,20 @@ for group, shape in ("a", (2, 40000)), ("b", (80000,)):
 )");
 }
 
+TEST_F(Hdf5Writing, AGridNeedsRecordsInAnOrder) {
+  const auto cells = pairsOf(ctx, 12, 6, 3);
+  const auto sums = cells.reduceByKey(std::plus{});
+  const faro::Hdf5SaveOptions grid{.shape = {2, 3}};
+  for (const auto& unordered :
+       {sums.values(), sums.checkpoint("sums").coalesce(1).values(), cells.keys().distinct(), sums.join(sums).keys(),
+        cells.toDataFrame({"k", "v"}).groupBy("k").count().rdd<long>("count")}) {
+    EXPECT_THAT(errorOf([&] { unordered.saveAsHdf5(path("out.h5"), "x", grid); }), HasSubstr("sortByKey"));
+  }
+  sums.sortByKey().values().saveAsHdf5(path("out.h5"), "sorted", grid);
+  pairsOf(ctx, 6, 6, 2).join(faro::broadcast(sums)).values().values().saveAsHdf5(path("out.h5"), "joined", grid);
+  python("for grid in h5py.File('out.h5').values(): assert grid[()].tolist() == [[6, 8, 10], [12, 14, 16]]");
+}
+
 TEST_F(Hdf5Writing, EmptyDatasetsWork) {
   ctx.range(0, 0).saveAsHdf5(path("out.h5"), "plain");
   ctx.range(0, 0).map(particle).saveAsHdf5(path("out.h5"), "packed", {.compression = Compression::gzip});

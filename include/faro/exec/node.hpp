@@ -53,6 +53,8 @@ struct FileWork {
 struct Heritage {
   /// The partition count for a shuffle that is given none.
   int shufflePartitions = 0;
+  /// Whether the records come in the order of a hash table, which no program can rely on.
+  bool inHashOrder = false;
 };
 
 /// How a step of a plan gets its records: by `compute`, or else by `fill`.
@@ -85,6 +87,8 @@ struct Recipe {
   bool passesOn = false;
   /// What `compute` adds to accumulators counts once for each partition.
   bool countsOnce = false;
+  /// Whether it gives its records in hash order. Without it, they are as its inputs' are.
+  std::optional<bool> inHashOrder{};
   /// Its partitions are those of its inputs, end to end.
   bool isUnion = false;
   /// For a step that stands in for another.

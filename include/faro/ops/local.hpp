@@ -20,6 +20,7 @@ struct LocalTraits {
   bool label = false;
   bool count = false;
   bool spans = false;
+  bool reorders = false;  ///< it sorts each partition, or lets the user do so
   bool combines = false;  ///< so every call of its function adds to accumulators
 };
 
@@ -173,7 +174,7 @@ void forEachItem(F& f, T& record, const Visit& visit) {
 
 template <class T>
 NodePtr glommed(const Step& step, const NodePtr& input) {
-  return localStep(step, input, kRecordType<std::vector<T>>, {}, [](const Task& task) {
+  return localStep(step, input, kRecordType<std::vector<T>>, {.reorders = true}, [](const Task& task) {
     std::vector<T> all;
     task.read([&](Batch batch) { std::ranges::move(batch.as<T>(), std::back_inserter(all)); });
     task.out(Batch::of(std::span(&all, 1)));

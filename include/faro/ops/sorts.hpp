@@ -16,8 +16,8 @@ namespace faro::detail {
 template <class Row>
 NodePtr sortedWithin(const Step& step, const NodePtr& input, bool ascending, bool keepsLabel = true) {
   const auto compute = [ascending](const Task& task) { BucketSorter<Row>(task, ascending).run(); };
-  return localStep(step, input, kRecordType<Row>, {.label = keepsLabel, .count = true, .spans = true}, compute,
-                   ascending ? "" : "descending");
+  return localStep(step, input, kRecordType<Row>, {.label = keepsLabel, .count = true, .spans = true, .reorders = true},
+                   compute, ascending ? "" : "descending");
 }
 
 /// The input is stored, so that it is read once although its keys are sampled before they are sent.
