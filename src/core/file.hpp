@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,14 @@ namespace faro::detail {
 [[noreturn]] void failWithErrno(std::string_view verb, std::string_view path);
 
 void writeToStandardOutput(std::string_view text);
+
+/// A file's status now. On NFS, `stat` may answer from a cache, and only opening a file or its folder asks the server.
+/// Nothing if that fails, with the cause in errno.
+std::optional<struct stat> currentStatus(const std::string& path);
+/// The same, for a name that was just read from its folder.
+std::optional<struct stat> currentStatusOfListed(const std::string& path);
+/// Removes a file or folder as far as it can. It is safe in a signal handler.
+void removeTree(const char* path) noexcept;
 
 /// Makes a file durable, or a folder's list of names.
 void syncPath(const std::string& path);
@@ -29,7 +38,7 @@ inline std::int64_t modifiedAt(const struct stat& status) {
 /// An open POSIX file. Every failure is an Error that names it.
 class File {
  public:
-  File(const std::string& path, int flags);
+  File(const std::string& path, int flags, mode_t mode = DEFFILEMODE);
   /// Takes over a descriptor.
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   File(const File&) = delete;
@@ -41,6 +50,11 @@ class File {
   std::size_t read(std::uint64_t offset, char* to, std::size_t count) const;
   std::string readAll() const;
   void write(std::uint64_t offset, std::string_view bytes) const;
+  void resize(std::uint64_t size) const;
+  /// Appends all of `source` to an empty file.
+  void copyFrom(const File& source) const;
+  /// Makes the next read or write go by what the file system has, and not by this node's copy.
+  void forgetCachedPages() const;
   /// Makes what was written durable, and reports the errors that the system had put off.
   void sync() const;
 

@@ -56,8 +56,9 @@ void addAll(std::vector<std::string> paths, std::vector<InputFile>& files) {
 }
 
 void add(const std::string& path, std::vector<InputFile>& files) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) failWithErrno("open", path);
+  const std::optional<struct stat> found = currentStatusOfListed(path);
+  if (!found) failWithErrno("open", path);
+  const struct stat& status = *found;
   if (S_ISREG(status.st_mode)) {
     InputFile file{.path = path, .size = static_cast<std::uint64_t>(status.st_size), .modified = modifiedAt(status)};
     file.digest = hashOf(std::tuple(fs::absolute(path).lexically_normal().string(), file.size, file.modified));
@@ -87,10 +88,13 @@ std::vector<std::string> matchesOf(const std::string& pattern) {
 }  // namespace
 
 void InputFile::checkUnchanged() const {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) failWithErrno("open", path);
-  if (std::cmp_not_equal(status.st_size, size) || modifiedAt(status) != modified)
-    fail("{} changed while the job was using it", path);
+  const auto matches = [&](const struct stat& status) {
+    return std::cmp_equal(status.st_size, size) && modifiedAt(status) == modified;
+  };
+  if (struct stat cached{}; stat(path.c_str(), &cached) == 0 && matches(cached)) return;
+  const std::optional<struct stat> status = currentStatus(path);
+  if (!status) failWithErrno("open", path);
+  if (!matches(*status)) fail("{} changed while the job was using it", path);
 }
 
 std::vector<InputFile> listFiles(const Paths& paths) {
@@ -98,8 +102,7 @@ std::vector<InputFile> listFiles(const Paths& paths) {
   std::vector<InputFile> files;
   for (const std::string& path : paths) {
     const std::size_t before = files.size();
-    std::error_code ignored;
-    const bool exists = fs::exists(path, ignored);
+    const bool exists = currentStatus(path).has_value();
     if (!exists && path.find("://") != std::string::npos)
       fail("{} is a URL, and Faro reads only mounted file systems", path);
     if (exists || path.find_first_of("*?[{") == std::string::npos) {
