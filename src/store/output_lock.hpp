@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "store/temporary_path.hpp"
+
+namespace faro::detail {
+
+/// Makes jobs take turns at one output, on any nodes, and without the file system's locks.
+///
+/// The lock is the folder `.NAME.faro-lock`, with one file in it that names its holder. A job takes the lock by
+/// renaming a folder of its own to that name, which succeeds only if no such file is there. The holder touches its file
+/// every few seconds. Others remove the file once its process is known to have ended, or has not touched it for half a
+/// minute.
+class OutputLock {
+ public:
+  /// Waits for its turn.
+  explicit OutputLock(const std::filesystem::path& target);
+  OutputLock(const OutputLock&) = delete;
+  ~OutputLock();
+
+  /// Throws if this process stood still for so long that another took the lock.
+  void checkHeld() const;
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path folder_;
+  SignalCleanup emptyFolder_;
+  TemporaryPath holder_;
+  std::jthread heartbeat_;
+};
+
+}  // namespace faro::detail
