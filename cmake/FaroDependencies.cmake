@@ -8,7 +8,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(fmt 9 REQUIRED)
 find_package(ZLIB REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 1.10.3 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.3 REQUIRED COMPONENTS C HL)
 
 # Few systems ship CMake files for these.
 foreach(name IN ITEMS zstd xxhash deflate)

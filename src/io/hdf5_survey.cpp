@@ -19,7 +19,7 @@ struct FileRows {
 /// Nothing if the file lacks all the datasets and may.
 std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Column>& wanted, bool raw, bool mayLack) {
   const auto absent = [&](const std::string& name) {
-    return file.kindOf(name) == H5I_BADID && H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0;
+    return file.kindOf(name) == H5I_BADID && !hdf5::hasLink(file, name);
   };
   if (mayLack && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) return std::nullopt;
   std::vector<hdf5::ColumnReader> columns;

@@ -1,7 +1,6 @@
 #include "io/hdf5/edited_file.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -21,12 +20,15 @@ class EditedFile::Driver {
  public:
   explicit Driver(const std::string& path) : path_(path), file_(path, O_RDWR), size_(file_.status().st_size) {}
 
+  Driver(const Driver&) = delete;
+  ~Driver() { opening = nullptr; }
+
   Handle open() {
     const H5FD_class_t callbacks = describe();
     registration_ = Handle(H5FDregister(&callbacks));
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_driver(access, registration_, nullptr));
-    opening = this;
+    opening = this;  // for this one file: HDF5 asks the same driver to open any that a link leads to
     return Handle(size_ == 0 ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
                              : H5Fopen(path_.c_str(), H5F_ACC_RDWR, access));
   }
@@ -52,8 +54,8 @@ class EditedFile::Driver {
     callbacks.name = "faro";
     callbacks.maxaddr = std::numeric_limits<off_t>::max();
     callbacks.fc_degree = H5F_CLOSE_WEAK;
-    callbacks.open = [](const char*, unsigned, hid_t, haddr_t) -> H5FD_t* {
-      return new (std::nothrow) Opened{{}, opening};
+    callbacks.open = [](const char* name, unsigned, hid_t, haddr_t) -> H5FD_t* {
+      return opening != nullptr && opening->path_ == name ? new (std::nothrow) Opened{{}, opening} : nullptr;
     };
     callbacks.close = [](H5FD_t* file) {
       delete static_cast<Opened*>(file);
@@ -111,9 +113,7 @@ class EditedFile::Driver {
 
   herr_t truncate() {
     attempt([&] {
-      if (std::exchange(size_, allocated_) != allocated_ &&
-          ftruncate(file_.descriptor(), static_cast<off_t>(size_)) != 0)
-        failWithErrno("write", path_);
+      if (std::exchange(size_, allocated_) != allocated_) file_.resize(size_);
     });
     return 0;
   }

@@ -164,8 +164,7 @@ H5I_type_t kindOf(hid_t file, const std::string& name) {
 
 void failNoDataset(hid_t file, const std::string& path, const std::string& name) {
   const bool isGroup = kindOf(file, name) == H5I_GROUP;
-  if (!isGroup && H5Lexists(file, name.c_str(), H5P_DEFAULT) > 0)
-    fail("{:?} in {} is a broken link, or is damaged", name, path);
+  if (!isGroup && hasLink(file, name)) fail("{:?} in {} is a broken link, or is damaged", name, path);
   std::vector<std::string> datasets = objectsIn(file);
   std::erase_if(datasets, [&](const std::string& object) { return kindOf(file, object) != H5I_DATASET; });
   fail("{} has no dataset {:?}{}; it has: {}", path, name, isGroup ? " (that is a group)" : "", listNames(datasets));

@@ -38,6 +38,9 @@ std::vector<std::string> objectsIn(hid_t file);
 /// H5I_DATASET, H5I_GROUP and so on, or H5I_BADID if nothing has that name.
 H5I_type_t kindOf(hid_t file, const std::string& name);
 
+/// Whether the name is taken, if only by a link that leads nowhere.
+inline bool hasLink(hid_t file, const std::string& name) { return H5Lexists(file, name.c_str(), H5P_DEFAULT) > 0; }
+
 /// Throws an Error that lists the datasets that the file does have.
 [[noreturn]] void failNoDataset(hid_t file, const std::string& path, const std::string& name);
 
