@@ -1,16 +1,15 @@
 #include "io/hdf5_rows.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
-#include "core/file.hpp"
 #include "faro/exec/gather.hpp"
 #include "faro/ops/layout.hpp"
 #include "faro/partition/ownership.hpp"
 #include "faro/shuffle/sample.hpp"
 #include "io/hdf5/column_buffers.hpp"
 #include "io/hdf5/edited_file.hpp"
+#include "io/hdf5/replacing.hpp"
+#include "io/shared_file.hpp"
 
 // The root creates the datasets, and then all ranks write their own bytes into the file side by side. No HDF5 call
 // is collective, so a full disk is an ordinary error. What only HDF5 can place is handed to it by each rank in turn.
@@ -68,7 +67,7 @@ class Writer {
   /// Collective.
   void write() {
     starts_ = fromRoot<std::vector<std::uint64_t>>(comm_, [&] { return create(); });
-    const File file(path_, O_WRONLY);
+    SharedFile file(comm_, path_);
     if (all(Way::direct)) {
       writeAsScanned(file);
     } else {
@@ -96,23 +95,24 @@ class Writer {
     std::vector<std::uint64_t> starts;
     EditedFile file(path_);
     if (framed_ != nullptr) framed_->prepare(file);
-    for (const ColumnWriter& column : columns_) column.removeFrom(file);
-    for (const ColumnWriter& column : columns_) {
-      withContext(fmt::format("the dataset {:?}", column.name()),
-                  [&] { starts.push_back(column.create(file, grid_, tiling_)); });
-    }
+    std::vector<std::string> names(columns_.size());
+    std::ranges::transform(columns_, names.begin(), &ColumnWriter::name);
+    replaceDatasets(file, names, [&](std::size_t index) {
+      withContext(fmt::format("the dataset {:?}", names[index]),
+                  [&] { starts.push_back(columns_[index].create(file, grid_, tiling_)); });
+    });
     file.close();
     return starts;
   }
 
-  void writeDirect(const File& file, std::uint64_t firstRecord) {
+  void writeDirect(SharedFile& file, std::uint64_t firstRecord) {
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       if (columns_[index].way() != Way::direct) continue;
       file.write(starts_[index] + (firstRecord * columns_[index].recordBytes()), buffers_.column(index).view());
     }
   }
 
-  void writeAsScanned(const File& file) {
+  void writeAsScanned(SharedFile& file) {
     std::uint64_t next = offsets_[source_.owned().first];
     const auto flush = [&] {
       writeDirect(file, std::exchange(next, next + buffers_.count()));
@@ -125,7 +125,7 @@ class Writer {
       if (buffers_.count() >= tiling_.chunkRecords()) flush();
     });
     flush();
-    file.sync();
+    file.close();
   }
 
   /// Fills the buffers with each of this rank's tiles in turn.
@@ -147,7 +147,7 @@ class Writer {
     }
   }
 
-  void writeByTiles(const File& file) {
+  void writeByTiles(SharedFile& file) {
     Offsets shares;
     for (int rank = 0; rank <= comm_.size(); ++rank)
       shares.push_back(tiling_.firstRecord(sliceStart(tiling_.count(), rank, comm_.size())));
@@ -164,15 +164,13 @@ class Writer {
         }
       });
     });
-    file.sync();
-    for (int rank = 0; rank < comm_.size(); ++rank) {
-      if (shares[rank] == shares[rank + 1]) continue;
-      comm_.agree("a turn at an HDF5 file");
-      if (rank != comm_.rank()) continue;
+    file.close();
+    const auto hasTiles = [&](int rank) { return shares[rank] < shares[rank + 1]; };
+    file.takeTurns(hasTiles, [&] {
       EditedFile edited(path_);
       takeTurn(edited, *records, *chunks);
       edited.close();
-    }
+    });
   }
 
   void takeTurn(const EditedFile& file, Store& records, Store& chunks) {

@@ -9,7 +9,9 @@
 #include "faro/exec/gather.hpp"
 #include "faro/ops/layout.hpp"
 #include "io/hdf5/column_buffers.hpp"
+#include "io/hdf5/edited_file.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/hdf5/replacing.hpp"
 #include "io/hdf5_rows.hpp"
 #include "io/save.hpp"
 
@@ -22,14 +24,27 @@ void checkNames(const std::string& path, const Names& datasets, bool overwrite, 
   if (File(path, O_RDONLY).status().st_size == 0) return;
   const Quiet quiet;
   const Handle file = openToRead(path);
+  for (const std::string& name : datasets) checkIsLocal(file, name);
   if (framed != nullptr) framed->check(file);
   for (const std::string& name : datasets) {
     const H5I_type_t kind = kindOf(file, name);
     if (kind != H5I_BADID && kind != H5I_DATASET)
       fail("{:?} in {} is a group, and a dataset never replaces one", name, path);
-    if (kind == H5I_DATASET && !overwrite)
+    if (hasLink(file, name) && !overwrite)
       fail("{} already has a dataset {:?}: pass {{.overwrite = true}} to replace it", path, name);
   }
+}
+
+void copyDatasets(const std::string& from, const std::string& to, const Names& datasets, const FramedRows* framed) {
+  EditedFile target(to);
+  const Handle source = openToRead(from);
+  if (framed != nullptr) framed->prepare(target);
+  replaceDatasets(target, datasets, [&](std::size_t index) {
+    const char* name = datasets[index].c_str();
+    check(H5Ocopy(source, name, target, name, H5P_DEFAULT, linkCreation()));
+    target.checkWrites();
+  });
+  target.close();
 }
 
 /// Collective. Gives each column of vectors whose lengths are all the same that length, so that it is written as N x k.
@@ -74,8 +89,11 @@ void saveColumns(const NodePtr& source, const Step& step, const std::string& fil
       fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
                   hashOf(std::tuple(options.compression, options.shape, options.attributes)));
   const auto stage = [&] {
-    if (std::filesystem::is_regular_file(file)) checkNames(file, datasets, options.overwrite, framed);
-    return std::make_unique<StagedOutput>(file, StagedOutput::Start::asCopy);
+    const auto check = [&](const std::string& path) { checkNames(path, datasets, options.overwrite, framed); };
+    const auto transfer = [&](const std::string& from, const std::string& to) {
+      withContext("writing " + file, [&] { copyDatasets(from, to, datasets, framed); });
+    };
+    return std::make_unique<StagedOutput>(file, StagedOutput::Addition{.check = check, .transfer = transfer});
   };
   save(source, step, arguments, stage, [&](const std::string& path) {
     fixEvenLengths(*source, shapes);

@@ -27,7 +27,7 @@ void writeReport(const std::string& path, JobFigures job, const Comm::Farewell& 
   job.failure = farewell.failure.value_or("");
   job.isPartial = !farewell.together;
   job.status = farewell.failure ? 1 : farewell.status;
-  StagedOutput output(path, StagedOutput::Start::empty);
+  StagedOutput output(path);
   File(output.path(), O_WRONLY).write(0, path.ends_with(".json") ? jsonOf(job) : htmlOf(job));
   output.commit();
 }
@@ -72,7 +72,7 @@ void watch(Runtime& runtime, Site site) {
   runtime.act({"the start of the job", site}, {}, [&] {
     if (!config.report.ends_with(".html") && !config.report.ends_with(".json"))
       fail("the report's name must end in .html or .json, and {:?} does not", config.report);
-    if (runtime.comm().rank() == 0) StagedOutput(config.report, StagedOutput::Start::empty).path();
+    if (runtime.comm().rank() == 0) StagedOutput(config.report).path();
   });
   const auto journal = std::make_shared<Journal>(runtime);
   runtime.watchWith(journal);

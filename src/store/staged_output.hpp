@@ -2,28 +2,35 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
+
+#include "store/folder_swap.hpp"
+#include "store/temporary_path.hpp"
 
 namespace faro::detail {
 
 /// A file or folder that is built under a hidden name beside its target, and then takes the target's place in
-/// one step. Unless that happens, it is removed and the target stays as it was.
+/// one step. Unless that happens, it is removed and the target stays as it was. Jobs take turns to commit.
 class StagedOutput {
  public:
-  /// Tells what an earlier write left in a folder from other people's files, which are kept.
-  using IsOurs = bool (*)(std::string_view name, bool isFolder);
-  enum class Start : std::uint8_t { empty, asCopy };
+  /// An addition to a file whose other contents stay.
+  struct Addition {
+    /// Throws if it may not go into this file.
+    std::function<void(const std::string& file)> check;
+    /// Copies it from one file into another, for when another job has replaced the target meanwhile.
+    std::function<void(const std::string& from, const std::string& to)> transfer;
+  };
 
-  /// Stages a file.
-  StagedOutput(const std::string& file, Start start);
+  /// Stages an empty file.
+  explicit StagedOutput(const std::string& file);
+  /// Stages a copy of the file, or an empty one if there is none.
+  StagedOutput(const std::string& file, Addition addition);
   /// Stages an empty folder.
-  StagedOutput(const std::string& folder, IsOurs isOurs);
-  StagedOutput(const StagedOutput&) = delete;
-  ~StagedOutput();
+  StagedOutput(const std::string& folder, IsPart isPart);
 
-  std::string path() const { return staged_; }
+  std::string path() const { return staged_.path(); }
   bool targetExists() const { return before_.has_value(); }
 
   /// Durable once it returns. What was written inside a folder must have been synced already.
@@ -32,21 +39,20 @@ class StagedOutput {
  private:
   struct Version {
     std::uint64_t inode;
-    std::int64_t modified;
+    std::int64_t modified = 0;
+    std::int64_t size = 0;
     bool operator==(const Version&) const = default;
   };
 
-  enum class Kind : std::uint8_t { file, folder };
-
-  StagedOutput(const std::string& target, Kind kind);
   std::optional<Version> currentVersion() const;
-  void replaceFolder();
-  void carryOver(const std::filesystem::path& from, const std::filesystem::path& to, bool moves) const;
+  void inspectTarget(const std::string& name);
+  void createFile(const std::filesystem::path& path) const;
 
   std::filesystem::path target_;
-  std::filesystem::path staged_;
+  TemporaryPath staged_{hiddenBeside(target_)};
   std::optional<Version> before_;
-  IsOurs isOurs_ = nullptr;
+  std::optional<Addition> addition_;
+  IsPart isPart_ = nullptr;
 };
 
 }  // namespace faro::detail

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-
 #include <numeric>
 
 #include "faro/exec/gather.hpp"
@@ -10,6 +8,7 @@
 #include "frame/text/strings.hpp"
 #include "io/parts.hpp"
 #include "io/save.hpp"
+#include "io/shared_file.hpp"
 #include "io/streams.hpp"
 
 namespace faro::detail {
@@ -38,9 +37,7 @@ void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, cons
   const CsvPrinter printer(delimiter, indicesOf(plan.all()));
   const NodePtr texts = printed(step, stream, printer);
   Runtime& runtime = *plan.runtime();
-  const auto stage = [&] {
-    return refusingToReplace(std::make_unique<StagedOutput>(path, StagedOutput::Start::empty), path, options.overwrite);
-  };
+  const auto stage = [&] { return refusingToReplace(std::make_unique<StagedOutput>(path), path, options.overwrite); };
   save(texts, step, fmt::format("the file {:?}", path), stage, [&](const std::string& staged) {
     const StorePtr share = Store::filledBy(runtime.storage(), [&](Store& store) {
       OutputStream out(
@@ -55,11 +52,11 @@ void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, cons
     const Slice all{.store = share.get(), .first = 0, .end = 1};
     const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(runtime.comm(), {all.extent().bytes});
     std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + runtime.comm().rank());
-    const File file(staged, O_WRONLY);
+    SharedFile file(runtime.comm(), staged);
     RunReader runs(all);
     while (const std::optional<Run> run = runs.next())
       file.write(std::exchange(offset, offset + run->bytes.size()), run->bytes);
-    file.sync();
+    file.close();
   });
 }
 

@@ -44,8 +44,8 @@ class PartWriter {
     if (file_ && folder == folder_) return;
     close();
     folder_ = folder;
-    std::error_code raced;  // another rank may make it at the same moment, and any real failure shows just below
-    fs::create_directories(root_ / folder, raced);
+    // Another rank may make them at the same moment, and any real failure shows just below.
+    for (fs::path made = root_; const fs::path& name : folder) mkdir((made /= name).c_str(), ACCESSPERMS);
     file_.emplace(root_ / folder / name_, options_.compression);
     if (options_.header) file_->write(printer_.header(plan_.names()));
   }

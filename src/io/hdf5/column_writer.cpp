@@ -7,6 +7,7 @@
 #include <new>
 
 #include "io/hdf5/attributes.hpp"
+#include "io/hdf5/replacing.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
@@ -43,14 +44,7 @@ Dimensions ColumnWriter::withOwnAxes(Dimensions grid) const {
   return grid;
 }
 
-void ColumnWriter::removeFrom(hid_t file) const {
-  if (H5Lexists(file, name_.c_str(), H5P_DEFAULT) > 0) check(H5Ldelete(file, name_.c_str(), H5P_DEFAULT));
-}
-
 std::uint64_t ColumnWriter::create(hid_t file, const Dimensions& grid, const Tiling& tiling) const {
-  const Handle links(H5Pcreate(H5P_LINK_CREATE));
-  check(H5Pset_create_intermediate_group(links, 1));
-  check(H5Pset_char_encoding(links, H5T_CSET_UTF8));
   const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_obj_track_times(properties, false));  // so that the same records give the same file
   if (options_.compression != Compression::none && tiling.count() > 0) {
@@ -62,8 +56,8 @@ std::uint64_t ColumnWriter::create(hid_t file, const Dimensions& grid, const Til
     check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
     check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   }
-  const Handle dataset(
-      H5Dcreate2(file, name_.c_str(), typeOf(element_), spaceOf(withOwnAxes(grid)), links, properties, H5P_DEFAULT));
+  const Handle dataset(H5Dcreate2(file, name_.c_str(), typeOf(element_), spaceOf(withOwnAxes(grid)), linkCreation(),
+                                  properties, H5P_DEFAULT));
   writeAttributes(dataset, options_.attributes);
   if (way_ != Way::direct || tiling.count() == 0) return 0;
   const haddr_t offset = H5Dget_offset(dataset);

@@ -25,8 +25,6 @@ class ColumnWriter {
   const std::string& name() const { return name_; }
   std::size_t recordBytes() const { return recordBytes_; }
 
-  /// Removes what has this column's name, if anything does.
-  void removeFrom(hid_t file) const;
   /// Returns where the records of a direct column go in the file.
   std::uint64_t create(hid_t file, const Dimensions& grid, const Tiling& tiling) const;
   /// A chunk as HDF5's shuffle and deflate filters would make it. It pads `records` to a whole chunk.
