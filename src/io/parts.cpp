@@ -1,25 +1,66 @@
 #include "io/parts.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <regex>
+
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::string_view kPartPrefix = "part-";
 constexpr std::string_view kSuccess = "_SUCCESS";
 
-bool isOurs(std::string_view name, bool isFolder) {
+bool isWritersOwn(std::string_view name, bool isFolder) {
   if (isFolder) return name.find('=') != std::string_view::npos;
-  if (name == kSuccess || name == "_schema") return true;
-  if (!name.starts_with(kPartPrefix)) return false;
-  name.remove_prefix(kPartPrefix.size());
-  for (const std::string_view extension : {extensionFor(compressionOf(name)), std::string_view(".csv")}) {
-    if (name.ends_with(extension)) name.remove_suffix(extension.size());
+  if (constexpr std::string_view kChecksum = ".crc"; name.starts_with('.') && name.ends_with(kChecksum))
+    name = name.substr(1, name.size() - 1 - kChecksum.size());  // Hadoop's, beside each file
+  return name == kSuccess || name == "_schema" || name == "_metadata" || name == "_common_metadata" || isPartName(name);
+}
+
+/// Looks at what an overwrite would keep, and so what a reader of the folder would take along with the new parts.
+void checkKeptFiles(const std::string& output, const fs::path& folder, bool isUsers) {
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    const bool isFolder = entry.is_directory(unreadable);
+    const bool isKept = isUsers || !isWritersOwn(name, isFolder && !entry.is_symlink());
+    if (isKept && !isUsers && isFolder && !entry.is_symlink() && access(entry.path().c_str(), W_OK) != 0)
+      failWithErrno("keep the folder", entry.path().string());
+    if (name.starts_with('.') || name.starts_with('_')) continue;
+    if (isFolder) {
+      checkKeptFiles(output, entry, isKept);
+    } else if (isKept && isDataName(name)) {
+      fail(
+          "{} is not overwritten, because {} would stay in it and be read along with the new rows: move or remove that "
+          "file",
+          output, entry.path().string());
+    }
   }
-  return name.size() >= 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 }  // namespace
+
+bool isPartName(std::string_view name) {
+  static const std::regex known(
+      R"((part-([mr]-)?\d{5,}(-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(_\d+)?([-.]c\d+)?)?)"  // Faro, Hadoop and
+                                                                                                // Spark
+      R"((\.(csv|tsv|txt|json|(\w+\.)?(parquet|orc)))?)"
+      R"(|data_\d+\.(csv|tsv|json|parquet))"          // DuckDB
+      R"(|(part[-.]\d+|[0-9a-f]{32}-\d+)\.parquet))"  // Arrow and Dask
+      R"((\.(gz|zst|bz2|deflate|lz4|snappy))?)");
+  return std::regex_match(name.begin(), name.end(), known);
+}
+
+bool isDataName(std::string_view name) {
+  static const std::regex data(R"(part-.*|.*\.(csv|tsv|parquet)(\.(gz|bgz|zst|bz2|xz|lz4|snappy|zip))?)",
+                               std::regex::icase);
+  return std::regex_match(name.begin(), name.end(), data);
+}
 
 std::string partName(int partition, std::string_view extension, Compression compression) {
   return fmt::format("{}{:05}{}{}", kPartPrefix, partition, extension, extensionFor(compression));
@@ -27,7 +68,8 @@ std::string partName(int partition, std::string_view extension, Compression comp
 
 std::unique_ptr<StagedOutput> stageParts(const std::string& folder, bool overwrite) {
   std::unique_ptr<StagedOutput> output =
-      refusingToReplace(std::make_unique<StagedOutput>(folder, isOurs), folder, overwrite);
+      refusingToReplace(std::make_unique<StagedOutput>(folder, isWritersOwn), folder, overwrite);
+  checkKeptFiles(folder, folder, false);
   OutputStream(fmt::format("{}/{}", output->path(), kSuccess), Compression::none).write("", true);
   return output;
 }

@@ -14,7 +14,13 @@ namespace faro::detail {
 /// As in part-00012.csv.gz.
 std::string partName(int partition, std::string_view extension, Compression compression);
 
-/// Stages a folder that has its _SUCCESS. Replacing one removes only the kinds of files that Faro writes.
+/// Whether Faro or another program that writes folders gives its parts such names.
+bool isPartName(std::string_view name);
+/// Whether a file's name says that it holds rows.
+bool isDataName(std::string_view name);
+
+/// Stages a folder that has its _SUCCESS. Replacing one removes only its parts and markers, and is refused if other
+/// data would stay.
 std::unique_ptr<StagedOutput> stageParts(const std::string& folder, bool overwrite);
 
 /// Gives the output back, or throws if its target exists and may not be overwritten.

@@ -182,13 +182,12 @@ TEST_F(Text, SavingWritesPartsAsSparkDoes) {
 
 TEST_F(Text, OverwritingReplacesThePartsAndKeepsOtherFiles) {
   ctx.range(0, 5, 5).saveAsTextFile(path("out"));
-  write("out/part-notes.txt", "mine");
+  write("out/notes.txt", "mine");
   write("out/plots/a.png", "picture");
   EXPECT_THAT(errorOf([&] { ctx.range(0, 1).saveAsTextFile(path("out")); }), HasSubstr("already exists"));
   ctx.textFile(path("out/part-0*")).coalesce(1).saveAsTextFile(path("out/"), {.overwrite = true});
-  EXPECT_THAT(filesIn("out"), ElementsAre("_SUCCESS", "part-00000", "part-notes.txt", "plots"));
-  EXPECT_EQ(read("out/part-00000") + read("out/part-notes.txt") + read("out/plots/a.png"),
-            "0\n1\n2\n3\n4\nminepicture");
+  EXPECT_THAT(filesIn("out"), ElementsAre("_SUCCESS", "notes.txt", "part-00000", "plots"));
+  EXPECT_EQ(read("out/part-00000") + read("out/notes.txt") + read("out/plots/a.png"), "0\n1\n2\n3\n4\nminepicture");
   EXPECT_THAT(filesIn(), ElementsAre("out"));
 }
 
