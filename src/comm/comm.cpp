@@ -45,6 +45,11 @@ Comm::Comm(MPI_Comm parent) {
   if (parent == MPI_COMM_NULL) fail("a Context cannot be made from MPI_COMM_NULL");
   link_ = std::make_unique<Link>(parent);
   MPI_Comm_set_errhandler(link_->world, MPI_ERRORS_ARE_FATAL);
+  // Boost.MPI makes a duplicate return its errors, which the user's unchecked calls would then ignore.
+  MPI_Errhandler callers = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(parent, &callers);
+  MPI_Comm_set_errhandler(link_->user, callers);
+  MPI_Errhandler_free(&callers);
   rank_ = link_->world.rank();
   size_ = link_->world.size();
   MPI_Comm node = MPI_COMM_NULL;

@@ -15,6 +15,13 @@ namespace {
 
 constexpr std::uint64_t kGatherWindow = 8 * kMiB;
 
+// An idle rank has no buffers. Open MPI before 4.1.3 takes two equal pointers for MPI_IN_PLACE, and then hangs.
+const char* toSend(const char* bytes) { return bytes != nullptr ? bytes : ""; }
+char* toReceive(char* bytes) {
+  static char unused = 0;
+  return bytes != nullptr ? bytes : &unused;
+}
+
 }  // namespace
 
 bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
@@ -41,8 +48,9 @@ bool Comm::allToAll(std::string_view bytes, std::span<const std::uint64_t> count
     }
     char* arrived = link_->arrived.reset(in.total());
     agree("an exchange's pass");
-    MPI_Ialltoallv(passes > 1 ? link_->staged.data() : bytes.data(), out.counts.data(), out.starts.data(), MPI_BYTE,
-                   arrived, in.counts.data(), in.starts.data(), MPI_BYTE, link_->world, &link_->transfer);
+    MPI_Ialltoallv(toSend(passes > 1 ? link_->staged.data() : bytes.data()), out.counts.data(), out.starts.data(),
+                   MPI_BYTE, toReceive(arrived), in.counts.data(), in.starts.data(), MPI_BYTE, link_->world,
+                   &link_->transfer);
     link_->isReceiving = true;
   }
   if (!anyMore) finishAllToAll(receive);
@@ -75,8 +83,8 @@ void Comm::allGather(std::string_view bytes, Receive receive) {
     char* arrived = link_->arrived.reset(in.total());
     const char* mine = bytes.data() + (in.counts[rank_] > 0 ? clipped(rank_) - starts[rank_] : 0);
     agree("a gather's pass");
-    MPI_Allgatherv(mine, in.counts[rank_], MPI_BYTE, arrived, in.counts.data(), in.starts.data(), MPI_BYTE,
-                   link_->world);
+    MPI_Allgatherv(toSend(mine), in.counts[rank_], MPI_BYTE, toReceive(arrived), in.counts.data(), in.starts.data(),
+                   MPI_BYTE, link_->world);
     for (; next < size_; ++next) {
       const bool ends = starts[next + 1] <= window + kGatherWindow;
       if (!ends || !partial.empty()) partial.append(in.part(link_->arrived, next));
