@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <sstream>
 #include <string>
 
 #include "core/environment.hpp"
@@ -23,6 +24,27 @@ constexpr std::uint64_t kLeastBudget = 4 * kMiB;
 constexpr double kSafeShare = 0.6;  // the rest is for the user's own data
 
 std::uint64_t environmentNumber(const char* name) { return parseNumber(environment(name)).value_or(0); }
+
+/// Slurm puts a job's limit for the node into the hard RLIMIT_RSS too, which under a direct srun is the only sign of
+/// it. A `ulimit -m` that it passes on from the login node sets only the soft one.
+std::uint64_t slurmResidentLimit() {
+  rlimit limit{};
+  return !environment("SLURM_JOB_ID").empty() && getrlimit(RLIMIT_RSS, &limit) == 0 ? limit.rlim_max : kUnlimited;
+}
+
+/// The tasks that srun started on this node. It lists each node's, as in "4(x2),3" for 4, 4 and 3.
+std::uint64_t slurmTasksOnNode() {
+  std::uint64_t node = environmentNumber("SLURM_NODEID");
+  std::istringstream list(environment("SLURM_STEP_TASKS_PER_NODE"));
+  for (std::string item; std::getline(list, item, ',');) {
+    const std::size_t bracket = item.find("(x");
+    const std::uint64_t nodes =
+        bracket == std::string::npos ? 1 : parseNumber(item.substr(bracket + 2, item.size() - bracket - 3)).value_or(1);
+    if (node < nodes) return parseNumber(item.substr(0, bracket)).value_or(0);
+    node -= nodes;
+  }
+  return 0;
+}
 
 std::uint64_t slurmLimit() {
   std::uint64_t mebibytes = environmentNumber("SLURM_MEM_PER_NODE");
@@ -63,11 +85,12 @@ std::uint64_t cgroupMemoryLimit(const fs::path& membership, const fs::path& moun
 
 std::size_t defaultMemoryBudget(int ranksOnNode) {
   // A sub-communicator sees only some of the ranks that share the node.
-  const auto sharers = std::max<std::uint64_t>(ranksOnNode, environmentNumber("OMPI_COMM_WORLD_LOCAL_SIZE"));
+  const auto sharers =
+      std::max({static_cast<std::uint64_t>(ranksOnNode), environmentNumber("OMPI_COMM_WORLD_LOCAL_SIZE"),
+                environmentNumber("MPI_LOCALNRANKS"), slurmTasksOnNode()});
   const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  // Slurm puts the job's limit for the whole node into RLIMIT_RSS.
   const std::uint64_t node = std::min(
-      {physical, slurmLimit(), resourceLimit(RLIMIT_RSS), cgroupMemoryLimit("/proc/self/cgroup", "/sys/fs/cgroup")});
+      {physical, slurmLimit(), slurmResidentLimit(), cgroupMemoryLimit("/proc/self/cgroup", "/sys/fs/cgroup")});
   const std::uint64_t process =
       std::min({node / sharers, resourceLimit(RLIMIT_DATA), minus(resourceLimit(RLIMIT_AS), kMappedOverhead)});
   const auto share = static_cast<std::uint64_t>(kSafeShare * static_cast<double>(minus(process, kProcessOverhead)));
