@@ -1,11 +1,15 @@
 #include "store/scratch.hpp"
 
 #include <fcntl.h>
+#include <linux/fiemap.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -16,9 +20,26 @@
 namespace faro::detail {
 namespace {
 
+/// Negative if it fails, with the cause in errno.
+int openNamelessFile(const std::string& folder) {
+  int descriptor = open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor >= 0) return descriptor;
+  std::string path = folder + "/.faro-XXXXXX";  // NFS and Lustre have no O_TMPFILE
+  descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor >= 0) unlink(path.c_str());
+  return descriptor;
+}
+
 bool isInMemory(const std::string& folder) {
   struct statfs system{};
-  return statfs(folder.c_str(), &system) == 0 && (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+  if (statfs(folder.c_str(), &system) != 0) return false;
+  if (system.f_type != OVERLAYFS_SUPER_MAGIC) return system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
+  // A container cannot see its overlay's upper layer. One in memory has blocks of a page, and no disk to map them to.
+  const File probe(openNamelessFile(folder), folder);
+  fiemap extents{};
+  extents.fm_length = 1;
+  return system.f_bsize == sysconf(_SC_PAGESIZE) && ioctl(probe.descriptor(), FS_IOC_FIEMAP, &extents) != 0 &&
+         errno == EOPNOTSUPP;
 }
 
 std::string chooseFolder() {
@@ -38,13 +59,8 @@ std::string chooseFolder() {
 Scratch::Scratch(const std::string& folder) {
   const std::string chosen = folder.empty() ? chooseFolder() : folder;
   const std::string name = fmt::format("a spill file in {} (FARO_SCRATCH chooses the folder)", chosen);
-  int descriptor = open(chosen.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) {  // NFS and Lustre have no O_TMPFILE
-    std::string path = chosen + "/.faro-XXXXXX";
-    descriptor = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor < 0) failWithErrno("create", name);
-    unlink(path.c_str());
-  }
+  const int descriptor = openNamelessFile(chosen);
+  if (descriptor < 0) failWithErrno("create", name);
   file_ = std::make_unique<File>(descriptor, name);
   if (isInMemory(chosen)) {
     fmt::print(stderr, "faro: warning: {} is in memory (tmpfs), so what spills there still takes memory\n", chosen);
