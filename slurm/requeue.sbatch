@@ -16,7 +16,9 @@
 # All nodes must mount this folder. Delete it once you have the job's results.
 export FARO_CHECKPOINT_DIR=${FARO_CHECKPOINT_DIR:-$PWD/checkpoints}
 
-srun --mpi=pmix "$@"
+# Where the site sets KillOnBadExit, the first rank to end with status 75 would have the others killed, and the status
+# would be lost. --wait still ends the job if one rank crashes and the others wait for it.
+srun --mpi=pmix --kill-on-bad-exit=0 --wait=60 "$@"
 status=$?
 # The limit stops a job whose input is new in every run, and which therefore never gets further.
 if [ $status = 75 ] && [ "${SLURM_RESTART_COUNT:-0}" -lt 20 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
