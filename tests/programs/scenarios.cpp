@@ -26,6 +26,11 @@ void printLayout(faro::Context& ctx) {
   ctx.println("{} {} {}", ctx.size(), ctx.fromLocal(std::vector{host}).distinct().count(), ctx.config().memory);
 }
 
+void printBudgetOfOwnCommunicator(faro::Context& ctx) {
+  const faro::Context alone(MPI_COMM_SELF);
+  ctx.println("{} {}", ctx.config().memory, alone.config().memory);
+}
+
 int throwOutOfOwnContext(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
@@ -47,12 +52,29 @@ int finalizeWhileTheContextLives(int argc, char** argv) {
 
 }  // namespace
 
+// Open MPI 4.1.0 to 4.1.2 hang where this ends the job.
+// NOLINTNEXTLINE(readability-identifier-naming)
+int MPI_Ialltoallv(const void* from, const int* fromCounts, const int* fromStarts, MPI_Datatype fromType, void* to,
+                   const int* toCounts, const int* toStarts, MPI_Datatype toType, MPI_Comm comm, MPI_Request* request) {
+  if (from == to) std::abort();
+  return PMPI_Ialltoallv(from, fromCounts, fromStarts, fromType, to, toCounts, toStarts, toType, comm, request);
+}
+
 int main(int argc, char** argv) {
   using faro::Context;
   const std::map<std::string, void (*)(Context&)> scenarios = {
       {"budget", [](Context& ctx) { ctx.println("{}", ctx.config().memory); }},
       {"layout", printLayout},
+      {"budget_alone", printBudgetOfOwnCommunicator},
+      {"idle_ranks", [](Context& ctx) { ctx.println("{}", ctx.range(0, 10, 1).repartition(1).sum()); }},
+      {"bad_mpi_call", [](Context& ctx) { MPI_Bcast(nullptr, 0, MPI_BYTE, ctx.size(), ctx.comm()); }},
+      {"slow_last_rank_stops",
+       [](Context& ctx) {
+         if (isLast(ctx)) std::atexit([] { sleep(2); });
+         throw faro::Stopped("stopped");
+       }},
       {"spill", [](Context& ctx) { ctx.println("{}", ctx.range(0, 1'000'000).repartition(3).sum()); }},
+      {"small_spill", [](Context& ctx) { ctx.println("{}", ctx.range(0, 50'000).repartition(3).sum()); }},
       {"throw_in_map",
        [](Context& ctx) {
          ctx.range(0, 100).map([](long) -> long { throw std::runtime_error("bad record"); }).count();

@@ -33,6 +33,12 @@ class JobTest(ProgramTest):
         for scenario, rank in ("action_on_root", 1), ("return_early", 2):
             self.assertRegex(self.error_of(scenario), rf"0 reached count at .*, but rank {rank} reached the end of")
 
+    def test_an_idle_rank_gives_mpi_two_different_buffers(self):
+        self.assertEqual(self.mpirun(3, SCENARIOS, "idle_ranks").stdout, "45\n")
+
+    def test_an_error_on_the_context_s_communicator_is_as_fatal_as_on_the_caller_s(self):
+        self.assertIn("MPI_ERR_ROOT", self.call(BUILD / SCENARIOS, "bad_mpi_call", succeeds=False).stderr)
+
     def test_bad_settings_are_named(self):
         self.assertIn('FARO_MEMORY is "lots"', self.error_of("budget", env={"FARO_MEMORY": "lots"}))
         self.assertIn("give FARO_MEMORY a unit", self.error_of("budget", env={"FARO_MEMORY": "512"}))
@@ -78,6 +84,15 @@ class SmallDiskTest(ProgramTest):
     def test_a_tmpdir_in_memory_gives_way_to_a_real_disk(self):
         result = self.on_tmpfs('TMPDIR="$PWD/small" FARO_MEMORY=1M "$0" spill')
         self.assertEqual(result.stdout, "499999500000\n")
+
+    def test_an_overlay_is_in_memory_if_its_upper_layer_is(self):
+        for layers, warns in ("small", True), ("disk", False):
+            mount = f"mount -t overlay -o lowerdir=low,upperdir={layers}/up,workdir={layers}/work none top"
+            script = f"mkdir -p low top {layers}/up {layers}/work; {mount} || exit 0; FARO_SCRATCH=top job small_spill"
+            result = self.on_tmpfs(script, env={"FARO_MEMORY": "64K"})
+            if not result.stdout:
+                self.skipTest(f"no overlay can be mounted here: {result.stderr}")
+            self.assertEqual("top is in memory" in result.stderr, warns, result.stderr)
 
     def test_a_full_scratch_disk_is_an_error(self):
         result = self.on_tmpfs("FARO_SCRATCH=small FARO_MEMORY=1M job spill", succeeds=False)

@@ -1,5 +1,6 @@
 """Submits the batch scripts in slurm/. It runs under scripts/with-slurm."""
 
+import functools
 import json
 import re
 import time
@@ -15,6 +16,9 @@ class SlurmTest(ProgramTest):
     def batch(self, *arguments, **options):
         self.call("sbatch", "--wait", "--output=log", *arguments, **options)
         return (self.folder / "log").read_text()
+
+    def field(self, job, name):
+        return re.search(rf"\b{name}=(\S+)", self.call("scontrol", "show", "job", job).stdout)[1]
 
     def test_one_node_runs_under_mpirun_with_the_allocation_s_memory(self):
         ranks, hosts, budget = self.batch(SOURCE / "slurm/one-node.sbatch", SCENARIOS, "layout").split()
@@ -38,6 +42,26 @@ class SlurmTest(ProgramTest):
         self.assertEqual(self.batch(*submit, env=env), "499999500000\n")
         self.assertEqual(json.loads((self.folder / "job.json").read_text())["ranks"], 4)
 
+    def test_a_context_on_part_of_the_ranks_takes_only_their_share_of_the_node(self):
+        run = ["srun", "--mpi=pmix", "-N2", "-n7", "--mem=1000M", SCENARIOS, "budget_alone"]
+        together, alone = self.call(*run).stdout.split()
+        self.assertEqual(alone, together)
+        self.assertTrue(100 < int(alone) / MIB < 150, alone)
+
+    def test_a_limit_from_the_login_node_is_not_the_job_s(self):
+        run = f"srun --mpi=pmix -N1 -n4 '{SCENARIOS}' budget"
+        script = f"{run}; ulimit -m 400000; {run}; srun bash -c 'ulimit -m'"
+        slurm = [SOURCE / "scripts/with-slurm", "--no-memory"]
+        free, limited, passed_on = self.call(*slurm, "bash", "-c", script, env={"FARO_IN_NAMESPACE": ""}).stdout.split()
+        self.assertEqual((limited, passed_on), (free, "400000"))
+
+    def test_the_requeue_survives_ranks_that_end_at_different_times(self):
+        submit = ["sbatch", "--parsable", "--output=log", SOURCE / "slurm/requeue.sbatch"]
+        job = self.call(*submit, SCENARIOS, "slow_last_rank_stops").stdout.strip()
+        self.addCleanup(self.call, "scancel", job)
+        wait_until(lambda: self.field(job, "Restarts") != "0" or self.field(job, "JobState") == "FAILED", pause=0.2)
+        self.assertNotEqual(self.field(job, "Restarts"), "0", (self.folder / "log").read_text())
+
     def test_plain_srun_is_told_the_right_command(self):
         errors = self.call("srun", "-n2", SCENARIOS, "layout", succeeds=False).stderr
         self.assertEqual(errors.count(f"Start it with: srun --mpi=pmix {SCENARIOS}"), 1, errors)
@@ -51,8 +75,7 @@ class SlurmTest(ProgramTest):
         submit = ["sbatch", "--parsable", "--output=log", "--error=errors", SOURCE / "slurm/requeue.sbatch"]
         job = self.call(*submit, *program).stdout.strip()
 
-        def field(name):
-            return re.search(rf"\b{name}=(\S+)", self.call("scontrol", "show", "job", job).stdout)[1]
+        field = functools.partial(self.field, job)
 
         wait_until(lambda: list(self.folder.glob("checkpoints/ranks-*/[0-9]*")))
         self.call("scancel", "--signal=USR1", job)
