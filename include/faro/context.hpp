@@ -60,7 +60,7 @@ class Context {
   Metrics metrics(Site site = {}) const { return detail::gatherMetrics(*runtime_, {"metrics", site}); }
 
   /// Collective. Repeats `step(state)` until it returns false, and gives the state. After each round, the state's
-  /// datasets are computed and the whole state is checkpointed, so a job that runs again goes on from there.
+  /// datasets are computed and the whole state is checkpointed, so a job that resumes goes on from there.
   ///
   /// `state` is a dataset or a record, or a struct, pair, tuple or vector of these, such as `std::tie(ranks, round)`.
   /// Its records must be the same on every rank. `key` is as for Dataset::checkpoint.
@@ -161,7 +161,10 @@ class Context {
         requires { requires Record<std::remove_cvref_t<decltype(f())>>; },
         "broadcast(f): f must take nothing and return a record") {
       std::remove_cvref_t<decltype(f())> value{};
-      runtime_->act({"broadcast", site}, {}, [&] { value = detail::fromRoot<decltype(value)>(runtime_->comm(), f); });
+      runtime_->act({"broadcast", site}, {}, [&] {
+        value = detail::fromRoot<decltype(value)>(runtime_->comm(), f);
+        if (runtime_->keepsCheckpoints()) runtime_->intake().noteValue(detail::encoded(value).view());
+      });
       return value;
     }
   }

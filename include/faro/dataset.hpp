@@ -137,8 +137,8 @@ class Dataset : public DatasetByKey<T> {
     node()->cache();
     return *this;
   }
-  /// Collective. Computes and caches the records now, and stores them under FARO_CHECKPOINT_DIR if that is set. A later
-  /// run of the job gets them from there, unless the program, its arguments or this dataset's steps or inputs have
+  /// Collective. Computes and caches the records now, and stores them under FARO_CHECKPOINT_DIR if that is set. A job
+  /// that resumes gets them from there, unless the program, its arguments or the job's steps or inputs so far have
   /// changed. Put into `key` whatever else the records depend on. This handle, too, then stands for the stored records.
   Dataset checkpoint(const std::string& name, const std::string& key = {}, Site site = {}) const {
     node();

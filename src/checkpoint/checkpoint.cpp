@@ -14,8 +14,9 @@ void checkpoint(const Step& step, DatasetHandle handle, const std::string& name,
     computeAll(step, {handle});
     return;
   }
-  Keeper keeper(runtime, step, name, key, lineageOf({handle}));
+  // The dataset's functions may have captured a value from any earlier step or input.
   const Lineage intake = runtime->intake().lineage;
+  Keeper keeper(runtime, step, name, key, intake.followedBy(lineageOf({handle})));
   const std::optional<Keeper::Found> found = keeper.find();
   if (found) {
     keeper.restore(*found, {handle});

@@ -9,7 +9,10 @@ namespace faro::detail {
 std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::string& arguments) {
   std::vector<InputFile> files = listFiles(paths);
   Intake& intake = runtime.intake();
-  if (runtime.keepsCheckpoints()) intake.listings.push_back({.paths = paths, .digest = digestOf(files)});
+  if (runtime.keepsCheckpoints()) {
+    files = withLinksResolved(std::move(files));
+    intake.listings.push_back({.paths = paths, .digest = digestOf(files)});
+  }
   for (InputFile& file : files) file.digest = checksum(arguments, file.digest);
   intake.lineage = intake.lineage.followedBy({.inputs = digestOf(files)});
   return files;

@@ -116,6 +116,12 @@ std::vector<InputFile> listFiles(const Paths& paths) {
   return files;
 }
 
+std::vector<InputFile> withLinksResolved(std::vector<InputFile> files) {
+  std::error_code gone;  // reading it will say so
+  for (InputFile& file : files) file.digest = hashOf(std::pair(file.digest, fs::canonical(file.path, gone).string()));
+  return files;
+}
+
 std::uint64_t digestOf(const std::vector<InputFile>& files) {
   std::uint64_t digest = 0;
   for (const InputFile& file : files) digest = hashOf(std::pair(digest, file.digest));

@@ -24,6 +24,9 @@ struct InputFile {
 /// The files that each path names, in natural order. A folder or pattern leaves out names that start with '.' or '_'.
 std::vector<InputFile> listFiles(const Paths& paths);
 
+/// Adds to each digest where the path really leads, since a link may be moved to a file of the same size and time.
+std::vector<InputFile> withLinksResolved(std::vector<InputFile> files);
+
 std::uint64_t digestOf(const std::vector<InputFile>& files);
 
 /// Nothing if any is compressed.

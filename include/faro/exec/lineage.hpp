@@ -33,6 +33,9 @@ struct Intake {
   std::vector<Listing> listings;  ///< on the root, and only if the job keeps checkpoints
   std::uint64_t lastCall = 0;
 
+  /// For a value that comes from outside Faro's own readers.
+  void noteValue(std::string_view bytes) { lineage = lineage.followedBy({.inputs = checksum(bytes)}); }
+
   /// A call counts once, however many steps it takes.
   void noteCall(const Step& step, std::string_view arguments) {
     if (std::exchange(lastCall, step.call) != step.call)
