@@ -18,7 +18,7 @@ set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio
-  ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_REPORT= FARO_PROGRESS=)
+  ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_RESUME= FARO_REPORT= FARO_PROGRESS=)
 
 # faro_test(NAME [ENVIRONMENT NAME=VALUE...] COMMAND ...)
 function(faro_test name)

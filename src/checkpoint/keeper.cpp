@@ -14,7 +14,7 @@ namespace {
 
 bool isUnchanged(const Listing& listing) {
   try {
-    return digestOf(listFiles(listing.paths)) == listing.digest;
+    return digestOf(withLinksResolved(listFiles(listing.paths))) == listing.digest;
   } catch (const Error&) {
     return false;
   }
@@ -67,6 +67,7 @@ Keeper::Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string n
     : runtime_(std::move(runtime)), step_(step), name_(std::move(name)) {
   const auto identify = [&] {
     CheckpointState& state = stateOf(*runtime_);
+    if (!state.run) state.run.emplace(runtime_->config());
     Fingerprint fingerprint = Fingerprint::ofThisProgram(runtime_->config().parallelism);
     fingerprint.key = checksum(key);
     fingerprint.lineage = lineage.followedBy({.steps = state.scope.digest + step.site.line});
@@ -83,7 +84,7 @@ void Keeper::say(const std::string& text) const {
   if (series_) fmt::print(stderr, "faro: checkpoint {:?} {}\n", name_, printable(text));
 }
 
-// This and the next three run on the root.
+// This and the next four run on the root.
 void Keeper::reject(Entry entry, const Unusable& fault) {
   if (!fault.missingFile.empty() && std::filesystem::exists(fault.missingFile))
     fail("some ranks cannot see {}: FARO_CHECKPOINT_DIR must be a folder that all of them mount", fault.missingFile);
@@ -112,21 +113,36 @@ std::optional<Manifest> Keeper::manifestIfTrue(Entry entry) {
 std::optional<Keeper::Candidate> Keeper::nextCandidate() {
   while (true) {
     std::vector<Entry> entries = series_->entries();
-    std::erase_if(entries, [&](Entry entry) { return rejected_.contains(entry); });
+    std::erase_if(entries, [&](Entry entry) { return rejected_.contains(entry) || !run().mayResume(entry.run); });
     if (entries.empty()) return std::nullopt;
-    if (std::optional<Manifest> manifest = manifestIfTrue(entries.front()))
-      return Candidate{
-          .entry = entries.front(), .folder = series_->pathOf(entries.front()), .manifest = std::move(*manifest)};
+    const Entry best =
+        std::ranges::max(entries, {}, [&](Entry entry) { return std::pair(run().preferenceFor(entry.run), entry); });
+    if (std::optional<Manifest> manifest = manifestIfTrue(best))
+      return Candidate{.entry = best, .folder = series_->pathOf(best), .manifest = std::move(*manifest)};
   }
 }
 
 void Keeper::explainRecomputing() {
   CheckpointState& state = stateOf(*runtime_);
+  if (std::ranges::any_of(series_->entries(), [&](Entry entry) { return !run().mayResume(entry.run); })) {
+    if (!std::exchange(state.hasToldHowToResume, true))
+      say("starts afresh, and an earlier run's is kept: set FARO_RESUME=1 to go on from that run instead");
+    return;
+  }
   if (const std::optional<Fingerprint> other =
           reason_.empty() ? series_->nearestOther(state.foldersUsed) : std::nullopt)
     reason_ = fingerprint_.changeSince(*other);
   if (!reason_.empty() && state.changesTold.emplace(name_, reason_).second)
     say("is computed again, because " + reason_);
+}
+
+void Keeper::takeOver(Entry latest) {
+  run().adopt(latest.run);
+  // The run may have been killed between storing one round and removing the one before.
+  for (const Entry entry : series_->entries()) {
+    if (entry.run == latest.run && entry.round < latest.round && manifestIfTrue(entry)) series_->discard(entry);
+  }
+  series_->discardInside(latest);
 }
 
 std::optional<Keeper::Found> Keeper::find() {
@@ -152,10 +168,7 @@ std::optional<Keeper::Found> Keeper::find() {
       if (series_) reject(candidate->entry, faults.front());
     }
     if (series_ && !found) explainRecomputing();
-    // A job may have been killed between storing one round and removing the one before.
-    for (const Entry entry : series_&& found ? series_->entries() : std::vector<Entry>()) {
-      if (entry.round < found->round && manifestIfTrue(entry)) series_->discard(entry);
-    }
+    if (series_ && found) takeOver(*latest_);
     return StorePtr();
   };
   runtime_->act(step_, "the search",
@@ -217,16 +230,20 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
                                  .heritage = *node ? (*node)->heritage() : Heritage(),
                                  .partitions = {}});
   }
+  std::unique_ptr<TemporaryPath> hidden;  // it outlives the action, so no rank is still writing when it goes
   const auto write = [&] {
-    const auto staged = fromRoot<std::string>(comm, [&] { return series_->stage().string(); });
+    const auto staged = fromRoot<std::string>(comm, [&] { return (hidden = series_->stage())->path().string(); });
+    std::optional<SignalCleanup> waiter;
+    if (!hidden) waiter.emplace(staged, SignalCleanup::Action::awaitRemoval);
     gatherEach(comm, writePartitions(*runtime_, staged, nodes), [&](const auto& theirs) {
       for (std::size_t index = 0; index < nodes.size(); ++index)
         std::ranges::copy(theirs[index], std::back_inserter(manifest.datasets[index].partitions));
     });
     if (series_) {
       writeManifest(staged, manifest);
-      const Entry entry{.round = round, .variant = hashOf(manifest.listings)};
+      const Entry entry{.round = round, .variant = hashOf(manifest.listings), .run = run().id()};
       series_->commit(staged, entry);
+      run().noteProgress();
       if (const std::optional<Entry> before = std::exchange(latest_, entry)) series_->discard(*before);
     }
     return StorePtr();

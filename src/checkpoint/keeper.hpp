@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "checkpoint/format.hpp"
+#include "checkpoint/job_run.hpp"
 #include "checkpoint/series.hpp"
 
 namespace faro::detail {
@@ -22,6 +23,8 @@ struct CheckpointState {
   };
 
   Scope scope;
+  std::optional<JobRun> run{};
+  bool hasToldHowToResume = false;
   std::set<std::filesystem::path> foldersUsed{};
   std::set<std::pair<std::string, std::string>> changesTold{};
 };
@@ -43,7 +46,8 @@ class Keeper {
 
   Keeper(std::shared_ptr<Runtime> runtime, const Step& step, std::string name, const std::string& key, Lineage lineage);
 
-  /// The newest checkpoint that is whole and still true. It says why if there is one that cannot be used.
+  /// The newest checkpoint that this job may resume, and that is whole and still true. It says why if there is one that
+  /// cannot be used.
   std::optional<Found> find();
   /// Points the handles to what was found.
   void restore(const Found& found, const std::vector<DatasetHandle>& handles) const;
@@ -61,10 +65,12 @@ class Keeper {
     Manifest manifest;
   };
 
+  JobRun& run() const { return *stateOf(*runtime_).run; }
   std::optional<Candidate> nextCandidate();
   std::optional<Manifest> manifestIfTrue(Entry entry);
   void reject(Entry entry, const Unusable& fault);
   void explainRecomputing();
+  void takeOver(Entry latest);
   void say(const std::string& text) const;
   NodePtr renewed(std::size_t index, std::uint64_t round, const Manifest& manifest, Recipe recipe,
                   StorePtr store) const;

@@ -1,12 +1,16 @@
 #include "checkpoint/series.hpp"
 
-#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <chrono>
+#include <sstream>
 
 #include "checkpoint/format.hpp"
+#include "checkpoint/job_run.hpp"
 #include "core/environment.hpp"
+#include "core/process_tag.hpp"
 
 namespace faro::detail {
 namespace {
@@ -16,6 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kHidden = ".partial-";
 constexpr std::string_view kInside = "inside-";
 constexpr std::size_t kDigestDigits = 16;
+constexpr std::chrono::hours kMaxSilence{24};
 
 /// A name is the user's text, and must not act as a path. The digest beside it tells names apart.
 std::string stemFor(const std::string& name) {
@@ -34,17 +39,47 @@ std::vector<std::string> namesIn(const fs::path& folder) {
   return names;
 }
 
-std::string nameOf(Entry entry) { return fmt::format("{}-{}", entry.round, entry.variant); }
+std::string nameOf(Entry entry) { return fmt::format("{}-{}-{}", entry.round, entry.variant, entry.run); }
 
-void createFolder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail("cannot create {} (FARO_CHECKPOINT_DIR chooses the folder): {}", folder.string(), error.message());
+std::optional<Entry> entryNamed(const std::string& name) {
+  Entry entry;
+  char dash = 0;
+  std::istringstream(name) >> entry.round >> dash >> entry.variant >> dash >> entry.run;
+  return name == nameOf(entry) ? std::optional(entry) : std::nullopt;
 }
 
-void removeFolder(const fs::path& folder) {
-  std::error_code ignored;  // a later sweep will try again
-  fs::remove_all(folder, ignored);
+fs::path hiddenIn(const fs::path& folder) { return folder / fmt::format("{}{}", kHidden, processTag()); }
+
+// It is renamed first, so that no job ever sees a part of it.
+void discardPath(const fs::path& path) {
+  const TemporaryPath hidden(hiddenIn(path.parent_path()));
+  std::rename(path.c_str(), hidden.path().c_str());
+}
+
+/// Of a process on another host, only the time of its last write can tell.
+bool isAbandoned(const fs::path& hidden) {
+  if (hasEnded(hidden.filename().string().substr(kHidden.size()))) return true;
+  const auto isOld = [](const fs::path& path) {
+    std::error_code gone;
+    const fs::file_time_type written = fs::last_write_time(path, gone);
+    return !gone && fs::file_time_type::clock::now() - written > kMaxSilence;
+  };
+  return isOld(hidden) &&
+         std::ranges::all_of(namesIn(hidden), [&](const std::string& name) { return isOld(hidden / name); });
+}
+
+/// Removes what killed jobs left half written and, if a `run` is given, all its entries. It looks inside rounds too.
+void sweep(const fs::path& folder, std::optional<std::uint64_t> run) {
+  for (const std::string& name : namesIn(folder)) {
+    if (const std::optional<Entry> entry = entryNamed(name)) {
+      if (entry->run == run) discardPath(folder / name);
+    } else if (!name.starts_with(kHidden)) {
+      sweep(folder / name, run);
+    } else if (isAbandoned(folder / name)) {
+      removeTree((folder / name).c_str());
+    }
+  }
+  if (run) rmdir(folder.c_str());
 }
 
 }  // namespace
@@ -54,44 +89,13 @@ Series::Series(const fs::path& parent, const std::string& name, const Fingerprin
       stem_(stemFor(name)),
       folder_(fs::absolute(parent) /
               fmt::format("{}{:0{}x}", stem_, hashOf(std::pair(name, fingerprint)), kDigestDigits)) {
-  createFolder(folder_);
-  lock_.emplace(folder_ / "lock", O_RDWR | O_CREAT);
-  hasLocks_ = lock(F_RDLCK, true);
-  sweep();
-}
-
-Series::~Series() {
-  try {
-    sweep();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next job will sweep
-  }
-}
-
-bool Series::lock(short type, bool waits) const {
-  struct flock whole{};
-  whole.l_type = type;
-  return fcntl(lock_->descriptor(), waits ? F_OFD_SETLKW : F_OFD_SETLK, &whole) == 0;
-}
-
-void Series::sweep() const {
-  if (!lock(F_WRLCK, false)) return;
-  const std::vector<Entry> stored = entries();
-  for (const std::string& name : namesIn(folder_)) {
-    const bool isSpent = name.starts_with(kInside) && !stored.empty() &&
-                         parseNumber(name.substr(kInside.size())) <= stored.front().round;
-    if (isSpent || name.starts_with(kHidden)) removeFolder(folder_ / name);
-  }
-  lock(F_RDLCK, true);
+  sweep(folder_, std::nullopt);
 }
 
 std::vector<Entry> Series::entriesIn(const fs::path& folder) {
   std::vector<Entry> entries;
   for (const std::string& name : namesIn(folder)) {
-    const std::size_t dash = name.find('-');
-    const std::optional<std::uint64_t> round = parseNumber(name.substr(0, dash));
-    const std::optional<std::uint64_t> variant = parseNumber(name.substr(dash + 1));
-    if (round && variant && name == nameOf({*round, *variant}))
-      entries.push_back({.round = *round, .variant = *variant});
+    if (const std::optional<Entry> entry = entryNamed(name)) entries.push_back(*entry);
   }
   std::ranges::sort(entries, std::greater());
   return entries;
@@ -101,28 +105,28 @@ fs::path Series::pathOf(Entry entry) const { return folder_ / nameOf(entry); }
 
 fs::path Series::insideOf(std::uint64_t round) const { return folder_ / fmt::format("{}{}", kInside, round); }
 
-fs::path Series::hiddenName() const { return folder_ / fmt::format("{}{}", kHidden, randomSuffix()); }
-
-fs::path Series::stage() const {
-  fs::path staged = hiddenName();
-  createFolder(staged);
+std::unique_ptr<TemporaryPath> Series::stage() const {
+  auto staged = std::make_unique<TemporaryPath>(hiddenIn(folder_));
+  createCheckpointFolder(staged->path());
   return staged;
 }
 
 void Series::commit(const fs::path& staged, Entry entry) const {
   syncPath(staged);
-  if (std::rename(staged.c_str(), pathOf(entry).c_str()) != 0) {
-    if (errno != ENOTEMPTY && errno != EEXIST) failWithErrno("write", pathOf(entry).string());
-    removeFolder(staged);  // another job has stored the same
-  }
+  // Two jobs that resume one run may store the same entry.
+  if (std::rename(staged.c_str(), pathOf(entry).c_str()) != 0 && errno != ENOTEMPTY && errno != EEXIST)
+    failWithErrno("write", pathOf(entry).string());
   syncPath(folder_);
-  hasLocks_ ? sweep() : removeFolder(insideOf(entry.round));
+  discardInside(entry);
 }
 
-// It is renamed first, so that no job ever sees a part of it.
-void Series::discard(Entry entry) const {
-  const fs::path hidden = hiddenName();
-  if (std::rename(pathOf(entry).c_str(), hidden.c_str()) == 0) removeFolder(hidden);
+void Series::discard(Entry entry) const { discardPath(pathOf(entry)); }
+
+void Series::discardInside(Entry entry) const {
+  for (const std::string& name : namesIn(folder_)) {
+    if (name.starts_with(kInside) && parseNumber(name.substr(kInside.size())) <= entry.round)
+      sweep(folder_ / name, entry.run);
+  }
 }
 
 std::optional<Fingerprint> Series::nearestOther(const std::set<fs::path>& excluded) const {

@@ -2,34 +2,32 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "checkpoint/fingerprint.hpp"
-#include "core/file.hpp"
+#include "store/temporary_path.hpp"
 
 namespace faro::detail {
 
-/// One stored checkpoint of a series. Runs whose rounds read other files have other variants.
+/// One stored checkpoint of a series.
 struct Entry {
   std::uint64_t round = 0;
-  std::uint64_t variant = 0;
+  std::uint64_t variant = 0;  ///< a digest of the files that the rounds read
+  std::uint64_t run = 0;      ///< a JobRun's id
 
   auto operator<=>(const Entry&) const = default;
 };
 
 /// The folder for one name and fingerprint, as the root sees it. Each entry is written under a hidden name, and then
-/// renamed.
-///
-/// Each job that uses the folder holds a shared lock on it, and what may be another's unfinished work is removed only
-/// when there is no other.
+/// renamed. Any number of jobs may use it at once: a hidden name says which process made it, and is removed by others
+/// only once that has surely ended.
 class Series {
  public:
   Series(const std::filesystem::path& parent, const std::string& name, const Fingerprint& fingerprint);
-  Series(const Series&) = delete;
-  ~Series();
 
   const std::filesystem::path& folder() const { return folder_; }
   /// The latest round first.
@@ -39,25 +37,22 @@ class Series {
   std::filesystem::path insideOf(std::uint64_t round) const;
 
   /// A new hidden folder to write into.
-  std::filesystem::path stage() const;
+  std::unique_ptr<TemporaryPath> stage() const;
   /// Durable once it returns.
   void commit(const std::filesystem::path& staged, Entry entry) const;
   void discard(Entry entry) const;
+  /// Removes what the entry's run made inside the rounds up to the entry's.
+  void discardInside(Entry entry) const;
 
   /// The most similar fingerprint that a checkpoint of the same name has, in a folder that is not `excluded`.
   std::optional<Fingerprint> nearestOther(const std::set<std::filesystem::path>& excluded) const;
 
  private:
   static std::vector<Entry> entriesIn(const std::filesystem::path& folder);
-  std::filesystem::path hiddenName() const;
-  bool lock(short type, bool waits) const;
-  void sweep() const;
 
   Fingerprint fingerprint_;
   std::string stem_;
   std::filesystem::path folder_;
-  std::optional<File> lock_;
-  bool hasLocks_ = false;
 };
 
 }  // namespace faro::detail

@@ -16,7 +16,8 @@ void stopIfWarned(Runtime& runtime, const Step& step, const std::string& place) 
   runtime.act(step, "the warning", [&] { stops = runtime.comm().agree("a warning signal", warned) != 0; });
   if (!stops) return;
   warned = 0;
-  throw Stopped(fmt::format("stopped by a warning signal after {}; run the job again to go on from there", place));
+  throw Stopped(fmt::format(
+      "stopped by a warning signal after {}; a requeue, or a run with FARO_RESUME=1, goes on from there", place));
 }
 
 void listenForWarning() {

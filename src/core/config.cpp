@@ -16,9 +16,10 @@ namespace {
 constexpr std::size_t kSmallestBudget = 16 * kKiB;
 constexpr double kLargestBudget = 0x1p60;
 
-bool parseProgress(const std::string& text) {
-  if (!text.empty() && text != "0" && text != "1") fail("FARO_PROGRESS is {:?}, and must be 0 or 1", text);
-  return text != "0";
+std::optional<bool> environmentFlag(const char* name) {
+  const std::string text = environment(name);
+  if (!text.empty() && text != "0" && text != "1") fail("{} is {:?}, and must be 0 or 1", name, text);
+  return text.empty() ? std::nullopt : std::optional(text == "1");
 }
 
 int parseParallelism(const std::string& text) {
@@ -62,7 +63,8 @@ Config resolveConfig(Config config, int ranksOnNode) {
   if (config.scratch.empty()) config.scratch = environment("FARO_SCRATCH");
   if (config.checkpointDir.empty()) config.checkpointDir = environment("FARO_CHECKPOINT_DIR");
   if (config.report.empty()) config.report = environment("FARO_REPORT");
-  if (!config.progress) config.progress = parseProgress(environment("FARO_PROGRESS"));
+  if (!config.progress) config.progress = environmentFlag("FARO_PROGRESS").value_or(true);
+  if (!config.resume) config.resume = environmentFlag("FARO_RESUME");
   if (config.parallelism < 0) fail("Config::parallelism is {}, and cannot be negative", config.parallelism);
   if (const std::string text = environment("FARO_PARALLELISM"); config.parallelism == 0 && !text.empty()) {
     config.parallelism = parseParallelism(text);

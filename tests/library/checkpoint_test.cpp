@@ -26,7 +26,7 @@ class Checkpoints : public FaroTest {
     testing::internal::CaptureStderr();
     if (some != MPI_COMM_NULL) {
       try {
-        faro::Context own(some, {.checkpointDir = path("kept"), .progress = false});
+        faro::Context own(some, {.checkpointDir = path("kept"), .progress = false, .resume = resume});
         job(own);
       } catch (const std::runtime_error& error) {
         fmt::print(stderr, "{}\n", error.what());
@@ -55,6 +55,7 @@ class Checkpoints : public FaroTest {
   }
 
   long computed = 0;
+  std::optional<bool> resume = true;
 };
 
 TEST_F(Checkpoints, WithoutAFolderItRunsAtOnceAndCaches) {
@@ -187,8 +188,116 @@ TEST_F(Checkpoints, AChangeToOneCallInALoopDoesNotGiveItsRecordsToTheNext) {
         EXPECT_EQ(scaled.checkpoint("scaled").sum(), factor * value);
       }
     });
-    EXPECT_EQ(said.find("is restored") != std::string::npos, change == 1);
+    EXPECT_THAT(said, testing::Not(HasSubstr("is restored")));
   }
+}
+
+TEST_F(Checkpoints, AValueThatTheJobTookFromAnotherInputCounts) {
+  for (const long lines : {2, 3}) {
+    write("limit", std::string(lines, '\n'));
+    const auto expectBelow = [&](faro::Context& own, long limit) {
+      EXPECT_EQ(own.range(0, 9).filter([limit](long n) { return n < limit; }).checkpoint("few").count(), lines);
+    };
+    run([&](faro::Context& own) { expectBelow(own, own.textFile(path("limit")).count()); });
+    run([&](faro::Context& own) { expectBelow(own, own.broadcast([&] { return fs::file_size(path("limit")); })); });
+  }
+}
+
+TEST_F(Checkpoints, AMovedLinkAndAFoldersSchemaCountAsInputs) {
+  write("table/part-00000.csv", "x\n7\n");
+  write("a", "1\n");
+  write("b", "2\n");
+  onRoot([&] { fs::last_write_time(path("b"), fs::last_write_time(path("a"))); });
+  for (const auto& [target, line] : {std::pair("a", "1"), std::pair("b", "2")}) {
+    onRoot([&] {
+      fs::remove(path("link"));
+      fs::create_symlink(target, path("link"));
+    });
+    run([&](faro::Context& own) { EXPECT_EQ(own.textFile(path("link")).checkpoint("line").first(), line); });
+  }
+  for (const auto& [schema, text] : {std::pair("long x\n", "7"), std::pair("double x\n", "7.0")}) {
+    write("table/_schema", schema);
+    run([&](faro::Context& own) {
+      const auto texts = own.readCsv(path("table")).select(faro::col("x").cast("string")).rdd<std::string>();
+      EXPECT_EQ(texts.checkpoint("x").first(), text);
+    });
+  }
+}
+
+/// A job whose function uses a factor that Faro cannot see.
+class HiddenSettings : public Checkpoints {
+ protected:
+  ~HiddenSettings() override { inSlurmJob("", ""); }
+
+  static void inSlurmJob(const char* job, const char* restarts) {
+    setenv("SLURM_JOB_ID", job, 1);
+    setenv("SLURM_RESTART_COUNT", restarts, 1);
+  }
+
+  /// Each of five rounds adds the factor to a total that starts as the factor.
+  std::string runWith(long factor, int failsIn = 0) {
+    total = 0;
+    return run([&](faro::Context& own) {
+      long sum = own.range(1, 2).map([=](long n) { return n * factor; }).checkpoint("start").sum();
+      int round = 0;
+      long added = 0;
+      own.iterate("loop", std::tie(added, round), [&](auto& /*state*/) {
+        if (++round == failsIn) throw std::runtime_error("cut short");
+        added += factor;
+        return round < 5;
+      });
+      total = sum + added;
+    });
+  }
+
+  long total = 0;
+};
+
+TEST_F(HiddenSettings, AJobStartsAfreshBesideEarlierRunsUnlessAskedToResumeTheFurthest) {
+  resume.reset();
+  EXPECT_EQ(runWith(1, 2), "cut short\n");
+  EXPECT_THAT(runWith(10, 4), HasSubstr("FARO_RESUME=1"));
+  runWith(100, 3);
+  EXPECT_EQ(stored("manifest").size(), 6U);
+  resume = true;
+  EXPECT_THAT(runWith(1000), HasSubstr("is restored after round 3"));
+  EXPECT_EQ(total, 10 + 30 + 2000);
+  resume.reset();
+  runWith(7);
+  EXPECT_EQ(total, 42);
+  EXPECT_EQ(stored("manifest").size(), 8U);
+}
+
+TEST_F(HiddenSettings, OnlyARequeueOfTheSameJobResumesUnaskedAndEachStartFindsItsOwnRun) {
+  resume.reset();
+  inSlurmJob("41", "");
+  runWith(1);
+  runWith(10, 3);
+  inSlurmJob("42", "1");
+  runWith(100);
+  EXPECT_EQ(total, 600);
+  inSlurmJob("41", "1");
+  for (const long factor : {1, 10}) {
+    EXPECT_THAT(runWith(factor), HasSubstr("is restored after round"));
+    EXPECT_EQ(total, 6 * factor);
+  }
+  resume = false;
+  inSlurmJob("41", "2");
+  EXPECT_THAT(runWith(1), HasSubstr("starts afresh"));
+}
+
+TEST_F(HiddenSettings, WhatAJobOnAnotherNodeIsWritingStays) {
+  runWith(1, 3);
+  const fs::path series = stored("loop-").at(0);
+  for (const char* name : {".partial-0123456789abcdef-1-live", ".partial-0123456789abcdef-2-dead"})
+    write(fs::relative(series, path()) / name / "part-00000", "rows");
+  onRoot([&] {
+    const fs::path dead = series / ".partial-0123456789abcdef-2-dead";
+    for (const fs::path& old : {dead / "part-00000", dead})
+      fs::last_write_time(old, fs::last_write_time(old) - std::chrono::hours(25));
+  });
+  runWith(1);
+  EXPECT_THAT(stored(".partial"), ElementsAre(testing::EndsWith("live")));
 }
 
 TEST_F(Checkpoints, WhatASkippedLoopDidWithAFrameDoesNotMatter) {

@@ -9,7 +9,7 @@ import numpy as np
 from support import BUILD, ProgramTest, children_of, kill_all, wait_until
 
 PROGRAM = "tests/restartable"
-ENV = {"FARO_PARALLELISM": "5", "FARO_CHECKPOINT_DIR": "kept"}
+ENV = {"FARO_PARALLELISM": "5", "FARO_CHECKPOINT_DIR": "kept", "FARO_RESUME": "1"}
 
 
 class RestartTest(ProgramTest):
@@ -64,8 +64,10 @@ class RestartTest(ProgramTest):
         self.assert_undisturbed(result.stdout, 20)
 
     def test_jobs_that_share_a_folder_leave_each_other_alone(self):
-        pauses = 0, 0, 1
-        for job in [self.start("mpirun", "-n", 2, BUILD / PROGRAM, 15, pause, env=ENV) for pause in pauses]:
+        pauses = 0, 0, 0, 1
+        settings = [ENV | {"FARO_RESUME": resume} for resume in ("1", "1", "", "")]
+        starts = zip(pauses, settings)
+        for job in [self.start("mpirun", "-n", 2, BUILD / PROGRAM, 15, pause, env=env) for pause, env in starts]:
             output, errors = job.communicate(timeout=120)
             self.assertEqual(job.returncode, 0, errors)
             self.assertNotIn("damaged", errors)

@@ -21,6 +21,8 @@ struct Config {
   std::string report{};
   /// Whether long work shows its progress on standard error: FARO_PROGRESS, else true.
   std::optional<bool> progress{};
+  /// Whether to go on from an earlier run's checkpoints: FARO_RESUME, else only if Slurm has requeued this job.
+  std::optional<bool> resume{};
 };
 
 namespace detail {

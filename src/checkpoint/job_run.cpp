@@ -1,0 +1,76 @@
+#include "checkpoint/job_run.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <limits>
+
+#include "checkpoint/fingerprint.hpp"
+#include "core/environment.hpp"
+#include "core/file.hpp"
+#include "faro/core/checksum.hpp"
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+
+namespace fs = std::filesystem;
+
+void createCheckpointFolder(const fs::path& folder) {
+  std::error_code error;
+  // Another job may remove an empty folder on the way.
+  for (int attempt = 0; attempt == 0 || (error && attempt < 3); ++attempt) fs::create_directories(folder, error);
+  if (error) fail("cannot create {} (FARO_CHECKPOINT_DIR chooses the folder): {}", folder.string(), error.message());
+}
+
+JobRun::JobRun(const Config& config) : folder_(fs::absolute(config.checkpointDir)), resumesAny_(config.resume == true) {
+  createCheckpointFolder(folder_);
+  const std::optional<std::uint64_t> inSlurm = config.resume == false ? std::nullopt : idInSlurmJob();
+  adopt(inSlurm.value_or(checksum(randomSuffix())));
+}
+
+// A batch script may start one program several times, with settings that Faro cannot see. Each start takes the next
+// free number, and so finds its own run again after a requeue.
+std::optional<std::uint64_t> JobRun::idInSlurmJob() const {
+  const std::string job = environment("SLURM_JOB_ID");
+  if (job.empty()) return std::nullopt;
+  const std::uint64_t restarts = parseNumber(environment("SLURM_RESTART_COUNT")).value_or(0);
+  for (std::uint64_t start = 0;; ++start) {
+    const std::uint64_t id =
+        hashOf(std::tuple(environment("SLURM_CLUSTER_NAME"), job, Fingerprint::ofThisProgram(0), start));
+    const std::string claim = fmt::format("{}-start-{}", recordOf(id).string(), restarts);
+    if (const int made = open(claim.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE); made >= 0) {
+      File(made, claim).sync();
+      return id;
+    }
+    if (errno != EEXIST) failWithErrno("create", claim);
+  }
+}
+
+fs::path JobRun::recordOf(std::uint64_t run) const { return folder_ / fmt::format(".run-{}", run); }
+
+std::uint64_t JobRun::progressOf(std::uint64_t run) const {
+  std::uint64_t progress = 0;
+  std::ifstream(recordOf(run)) >> progress;
+  return progress;
+}
+
+std::uint64_t JobRun::preferenceFor(std::uint64_t run) const {
+  return run == id_ ? std::numeric_limits<std::uint64_t>::max() : progressOf(run);
+}
+
+void JobRun::adopt(std::uint64_t run) {
+  id_ = run;
+  progress_ = progressOf(run);
+}
+
+// It only ranks runs, so a failure to write it does no harm.
+void JobRun::noteProgress() {
+  const std::string path = recordOf(id_);
+  const std::string count = std::to_string(++progress_);
+  const File record(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE), path);
+  std::ignore = pwrite(record.descriptor(), count.data(), count.size(), 0);
+}
+
+}  // namespace faro::detail
