@@ -32,7 +32,7 @@ std::span<char> MemoryPool::take(std::size_t bytes) {
     idle_ = loadRaw<char*>(memory);
     idleBytes_ -= bytes;
   } else {
-    while (idle_ != nullptr && wouldOverflow(idleBytes_ + bytes)) dropIdleBlock();
+    shedIdleBlocks(bytes);
     memory = static_cast<char*>(allocatePages(bytes));
   }
   used_ += bytes;
@@ -48,6 +48,10 @@ void MemoryPool::giveBack(std::span<char> block) noexcept {
   storeRaw(block.data(), idle_);
   idle_ = block.data();
   idleBytes_ += blockBytes_;
+}
+
+void MemoryPool::shedIdleBlocks(std::size_t extra) noexcept {
+  while (idle_ != nullptr && wouldOverflow(idleBytes_ + extra)) dropIdleBlock();
 }
 
 void MemoryPool::dropIdleBlock() noexcept {

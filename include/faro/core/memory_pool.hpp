@@ -23,6 +23,7 @@ class MemoryPool {
   static std::size_t budgetFor(std::size_t bytes);
 
   std::size_t workBytes() const { return workBytes_; }
+  std::size_t storeBytes() const { return storeBytes_; }
   std::size_t blockBytes() const { return blockBytes_; }
   /// Whether the stores would pass their share by taking `extra` more bytes.
   bool wouldOverflow(std::size_t extra) const { return used_ + extra > storeBytes_; }
@@ -31,6 +32,8 @@ class MemoryPool {
   void giveBack(std::span<char> block) noexcept;
   /// Counts memory that a store holds outside its blocks.
   void recount(std::size_t before, std::size_t after) { used_ += after - before; }
+  /// Frees idle blocks until `extra` more bytes fit beside them.
+  void shedIdleBlocks(std::size_t extra) noexcept;
 
  private:
   void dropIdleBlock() noexcept;

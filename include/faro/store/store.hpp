@@ -33,6 +33,7 @@ class Storage {
  private:
   friend class Store;
   friend class RunReader;
+  friend class Reservation;
 
   void makeRoom(std::size_t bytes);
   Scratch& scratch();

@@ -1,0 +1,33 @@
+#include "store/reservation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "faro/core/config.hpp"
+#include "faro/core/error.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// So much is within what a rank may use beyond its budget, which lets any budget read ordinary files.
+constexpr std::size_t kUncountedBytes = 16 * kMiB;
+
+}  // namespace
+
+Reservation::~Reservation() { storage_.pool_.recount(bytes_, 0); }
+
+std::size_t Reservation::limit() const { return kUncountedBytes + storage_.pool_.storeBytes(); }
+
+void Reservation::growTo(std::size_t bytes, std::string_view what) {
+  if (bytes <= kUncountedBytes + bytes_) return;
+  const std::size_t counted = bytes - kUncountedBytes;
+  if (bytes > limit()) {
+    fail("{} takes {} MiB to read, which is more than the memory budget allows: raise FARO_MEMORY to at least {}M",
+         what, bytes / kMiB, (MemoryPool::budgetFor(counted) / kMiB) + 1);
+  }
+  storage_.makeRoom(counted - bytes_);
+  storage_.pool_.shedIdleBlocks(counted - bytes_);
+  storage_.pool_.recount(std::exchange(bytes_, counted), counted);
+}
+
+}  // namespace faro::detail
