@@ -21,6 +21,8 @@ using namespace hdf5;
 using Way = ColumnWriter::Way;
 
 constexpr std::uint64_t kTileBytes = kMiB;
+/// A rank holds a tile of every column at once, so those of a wider table are smaller.
+constexpr std::uint64_t kMaxFullTiles = 8;
 
 /// A tile of `records`, or of fewer if that many of this rank's are somewhere far larger than the mean.
 std::uint64_t affordableTile(Node& stored, std::uint64_t records) {
@@ -83,7 +85,12 @@ class Writer {
 
   std::uint64_t recordsPerTile() const {
     std::uint64_t bytes = 1;
-    for (const ColumnWriter& column : columns_) bytes = std::max<std::uint64_t>(bytes, column.recordBytes());
+    std::uint64_t rowBytes = 0;
+    for (const ColumnWriter& column : columns_) {
+      bytes = std::max<std::uint64_t>(bytes, column.recordBytes());
+      rowBytes += column.recordBytes();
+    }
+    bytes = std::max(bytes, rowBytes / kMaxFullTiles);
     if (!any(Way::throughHdf5)) return std::max<std::uint64_t>(1, kTileBytes / bytes);
     bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
     const auto affordable =
