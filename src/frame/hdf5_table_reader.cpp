@@ -1,8 +1,11 @@
+#include <bit>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "frame/hdf5_table.hpp"
 #include "frame/row_set.hpp"
+#include "io/hdf5/numbers.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
 
@@ -24,7 +27,8 @@ struct Place {
 /// The reads behind some columns. The members of a compound share one, as do the elements of an array. A dataset's
 /// nulls, if it has any, are the read after it.
 struct Reads {
-  Reads(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen) {
+  Reads(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen, bool nullsMayBeAbsent)
+      : mayLackNulls(nullsMayBeAbsent) {
     std::size_t start = 0;  // of the last member in its row
     std::size_t end = 0;
     for (const std::size_t index : chosen) {
@@ -52,17 +56,34 @@ struct Reads {
     if (!joins) {
       datasets.push_back({.dataset = column.dataset,
                           .fields = {},
-                          .shape = column.rowIsCompound ? Shape{.form = Shape::Form::members} : shape});
+                          .shape = column.rowIsCompound ? Shape{.form = Shape::Form::members} : shape,
+                          .inTable = true,
+                          .isFaros = column.isFaros});
     }
     if (!column.field.empty()) datasets.back().fields.push_back(column.field);
     if (column.rowIsCompound) datasets.back().shape.parts.push_back(shape);
     if (!column.nulls.empty())
-      datasets.push_back({.dataset = column.nulls, .fields = {}, .shape = shapeOf<std::int8_t>()});
+      datasets.push_back({.dataset = column.nulls,
+                          .fields = {},
+                          .shape = shapeOf<std::int8_t>(),
+                          .isFaros = true,
+                          .zerosIfAbsent = mayLackNulls});
   }
 
+  bool mayLackNulls;
   std::vector<Hdf5Column> datasets;
   std::vector<Place> places;
 };
+
+template <class Cell>
+bool isMissing(Cell cell, bool nanIsNull) {
+  if constexpr (std::is_same_v<Cell, double>) {
+    return nanIsNull ? std::isnan(cell)
+                     : std::bit_cast<std::uint64_t>(cell) == std::bit_cast<std::uint64_t>(hdf5::kMissingReal);
+  } else {
+    return std::cmp_equal(cell, hdf5::kMissingLong);
+  }
+}
 
 /// It may borrow the run's cells.
 Column columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
@@ -84,7 +105,10 @@ Column columnFrom(const TableColumn& source, Type type, const Cells run, const c
         column.fill<Cell>(run.count, cellAt);
       }
       if (source.hasFills) {
-        present = RowSet::where(run.count, [=](std::size_t row) { return !std::isnan(cellAt(row)); });
+        const RowSet valid = RowSet::where(run.count, [=, nanIsNull = source.nanIsNull](std::size_t row) {
+          return !isMissing(cellAt(row), nanIsNull);
+        });
+        present = present ? *present & valid : valid;
         column.copyBorrowed();  // the reader may give these rows again, and they must keep their marks
       }
       if (present) (~*present).forEach([cells = column.cells<Cell>()](std::size_t row) { cells[row] = 0; });
@@ -125,13 +149,19 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
       }
       const hdf5::Table own = hdf5::describeTable(file, name);
       if (table.columns.empty()) table = own;
-      // Whether a column has nulls may differ from file to file, so each must agree with the first.
-      if (!equalKeys(own.columns, table.columns))
-        fail("the table {:?} in {} has other columns, types or nulls than in {}", name, file.path(), firstPath);
-      return Reads(table.columns, indicesOf(Needs(table.columns.size(), true))).datasets;
+      if (!widenNulls(table.columns, own.columns))
+        fail("the table {:?} in {} has other columns or types than in {}", name, file.path(), firstPath);
+      return Reads(own.columns, indicesOf(Needs(own.columns.size(), true)), false).datasets;
     };
     Survey survey = surveyHdf5(*runtime, paths, arguments, datasetsIn, {});
-    return std::pair(std::move(survey), fromRoot<hdf5::Table>(runtime->comm(), [&] { return table; }));
+    // Only the ranks that found other nulls than the root did need to say so.
+    auto shared = fromRoot<hdf5::Table>(runtime->comm(), [&] { return table; });
+    if (survey.files.size() > 1) {
+      if (equalKeys(table.columns, shared.columns)) table.columns.clear();
+      gatherEach(runtime->comm(), table.columns,
+                 [&](const std::vector<TableColumn>& theirs) { widenNulls(shared.columns, theirs); });
+    }
+    return std::pair(std::move(survey), std::move(shared));
   };
   const auto found = lookTogether(*runtime, step, paths, arguments, 0, look);
   std::vector<std::string> names;
@@ -145,7 +175,7 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
         Stream stream{.node = nullptr, .slots = Slots(needs.size())};
         for (const std::size_t index : chosen)
           stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = columns[index].nullable()};
-        const Reads reads(columns, chosen);
+        const Reads reads(columns, chosen, true);
         const auto decode = [columns, places = reads.places, slots = stream.slots](Comm& comm, NextColumns next,
                                                                                    Sink sink) {
           for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {

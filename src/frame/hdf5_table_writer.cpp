@@ -2,7 +2,7 @@
 
 #include "frame/csv/folders.hpp"
 #include "frame/hdf5_table.hpp"
-#include "io/hdf5/table.hpp"
+#include "io/hdf5/table_listing.hpp"
 #include "io/hdf5_columns.hpp"
 
 namespace faro::detail {

@@ -17,6 +17,9 @@ struct Hdf5Column {
   std::string dataset;
   Names fields;
   Shape shape;
+  bool inTable = false;        ///< so missing longs are marked, and a MATLAB vector is always a column
+  bool isFaros = false;        ///< it is in a table that Faro wrote
+  bool zerosIfAbsent = false;  ///< for the marks of nulls, which only some files may have
 };
 
 using DecodeColumns = std::function<void(Comm&, NextColumns, Sink)>;

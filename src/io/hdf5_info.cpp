@@ -26,7 +26,7 @@ Hdf5Object describeObject(hid_t file, const std::string& name) {
   const Handle object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
   Hdf5Object described;
   described.isDataset = H5Iget_type(object) == H5I_DATASET;
-  described.attributes = readAttributes(object);
+  described.attributes = readAttributes(object, attributeNames(object));
   if (described.isDataset) {
     described.type = layoutOf(Handle(H5Dget_type(object))).text();
     for (const hsize_t length : dimensionsOf(Handle(H5Dget_space(object))))

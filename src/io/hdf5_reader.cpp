@@ -6,6 +6,7 @@
 #include "io/file_source.hpp"
 #include "io/hdf5/column_reader.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/hdf5/read_budget.hpp"
 
 namespace faro::detail {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 using hdf5::ColumnReader;
 
 constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
+/// Past so many columns, reads grow with their number, and HDF5's buffer for each would take too much.
+constexpr std::size_t kManyColumns = 256;
 
 class Hdf5Source final : public FileSource, public std::enable_shared_from_this<Hdf5Source> {
  public:
@@ -30,6 +33,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     std::uint64_t begin;
     std::uint64_t end;
     hdf5::OpenFile file;
+    std::optional<Reservation> memory;
     std::vector<ColumnReader> columns;
   };
 
@@ -46,15 +50,15 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     const std::uint64_t end = std::prev(after)->end;
     const hdf5::Quiet quiet;
     const std::string& path = fileOf(split).path;
-    auto opened =
-        std::make_shared<Opened>(Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path), {}});
+    const std::size_t sieveBytes = columns_.size() > kManyColumns ? 0 : hdf5::kSieveBytes;
+    std::shared_ptr<Opened> opened(
+        new Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path, sieveBytes), {}, {}});
     opened->columns.reserve(columns_.size());
+    for (const Hdf5Column& wanted : columns_) opened->columns.emplace_back(opened->file, wanted, raw_);
+    const hdf5::ColumnMemory memory = shareMemory(opened->columns, split.begin, end, runtime.pool().workBytes(),
+                                                  opened->memory.emplace(runtime.storage()));
     hdf5::GlobalHeap::ByFile heaps;
-    for (const Hdf5Column& wanted : columns_) {
-      ColumnReader& column = opened->columns.emplace_back(opened->file, wanted, raw_);
-      column.checkReadable(path, split.begin, end);
-      column.startReading(opened->file, end, runtime.pool().workBytes() / columns_.size(), heaps);
-    }
+    for (ColumnReader& column : opened->columns) column.startReading(end, memory, heaps);
     return opened;
   }
 
@@ -62,7 +66,8 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     if (split.begin == split.end) return;
     const std::shared_ptr<Opened> opened = open(split, runtime);
     std::vector<ColumnReader>& columns = opened->columns;
-    const std::size_t mostRows = std::max<std::size_t>(1, kHdf5ReadBytes / rowBytesOf(columns));
+    const std::size_t readBytes = kHdf5ReadBytes * std::max(kManyColumns, columns.size()) / kManyColumns;
+    const std::size_t mostRows = std::max<std::size_t>(1, readBytes / rowBytesOf(columns));
     // Strings and lists may be of any size, so their reads start small and follow what has been seen.
     std::size_t rows = std::ranges::any_of(columns, &ColumnReader::hasPointers) ? 1 : mostRows;
     std::uint64_t row = split.begin;
@@ -83,7 +88,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
       for (std::size_t i = 0; i < runs.size(); ++i) bytes += runs[i].bytes.size() + columns[i].heapBytes();
       row += count;
       // A power of two cuts evenly into a frame's chunks.
-      rows = std::bit_floor(std::clamp<std::size_t>(count * kHdf5ReadBytes / bytes, 1, std::min(mostRows, 4 * count)));
+      rows = std::bit_floor(std::clamp<std::size_t>(count * readBytes / bytes, 1, std::min(mostRows, 4 * count)));
       return runs;
     };
     decode_(runtime.comm(), next, sink);

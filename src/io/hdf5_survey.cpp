@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <set>
 
 #include "io/hdf5/column_reader.hpp"
 #include "io/hdf5/files.hpp"
@@ -13,7 +14,7 @@ struct FileRows {
   std::uint64_t count = 0;
   std::uint64_t grain = 1;  ///< they are to be cut only between chunks
   std::uint64_t rowBytes = 0;
-  std::vector<std::string> parts{};  ///< other files that hold some of them
+  std::set<std::string> parts{};  ///< other files that hold some of them
 };
 
 /// Nothing if the file lacks all the datasets and may.
@@ -27,7 +28,9 @@ std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Colum
   for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, raw);
   FileRows rows{.count = columns[0].rows(), .rowBytes = rowBytesOf(columns)};
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    std::ranges::move(columns[i].checkReadable(file.path(), 0, columns[i].rows()), std::back_inserter(rows.parts));
+    hdf5::Sources sources = columns[i].checkSources(0, columns[i].rows());
+    rows.parts.merge(sources.files);
+    rows.parts.merge(sources.patterns);
     if (columns[i].rows() != rows.count) {
       fail("the datasets in {} differ in length: {:?} has {} rows, and {:?} has {}", file.path(), wanted[0].dataset,
            rows.count, wanted[i].dataset, columns[i].rows());
@@ -38,6 +41,7 @@ std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Colum
     const std::uint64_t shared = std::lcm(rows.grain, columns[i].rowsPerChunk());
     rows.grain = shared <= kMostWidening * larger ? shared : larger;
   }
+  rows.parts.erase(file.path());
   return rows;
 }
 
@@ -85,7 +89,8 @@ Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& argum
     if (std::ranges::none_of(found, [](const auto& rows) { return rows.has_value(); }))
       found.back() = inspect(files.back(), false);
     for (std::size_t i = 0; i < files.size(); ++i) {
-      if (found[i] && !found[i]->parts.empty()) files[i].digest += digestOf(takeIn(runtime, found[i]->parts));
+      if (found[i] && !found[i]->parts.empty())
+        files[i].digest += digestOf(takeIn(runtime, std::vector(found[i]->parts.begin(), found[i]->parts.end())));
     }
     return Survey{.files = files, .plan = planFor(found, options, runtime.defaultParallelism())};
   });

@@ -30,7 +30,7 @@ struct Hdf5Options {
   RowRange rows{};
   /// Leaves out the files that have none of the datasets.
   bool skipMissing = false;
-  /// Ignores netCDF's scale_factor, add_offset, _FillValue and missing_value.
+  /// Ignores netCDF's conventions for packed, unsigned and missing values.
   bool raw = false;
 };
 

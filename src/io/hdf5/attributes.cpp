@@ -5,17 +5,21 @@
 
 #include "faro/record/reader.hpp"
 #include "io/hdf5/conversion.hpp"
+#include "io/hdf5/reference_check.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
 
 template <class T>
-std::vector<T> valuesOf(hid_t attribute) {
-  const Layout element = layoutOf(Handle(H5Aget_type(attribute)));
+std::vector<T> valuesOf(hid_t attribute, GlobalHeap::ByFile& heaps) {
+  const Handle stored(H5Aget_type(attribute));
+  const Layout element = layoutOf(stored);
   const Handle space(H5Aget_space(attribute));
   const Layout all = arrayOf(element, {static_cast<hsize_t>(check(H5Sget_simple_extent_npoints(space)))});
   if (all.bytes == 0) return {};
   const Conversion conversion = Conversion::between(all, shapeOf<std::vector<T>>());
+  if (const std::optional<ReferenceCheck> references = ReferenceCheck::of(attribute, stored, heaps))
+    references->verify(all.dimensions[0], [&](hid_t bare, char* to) { check(H5Aread(attribute, bare, to)); });
   const Handle type = typeOf(element);
   Bytes raw;
   std::fill_n(raw.reset(all.bytes), all.bytes, 0);
@@ -31,28 +35,18 @@ std::vector<T> valuesOf(hid_t attribute) {
   return values;
 }
 
-std::optional<Attribute::Values> readValues(hid_t attribute) {
+std::optional<Attribute::Values> readValues(hid_t attribute, GlobalHeap::ByFile& heaps) {
   Layout layout = layoutOf(Handle(H5Aget_type(attribute)));
   while (layout.form == Layout::Form::array) layout = Layout(layout.parts[0]);
   if (layout.form == Layout::Form::text || layout.form == Layout::Form::fixedText)
-    return valuesOf<std::string>(attribute);
+    return valuesOf<std::string>(attribute, heaps);
   if (layout.form != Layout::Form::number && layout.form != Layout::Form::bits) return std::nullopt;
-  const std::vector<long double> numbers = valuesOf<long double>(attribute);
+  const std::vector<long double> numbers = valuesOf<long double>(attribute, heaps);
   if (layout.number == Shape::Form::floating ||
       std::ranges::any_of(numbers, [](long double number) { return number >= 0x1p63L; })) {
     return std::vector<double>(numbers.begin(), numbers.end());
   }
-  return valuesOf<std::int64_t>(attribute);
-}
-
-std::optional<long double> numberNamed(hid_t dataset, const char* name) {
-  if (check(H5Aexists(dataset, name)) == 0) return std::nullopt;
-  std::vector<long double> numbers;
-  withContext(fmt::format("its attribute {} ({{.raw = true}} ignores it)", name), [&] {
-    numbers = valuesOf<long double>(Handle(H5Aopen(dataset, name, H5P_DEFAULT)));
-    if (numbers.size() != 1) fail("it holds {} numbers, not one", numbers.size());
-  });
-  return numbers.front();
+  return valuesOf<std::int64_t>(attribute, heaps);
 }
 
 template <class T>
@@ -75,13 +69,23 @@ void writeAttribute(hid_t object, const std::string& name, const std::vector<T>&
 
 }  // namespace
 
-Attributes readAttributes(hid_t object) {
+std::vector<std::string> attributeNames(hid_t object) {
   std::vector<std::string> names;
   check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, kCollectName, &names));
+  return names;
+}
+
+std::vector<long double> numbersIn(hid_t attribute) {
+  GlobalHeap::ByFile heaps;
+  return valuesOf<long double>(attribute, heaps);
+}
+
+Attributes readAttributes(hid_t object, const std::vector<std::string>& names) {
   Attributes attributes;
+  GlobalHeap::ByFile heaps;
   for (const std::string& name : names) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
-    if (std::optional<Attribute::Values> values = readValues(attribute)) {
+    if (std::optional<Attribute::Values> values = readValues(attribute, heaps)) {
       attributes.emplace(name, Attribute(std::move(*values), dimensionsOf(Handle(H5Aget_space(attribute))).empty()));
     }
   }
@@ -95,25 +99,6 @@ void writeAttributes(hid_t object, const Attributes& attributes) {
                  attribute.values());
     });
   }
-}
-
-std::optional<Packing> packingOf(hid_t dataset) {
-  const auto isNumeric = [](H5T_class_t kind) { return kind == H5T_INTEGER || kind == H5T_FLOAT; };
-  if (!isNumeric(H5Tget_class(Handle(H5Dget_type(dataset))))) return std::nullopt;
-  const std::optional<long double> scale = numberNamed(dataset, "scale_factor");
-  const std::optional<long double> offset = numberNamed(dataset, "add_offset");
-  std::vector<long double> fills;
-  if (const std::optional<long double> fill = numberNamed(dataset, "_FillValue")) fills.push_back(*fill);
-  if (check(H5Aexists(dataset, "missing_value")) > 0) {
-    // It may list several values, and some programs write a word there.
-    const Handle attribute(H5Aopen(dataset, "missing_value", H5P_DEFAULT));
-    if (isNumeric(H5Tget_class(Handle(H5Aget_type(attribute)))))
-      std::ranges::copy(valuesOf<long double>(attribute), std::back_inserter(fills));
-  }
-  if (!scale && !offset && fills.empty()) return std::nullopt;
-  return Packing{.scale = static_cast<double>(scale.value_or(1)),
-                 .offset = static_cast<double>(offset.value_or(0)),
-                 .fills = fills};
 }
 
 }  // namespace faro::detail::hdf5

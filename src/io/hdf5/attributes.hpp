@@ -1,18 +1,19 @@
 #pragma once
 
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "faro/io/hdf5_info.hpp"
 #include "io/hdf5/handle.hpp"
-#include "io/hdf5/numbers.hpp"
 
 namespace faro::detail::hdf5 {
 
-/// Those that are numbers or strings.
-Attributes readAttributes(hid_t object);
+/// In order.
+std::vector<std::string> attributeNames(hid_t object);
+/// Those of the names that are numbers or strings.
+Attributes readAttributes(hid_t object, const std::vector<std::string>& names);
+/// Exact for every integer.
+std::vector<long double> numbersIn(hid_t attribute);
 void writeAttributes(hid_t object, const Attributes& attributes);
-
-/// From netCDF's scale_factor, add_offset, _FillValue and missing_value, if the dataset has any of them.
-std::optional<Packing> packingOf(hid_t dataset);
 
 }  // namespace faro::detail::hdf5

@@ -5,13 +5,12 @@
 #include <limits>
 #include <optional>
 
-#include "io/hdf5/attributes.hpp"
+#include "io/hdf5/conventions.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
 
 constexpr double kMostRowBytes = 0x1p36;
-constexpr std::size_t kLeastFetchBytes = std::size_t{32} << 10;
 constexpr std::size_t kMostHeapBytes = std::size_t{2} << 20;
 
 Layout pickFields(const Layout& layout, const Names& fields) {
@@ -31,38 +30,70 @@ Layout pickFields(const Layout& layout, const Names& fields) {
 }  // namespace
 
 ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw)
-    : name_(column.dataset),
+    : file_(&file),
+      name_(column.dataset),
       where_(fmt::format("the dataset {:?} in {}", name_, file.path())),
-      dataset_(file.dataset(name_)) {
-  withContext(where_, [&] {
-    dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
-    if (!isPlain(dataset_)) chunk_ = chunkOf(dataset_);
-    element_ = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
-    const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
-    auto bytes = static_cast<double>(element_.bytes);
-    for (const hsize_t length : across) bytes *= static_cast<double>(length);
-    if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
-    row_ = arrayOf(element_, across);
-    conversion_ = Conversion::between(row_, column.shape, raw ? std::nullopt : packingOf(dataset_));
-    type_ = typeOf(element_);
-  });
+      isAbsent_(column.zerosIfAbsent && !hasLink(file, name_)) {
+  if (isAbsent_) {
+    row_ = layoutOf(column.shape);
+    conversion_ = Conversion::between(row_, column.shape);
+    return;
+  }
+  dataset_ = file.dataset(name_);
+  withContext(where_, [&] { describe(column, raw); });
 }
 
-void ColumnReader::startReading(OpenFile& file, std::uint64_t end, std::size_t cacheLimit, GlobalHeap::ByFile& heaps) {
+void ColumnReader::describe(const Hdf5Column& column, bool raw) {
+  Conventions conventions = raw ? Conventions() : Conventions::of(dataset_, column.isFaros);
+  if (conventions.isBareDimension) fail("it is a netCDF dimension with no variable, and so has no values");
+  dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
+  if (conventions.isEmpty) {
+    dimensions_ = {0};
+    return;
+  }
+  if (!isPlain(dataset_)) {
+    checkSpareDescriptor();
+    chunk_ = chunkOf(dataset_);
+  }
+  element_ = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
+  type_ = typeOf(element_);
+  // A record that is an array or a vector takes a MATLAB vector whole.
+  const bool takesOne = element_.form == Layout::Form::compound
+                            ? column.shape.form != Shape::Form::array && column.shape.form != Shape::Form::list
+                            : column.shape.parts.empty();
+  isLengthwise_ = takesOne && conventions.rowsOf(dimensions_) != dimensions_;
+  if (isLengthwise_) dimensions_.erase(dimensions_.begin());
+  if (isLengthwise_ && !chunk_.empty()) chunk_.erase(chunk_.begin());
+  const Dimensions across(dimensions_.begin() + (dimensions_.empty() ? 0 : 1), dimensions_.end());
+  auto bytes = static_cast<double>(element_.bytes);
+  for (const hsize_t length : across) bytes *= static_cast<double>(length);
+  if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
+  element_.number = conventions.integers.value_or(element_.number);
+  if (conventions.packing) conventions.packing->marksLongs = column.inTable && !column.isFaros;
+  row_ = arrayOf(element_, across);
+  conversion_ = Conversion::between(row_, column.shape, conventions.packing);
+}
+
+void ColumnReader::startReading(std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps) {
   aheadUpTo_ = end;
+  aheadBytes_ = memory.aheadBytes;
+  if (isAbsent_) return;
   withContext(where_, [&] {
-    if (!chunk_.empty()) cacheChunks(file, cacheLimit);
+    if (!chunk_.empty()) cacheChunks(memory);
+    if (chunk_.empty() && !isPlain(dataset_)) parts_ = VirtualReader::open(dataset_, memory.partsBytes);
     const Handle stored(H5Dget_type(dataset_));
+    if (hasPointers() && !parts_) references_ = ReferenceCheck::of(dataset_, stored, heaps);
     // An enum's bytes are those of its number, and HDF5 would clear a buffer for each read to convert them.
     if (!element_.enumNames.empty() && check(H5Tequal(Handle(H5Tget_super(stored)), type_)) > 0) type_ = stored.share();
+    if (isLengthwise_) return;
     const bool isAsStored = !hasPointers() && check(H5Tequal(stored, type_)) > 0;
     if (!isAsStored) picker_ = MemberPicker::between(stored, element_);
     if (element_.form == Layout::Form::text || (picker_ && picker_->hasStrings())) {
       const std::size_t bytes = picker_ ? picker_->storedBytes() : sizeof(StringReader::Reference);
-      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, bytes, cacheLimit, heaps);
+      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, bytes, memory.cacheBytes, heaps);
       if (!strings_) picker_.reset();
     } else if (!chunk_.empty() && (isAsStored || picker_)) {
-      chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), cacheLimit);
+      chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), memory.cacheBytes);
       if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
     }
   });
@@ -79,29 +110,39 @@ std::size_t rowBytesOf(const std::vector<ColumnReader>& columns) {
 }
 
 // Rows are read a few at a time, so all the chunks that one row crosses must stay in HDF5's cache.
-void ColumnReader::cacheChunks(OpenFile& file, std::size_t limit) {
+void ColumnReader::cacheChunks(const ColumnMemory& memory) {
   constexpr std::size_t kSlotsPerChunk = 8;
-  constexpr std::size_t kHeapReferenceGrowth = 2;  // a string is a pointer in memory, and twice that in a chunk
-  std::size_t chunkBytes = H5Tget_size(Handle(H5Dget_type(dataset_))) * chunk_[0] * kHeapReferenceGrowth;
+  const Handle stored(H5Dget_type(dataset_));
+  // A string is a pointer in memory, and twice that in a chunk.
+  std::size_t chunkBytes = H5Tget_size(stored) * chunk_[0] * (layoutOf(stored).hasPointers() ? 2 : 1);
   std::size_t across = 1;
   for (std::size_t axis = 1; axis < chunk_.size(); ++axis) {
     chunkBytes *= chunk_[axis];
     across *= (dimensions_[axis] + chunk_[axis] - 1) / chunk_[axis];
   }
-  const std::size_t chunks = std::max<std::size_t>(1, std::min(across, kHeapReferenceGrowth * limit / chunkBytes));
+  // HDF5 reads part of a chunk straight from the file unless it is filtered.
+  const bool needsOne =
+      (memory.keepsChunk || hasPointers()) && H5Pget_nfilters(Handle(H5Dget_create_plist(dataset_))) > 0;
+  const std::size_t chunks = std::max<std::size_t>(needsOne ? 1 : 0, std::min(across, memory.cacheBytes / chunkBytes));
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   check(H5Pset_chunk_cache(access, (kSlotsPerChunk * chunks) + 1, chunks * chunkBytes, 1));
-  // A dataset keeps the cache that it was first opened with.
-  file.closeDatasets();
-  dataset_.close();
-  dataset_ = Handle(H5Dopen2(file, name_.c_str(), access));
+  reopen(access);
 }
 
-std::vector<std::string> ColumnReader::checkReadable(const std::string& path, std::uint64_t begin,
-                                                     std::uint64_t end) const {
-  std::vector<std::string> others;
-  withContext(where_, [&] { others = hdf5::checkReadable(dataset_, path, begin, end); });
-  return others;
+// A dataset keeps the cache that it was first opened with, and its parts, until its last handle is closed.
+void ColumnReader::reopen(hid_t access) {
+  file_->closeDatasets();
+  dataset_.close();
+  dataset_ = Handle(H5Dopen2(*file_, name_.c_str(), access));
+}
+
+Sources ColumnReader::checkSources(std::uint64_t begin, std::uint64_t end) const {
+  Sources sources;
+  if (isAbsent_) return sources;
+  withContext(where_, [&] {
+    sources = isLengthwise_ ? hdf5::checkSources(dataset_, 0, 1) : hdf5::checkSources(dataset_, begin, end);
+  });
+  return sources;
 }
 
 void ColumnReader::fetch(std::uint64_t first, std::size_t count) {
@@ -113,6 +154,9 @@ void ColumnReader::fetch(std::uint64_t first, std::size_t count) {
     readAs(picker_->storedType(), first, count, stored_);
     picker_->pick(stored_.view(), raw);
   } else {
+    if (references_)
+      references_->verify(raw_.size() / element_.bytes,
+                          [&](hid_t bare, char* to) { readThroughHdf5(bare, first, count, to); });
     if (hasPointers())
       heap_ = std::make_unique<ReadHeap>(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
     readAs(type_, first, count, raw_);
@@ -134,16 +178,26 @@ bool ColumnReader::fetchWithStrings(std::uint64_t first, std::size_t count) {
 
 void ColumnReader::readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to) {
   if (chunks_ && chunks_->read(dataset_, first, count, to.data())) return;
-  Dimensions start(dimensions_.size());
-  Dimensions box = dimensions_;
-  if (!box.empty()) {
-    start[0] = first;
-    box[0] = count;
-  }
   // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
-  if (hasPointers() || !isPlain(dataset_)) std::memset(to.data(), 0, to.size());
-  check(H5Dread(dataset_, type, spaceOf(box), selectBox(dataset_, start, box), heap_ ? heap_->transfer() : H5P_DEFAULT,
-                to.data()));
+  if (isAbsent_ || hasPointers() || !isPlain(dataset_)) std::memset(to.data(), 0, to.size());
+  if (!isAbsent_) readThroughHdf5(type, first, count, to.data());
+}
+
+void ColumnReader::readThroughHdf5(hid_t type, std::uint64_t first, std::size_t count, char* to) {
+  Box rows{.start = Dimensions(dimensions_.size()), .count = dimensions_};
+  if (!dimensions_.empty()) std::tie(rows.start[0], rows.count[0]) = std::pair(first, count);
+  if (isLengthwise_) rows = {.start = {0, first}, .count = {1, count}};
+  const auto read = [&](const Box& piece) {
+    const Handle buffer = spaceOf(rows.count);
+    if (piece.count != rows.count) {
+      Dimensions offset(rows.start.size());
+      std::ranges::transform(piece.start, rows.start, offset.begin(), std::minus());
+      check(H5Sselect_hyperslab(buffer, H5S_SELECT_SET, offset.data(), nullptr, piece.count.data(), nullptr));
+    }
+    check(H5Dread(dataset_, type, buffer, selectBox(dataset_, piece.start, piece.count),
+                  heap_ ? heap_->transfer() : H5P_DEFAULT, to));
+  };
+  parts_ ? parts_->readInPieces(rows, read, [&] { reopen(H5P_DEFAULT); }) : read(rows);
 }
 
 std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
@@ -154,7 +208,7 @@ std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
       fetch(first, count);
     } else if (first < rawFirst_ || first + count > rawEnd_) {
       const std::uint64_t ahead =
-          std::min(first + (kLeastFetchBytes / std::max<std::size_t>(1, fetchedRowBytes())), aheadUpTo_);
+          std::min(first + (aheadBytes_ / std::max<std::size_t>(1, fetchedRowBytes())), aheadUpTo_);
       const std::uint64_t end = std::max(first + count, ahead);
       fetch(first, end - first);
       rawEnd_ = end;

@@ -9,10 +9,21 @@
 #include "io/hdf5/files.hpp"
 #include "io/hdf5/member_picker.hpp"
 #include "io/hdf5/read_heap.hpp"
+#include "io/hdf5/reference_check.hpp"
+#include "io/hdf5/sources.hpp"
 #include "io/hdf5/string_reader.hpp"
+#include "io/hdf5/virtual_reader.hpp"
 #include "io/hdf5_columns.hpp"
 
 namespace faro::detail::hdf5 {
+
+/// What one column may hold while it is read.
+struct ColumnMemory {
+  std::size_t cacheBytes;  ///< for chunks and strings
+  std::size_t aheadBytes;  ///< for rows that are fetched before they are asked for
+  std::size_t partsBytes;  ///< for the open parts of a virtual dataset, which columns share
+  bool keepsChunk;         ///< whether a filtered chunk stays in the cache even if it is larger than that
+};
 
 /// Reads the rows of one dataset as a Conversion encodes them. A row is one step along the first axis.
 class ColumnReader {
@@ -20,8 +31,9 @@ class ColumnReader {
   /// Throws if the dataset's rows cannot be read as the column's shape.
   ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw);
 
-  /// Throws if something that the rows [begin, end) need is missing. Gives the other files that hold those rows.
-  std::vector<std::string> checkReadable(const std::string& path, std::uint64_t begin, std::uint64_t end) const;
+  /// Throws if something that the rows [begin, end) need is missing.
+  Sources checkSources(std::uint64_t begin, std::uint64_t end) const;
+  const std::string& where() const { return where_; }
   std::uint64_t rows() const { return dimensions_.empty() ? 1 : dimensions_[0]; }
   std::uint64_t rowsPerChunk() const { return chunk_.empty() ? 1 : chunk_[0]; }
   std::size_t rowBytes() const { return row_.bytes; }
@@ -30,21 +42,27 @@ class ColumnReader {
   bool hasPointers() const { return row_.hasPointers(); }
 
   /// Comes before `read`. A short read may then fetch more, up to the row `end`, for the reads that follow it.
-  void startReading(OpenFile& file, std::uint64_t end, std::size_t cacheLimit, GlobalHeap::ByFile& heaps);
+  void startReading(std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps);
   /// Valid until the next call. Nothing if there are several rows, and their strings and lists are too large for that.
   std::optional<Run> read(std::uint64_t first, std::size_t count);
   /// What the last read's strings take outside its run.
   std::size_t heapBytes() const { return heapBytes_; }
 
  private:
-  void cacheChunks(OpenFile& file, std::size_t limit);
+  void describe(const Hdf5Column& column, bool raw);
+  void cacheChunks(const ColumnMemory& memory);
+  void reopen(hid_t access);
   void fetch(std::uint64_t first, std::size_t count);
   bool fetchWithStrings(std::uint64_t first, std::size_t count);
   void readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to);
+  void readThroughHdf5(hid_t type, std::uint64_t first, std::size_t count, char* to);
   void convert(const char* raw, std::uint64_t first, std::size_t count);
 
+  OpenFile* file_;
   std::string name_;
   std::string where_;
+  bool isAbsent_;
+  bool isLengthwise_ = false;  // the file has one more axis, of length 1, before the rows
   Handle dataset_;
   Handle type_;
   Dimensions dimensions_;
@@ -55,11 +73,14 @@ class ColumnReader {
   std::optional<MemberPicker> picker_;
   std::optional<ChunkReader> chunks_;
   std::optional<StringReader> strings_;
+  std::optional<ReferenceCheck> references_;
+  std::optional<VirtualReader> parts_;
   Bytes stored_;
   Bytes raw_;
   std::uint64_t rawFirst_ = 0;
   std::uint64_t rawEnd_ = 0;
   std::uint64_t aheadUpTo_ = 0;
+  std::size_t aheadBytes_ = 0;
   std::unique_ptr<ReadHeap> heap_;
   std::size_t heapBytes_ = 0;
   Bytes converted_;

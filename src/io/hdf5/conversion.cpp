@@ -196,7 +196,7 @@ class Matcher {
   Conversion matchNumber(const Layout& from, const Shape& to) const {
     const NumberType source{.form = from.number, .bytes = from.bytes};
     const NumberType target{.form = to.form, .bytes = to.bytes};
-    const bool unpacks = to.form == To::floating && packing_ && packing_->changesValues();
+    const bool unpacks = packing_ && packing_->changesValues() && (to.form == To::floating || packing_->marksLongs);
     const auto packing = unpacks ? std::make_shared<const Packing>(*packing_) : nullptr;
     return {.bytes = to.bytes,
             .copies = source == target && !packing,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -10,12 +11,21 @@
 
 namespace faro::detail::hdf5 {
 
-Handle openToRead(const std::string& path);
+/// HDF5 takes any read that fits through a dataset's sieve, which would only copy a long run of rows once more.
+inline constexpr std::size_t kSieveBytes = std::size_t{16} << 10;
+
+/// It works where the file system has no locks too.
+Handle openToRead(const std::string& path, std::size_t sieveBytes = kSieveBytes);
+
+enum class Opening : std::uint8_t { usual, withoutLocks, other };
+/// Which driver reads a file. The first two have a POSIX descriptor.
+Opening openingOf(hid_t file);
 
 /// A file to read. It opens each dataset once, since that takes longer than most questions about it do.
 class OpenFile {
  public:
-  explicit OpenFile(std::string path) : path_(std::move(path)), file_(openToRead(path_)) {}
+  explicit OpenFile(std::string path, std::size_t sieveBytes = kSieveBytes)
+      : path_(std::move(path)), file_(openToRead(path_, sieveBytes)) {}
 
   operator hid_t() const { return file_; }
   const std::string& path() const { return path_; }
@@ -43,10 +53,6 @@ inline bool hasLink(hid_t file, const std::string& name) { return H5Lexists(file
 
 /// Throws an Error that lists the datasets that the file does have.
 [[noreturn]] void failNoDataset(hid_t file, const std::string& path, const std::string& name);
-
-/// Throws if a filter, or a part of a virtual dataset that holds any of the rows [begin, end), is missing. HDF5 would
-/// read a missing part as zeros. Gives the files other than `path` that hold those rows.
-std::vector<std::string> checkReadable(hid_t dataset, const std::string& path, hsize_t begin, hsize_t end);
 
 /// The first few names, for a message.
 std::string listNames(const std::vector<std::string>& names);

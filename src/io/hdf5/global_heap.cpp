@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "io/hdf5/files.hpp"
+
 namespace faro::detail::hdf5 {
 namespace {
 
@@ -13,10 +15,32 @@ struct CollectionHeader {
 };
 
 struct ObjectHeader {
-  std::uint16_t index;  // 0 for the free space, which comes last
+  std::uint16_t index;  // 0 for the free space, whose size includes this header
   std::array<char, 6> unused;
   std::uint64_t size;
 };
+
+using Objects = std::vector<GlobalHeap::Collection::Object>;
+
+/// Lists a collection's objects by their index. False if it is damaged.
+template <class HeaderAt>
+bool listObjects(std::uint64_t size, const HeaderAt& headerAt, Objects& objects) {
+  objects.resize(std::min<std::size_t>(size / (sizeof(ObjectHeader) + 8), 1 << 16));  // enough, as a rule
+  for (std::size_t at = sizeof(CollectionHeader); at + sizeof(ObjectHeader) <= size;) {
+    const ObjectHeader object = headerAt(at);
+    if (object.index == 0) {
+      if (object.size < sizeof object || object.size > size - at) return false;
+      at += object.size;
+      continue;
+    }
+    at += sizeof object;
+    if (object.size > size - at) return false;
+    if (object.index >= objects.size()) objects.resize(2 * std::size_t{object.index});
+    objects[object.index] = {.offset = static_cast<std::uint32_t>(at), .size = static_cast<std::uint32_t>(object.size)};
+    at += (object.size + 7) / 8 * 8;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -28,8 +52,7 @@ std::shared_ptr<GlobalHeap> GlobalHeap::of(hid_t dataset, ByFile& known) {
   unsigned intent = 0;
   check(H5Pget_sizes(creation, &addressBytes, &sizeBytes));
   check(H5Fget_intent(file, &intent));
-  if (addressBytes != 8 || sizeBytes != 8 || intent != H5F_ACC_RDONLY ||
-      H5Pget_driver(Handle(H5Fget_access_plist(file))) != H5FD_SEC2)
+  if (addressBytes != 8 || sizeBytes != 8 || intent != H5F_ACC_RDONLY || openingOf(file) == Opening::other)
     return nullptr;
 
   void* handle = nullptr;
@@ -39,7 +62,7 @@ std::shared_ptr<GlobalHeap> GlobalHeap::of(hid_t dataset, ByFile& known) {
   if (heap) return heap;
   hsize_t base = 0;
   check(H5Pget_userblock(creation, &base));
-  const std::string path = nameFrom([&](char* to, std::size_t size) { return H5Fget_name(dataset, to, size); });
+  const std::string path = fileOf(file);
   const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   if (copy < 0) failWithErrno("open", path);
   return heap = std::make_shared<GlobalHeap>(copy, path, base);
@@ -60,29 +83,52 @@ GlobalHeap::CollectionPtr GlobalHeap::collectionAt(std::uint64_t address, std::s
   return shared;
 }
 
-std::unique_ptr<GlobalHeap::Collection> GlobalHeap::load(std::uint64_t address, std::size_t mostBytes) const {
+std::optional<std::uint64_t> GlobalHeap::sizeOfCollection(std::uint64_t address) const {
+  const auto fileSize = static_cast<std::uint64_t>(file_.status().st_size);
   CollectionHeader header{};
-  if (address > static_cast<std::uint64_t>(file_.status().st_size) ||
+  if (address > fileSize ||
       file_.read(base_ + address, reinterpret_cast<char*>(&header), sizeof header) != sizeof header ||
-      std::string_view(header.signatureAndVersion.data(), 5) != "GCOL\1" || header.size >= mostBytes)
-    return nullptr;
+      std::string_view(header.signatureAndVersion.data(), 5) != "GCOL\1" || header.size > fileSize - base_ - address)
+    return std::nullopt;
+  return header.size;
+}
+
+std::unique_ptr<GlobalHeap::Collection> GlobalHeap::load(std::uint64_t address, std::size_t mostBytes) const {
+  const std::optional<std::uint64_t> size = sizeOfCollection(address);
+  if (!size || *size >= mostBytes) return nullptr;
   auto collection = std::make_unique<Collection>();
-  std::vector<Collection::Object>& objects = collection->objects;
-  char* const bytes = collection->bytes.reset(header.size + 1);
-  if (file_.read(base_ + address, bytes, header.size) != header.size) return nullptr;
-  objects.resize(std::min<std::size_t>(header.size / (sizeof(ObjectHeader) + 8), 1 << 16));  // enough, as a rule
-  for (std::size_t at = sizeof header; at + sizeof(ObjectHeader) <= header.size;) {
-    const auto object = loadRaw<ObjectHeader>(bytes + at);
-    at += sizeof object;
-    if (object.index == 0) break;
-    if (object.size > header.size - at) return nullptr;
-    if (object.index >= objects.size()) objects.resize(2 * std::size_t{object.index});
-    objects[object.index] = {.offset = static_cast<std::uint32_t>(at), .size = static_cast<std::uint32_t>(object.size)};
-    at += (object.size + 7) / 8 * 8;
-  }
+  char* const bytes = collection->bytes.reset(*size + 1);
+  const auto headerAt = [bytes](std::size_t at) { return loadRaw<ObjectHeader>(bytes + at); };
+  if (file_.read(base_ + address, bytes, *size) != *size || !listObjects(*size, headerAt, collection->objects))
+    return nullptr;
   // An object's end may fall on the next one's header, so this waits until all those have been read.
-  for (const auto [offset, size] : objects) bytes[offset + size] = '\0';
+  for (const auto [offset, length] : collection->objects) bytes[offset + length] = '\0';
   return collection;
+}
+
+std::optional<std::uint32_t> GlobalHeap::sizeOfObject(std::uint64_t address, std::uint32_t index) {
+  constexpr std::size_t kWindowBytes = std::size_t{64} << 10;
+  constexpr std::size_t kMaxListed = std::size_t{1} << 18;
+  auto listed = listed_.find(address);
+  if (listed == listed_.end()) {
+    Bytes window;
+    std::size_t start = 0;
+    const auto headerAt = [&](std::size_t at) {
+      if (at + sizeof(ObjectHeader) > start + window.size())
+        window.truncate(file_.read(base_ + address + (start = at), window.reset(kWindowBytes), kWindowBytes));
+      return loadRaw<ObjectHeader>(window.data() + (at - start));
+    };
+    Objects objects;
+    const std::optional<std::uint64_t> size = sizeOfCollection(address);
+    if (!size || !listObjects(*size, headerAt, objects)) return std::nullopt;
+    if ((objectsListed_ += objects.size()) > kMaxListed) {
+      listed_.clear();
+      objectsListed_ = objects.size();
+    }
+    listed = listed_.emplace(address, std::move(objects)).first;
+  }
+  const Objects& objects = listed->second;
+  return index < objects.size() && objects[index].offset != 0 ? std::optional(objects[index].size) : std::nullopt;
 }
 
 }  // namespace faro::detail::hdf5

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/file.hpp"
@@ -14,6 +15,13 @@ namespace faro::detail::hdf5 {
 /// Where a file keeps variable-length strings, as "Global Heap" in the HDF5 File Format Specification lays it out.
 class GlobalHeap {
  public:
+  /// What a dataset holds in place of each string or list.
+  struct [[gnu::packed]] Reference {
+    std::uint32_t size;
+    std::uint64_t collection;
+    std::uint32_t index;
+  };
+
   struct Collection {
     struct Object {
       std::uint32_t offset = 0;
@@ -33,13 +41,18 @@ class GlobalHeap {
   const File& file() const { return file_; }
   /// Null if it is damaged, or has over `mostBytes`. All who hold it share one copy, which must not outlive the heap.
   CollectionPtr collectionAt(std::uint64_t address, std::size_t mostBytes);
+  /// Nothing if the collection is damaged, or lacks the object. It does not load the objects themselves.
+  std::optional<std::uint32_t> sizeOfObject(std::uint64_t address, std::uint32_t index);
 
  private:
+  std::optional<std::uint64_t> sizeOfCollection(std::uint64_t address) const;
   std::unique_ptr<Collection> load(std::uint64_t address, std::size_t mostBytes) const;
 
   File file_;
   std::uint64_t base_;  // from which the file's addresses count
   std::map<std::uint64_t, std::weak_ptr<const Collection>> held_;
+  std::map<std::uint64_t, std::vector<Collection::Object>> listed_;
+  std::size_t objectsListed_ = 0;
 };
 
 }  // namespace faro::detail::hdf5

@@ -66,7 +66,8 @@ using Dimensions = std::vector<hsize_t>;
 /// Empty for a scalar, and {0} for a null dataspace.
 Dimensions dimensionsOf(hid_t space);
 /// Whether a dataset's bytes lie in one piece in its own file. That is far cheaper to ask than its properties are.
-inline bool isPlain(hid_t dataset) { return H5Dget_offset(dataset) != HADDR_UNDEF; }
+/// After a user block, HDF5 gives an offset even for a dataset that was never written.
+inline bool isPlain(hid_t dataset) { return H5Dget_offset(dataset) != HADDR_UNDEF && H5Dget_storage_size(dataset) > 0; }
 /// Empty unless the dataset is chunked.
 Dimensions chunkOf(hid_t dataset);
 Handle spaceOf(const Dimensions& dimensions);
@@ -86,6 +87,11 @@ std::string nameFrom(const Get& get) {
   std::string name(check(get(nullptr, 0)), '\0');
   check(get(name.data(), name.size() + 1));
   return name;
+}
+
+/// The path of the file that holds an object, which an external link may have led to.
+inline std::string fileOf(hid_t object) {
+  return nameFrom([&](char* to, std::size_t size) { return H5Fget_name(object, to, size); });
 }
 
 }  // namespace faro::detail::hdf5

@@ -53,6 +53,45 @@ To converted(From value) {
   return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
 }
 
+/// A packing's missing values, in the stored type.
+template <class T>
+class MissingValues {
+ public:
+  explicit MissingValues(const Packing& packing)
+      : min_(limit(kFloating<T> ? packing.validMin : std::ceil(packing.validMin))),
+        max_(limit(kFloating<T> ? packing.validMax : std::floor(packing.validMax))) {
+    for (const long double fill : packing.fills) {
+      if (fits<T>(fill)) fills_.push_back(static_cast<T>(fill));
+    }
+  }
+
+  bool contain(T value) const {
+    for (const T fill : fills_) {
+      if (value == fill) return true;
+    }
+    return value < min_ || value > max_;
+  }
+
+ private:
+  static T limit(long double number) {
+    using Limits = std::numeric_limits<T>;
+    return static_cast<T>(kFloating<T> ? number : std::clamp<long double>(number, Limits::min(), Limits::max()));
+  }
+
+  T min_;
+  T max_;
+  std::vector<T> fills_;
+};
+
+template <class T>
+T missingAs() {
+  if constexpr (kFloating<T>) {
+    return static_cast<T>(kMissingReal);
+  } else {
+    return kMissingLong;
+  }
+}
+
 template <class From, class To>
 void convertNumbers(const Strided& strided, const Packing* packing) {
   const Strided values = strided;  // which the stores below cannot alias
@@ -61,18 +100,12 @@ void convertNumbers(const Strided& strided, const Packing* packing) {
       encodeFixed<To>(values.to + (i * values.toStep), convert(loadRaw<From>(values.from + (i * values.fromStep))));
     }
   };
-  if constexpr (kFloating<To>) {
+  if constexpr (kFloating<To> || std::is_same_v<To, std::int64_t>) {
     if (packing != nullptr) {
-      std::vector<From> fills;
-      for (const long double fill : packing->fills) {
-        if (fits<From>(fill)) fills.push_back(static_cast<From>(fill));
-      }
-      each([&fills, scale = packing->scale, offset = packing->offset](From value) {
-        for (const From fill : fills) {
-          if (value == fill) return std::numeric_limits<To>::quiet_NaN();
-        }
-        return scale == 1 && offset == 0 ? converted<To>(value)
-                                         : converted<To>((static_cast<double>(value) * scale) + offset);
+      const MissingValues<From> missing(*packing);
+      each([&missing, scales = packing->scales(), scale = packing->scale, offset = packing->offset](From value) {
+        if (missing.contain(value)) return missingAs<To>();
+        return scales ? converted<To>((static_cast<double>(value) * scale) + offset) : converted<To>(value);
       });
       return;
     }

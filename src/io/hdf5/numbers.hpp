@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "faro/io/shape.hpp"
@@ -23,14 +25,25 @@ struct Strided {
 /// Copies values of so many bytes.
 void copyEach(Strided values, std::size_t bytes);
 
-/// How netCDF packs a variable.
+/// What a missing value becomes as a double: a NaN that can be told from those in a file.
+inline constexpr auto kMissingReal = std::bit_cast<double>(0x7ff8'0000'0fa2'0000ULL);
+/// And as a long, in a table. It is netCDF's own fill for that type.
+inline constexpr std::int64_t kMissingLong = -9'223'372'036'854'775'806;
+
+/// How netCDF packs a variable, and which stored values mean a missing one.
 struct Packing {
   double scale = 1;
   double offset = 0;
-  std::vector<long double> fills;  ///< stored values that mean a missing one
+  std::vector<long double> fills{};
+  long double validMin = -HUGE_VALL;
+  long double validMax = HUGE_VALL;
+  bool marksLongs = false;  ///< with kMissingLong. Otherwise integers are read as they are stored
 
+  bool scales() const { return scale != 1 || offset != 0; }
+  bool hasLimits() const { return std::isfinite(validMin) || std::isfinite(validMax); }
+  bool hasMissing() const { return !fills.empty() || hasLimits(); }
   bool changesValues() const {
-    return scale != 1 || offset != 0 || std::ranges::any_of(fills, [](long double fill) { return !std::isnan(fill); });
+    return scales() || hasLimits() || std::ranges::any_of(fills, [](long double fill) { return !std::isnan(fill); });
   }
 };
 
@@ -41,7 +54,7 @@ struct NumberType {
   bool operator==(const NumberType&) const = default;
 };
 
-/// The packing, which may be null, applies only to a floating-point result.
+/// The packing, which may be null, applies only to a result that is floating-point or a long.
 using ConvertNumbers = void (*)(const Strided& values, const Packing* packing);
 
 ConvertNumbers numberConversion(NumberType from, NumberType to);

@@ -14,18 +14,13 @@ namespace faro::detail::hdf5 {
 /// Reads variable-length strings a collection at a time, where HDF5 would fetch them one by one.
 class StringReader {
  public:
-  /// What a dataset holds in place of each string.
-  struct [[gnu::packed]] Reference {
-    std::uint32_t size;
-    std::uint64_t collection;
-    std::uint32_t index;
-  };
+  using Reference = GlobalHeap::Reference;
 
   /// Nothing unless the dataset is stored in the usual way, with `perRow` elements of `elementBytes` in each row.
   static std::optional<StringReader> open(hid_t dataset, std::size_t perRow, std::size_t elementBytes,
                                           std::size_t limit, GlobalHeap::ByFile& heaps);
 
-  // These two return false for what is large, scattered or damaged, and so better left to HDF5.
+  // These two return false for what is large, scattered or damaged, and so better left to a ReferenceCheck and HDF5.
 
   /// Reads rows as the file stores them. The pointers of the last read are no longer valid.
   bool readStored(hid_t dataset, std::uint64_t first, std::size_t count, Bytes& to);

@@ -5,42 +5,17 @@
 #include <set>
 #include <sstream>
 
-#include "io/hdf5/attributes.hpp"
-#include "io/hdf5/layout.hpp"
+#include "faro/core/error.hpp"
+#include "io/hdf5/conventions.hpp"
+#include "io/hdf5/table_listing.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
 
-constexpr std::array kListings = {"faro_columns", "faro_types", "faro_datasets", "faro_nulls"};
 constexpr std::size_t kMostElements = 1000;
 
-std::string inside(const std::string& group, const std::string& name) { return name.empty() ? "" : group + "/" + name; }
-
-std::vector<TableColumn> listedIn(hid_t file, const std::string& group) {
-  if (check(H5Aexists_by_name(file, group.c_str(), kListings[0], H5P_DEFAULT)) == 0) return {};
-  const Attributes attributes = readAttributes(Handle(H5Oopen(file, group.c_str(), H5P_DEFAULT)));
-  std::array<std::vector<std::string>, kListings.size()> lists;
-  for (std::size_t i = 0; i < lists.size(); ++i) {
-    const auto found = attributes.find(kListings[i]);
-    const auto* list =
-        found == attributes.end() ? nullptr : std::get_if<std::vector<std::string>>(&found->second.values());
-    if (list == nullptr || (i > 0 && list->size() != lists[0].size()))
-      fail("the attribute {} is missing or damaged", kListings[i]);
-    lists[i] = *list;
-  }
-  std::vector<TableColumn> columns;
-  columns.reserve(lists[0].size());
-  for (std::size_t i = 0; i < lists[0].size(); ++i) {
-    columns.push_back({.name = lists[0][i],
-                       .type = lists[1][i],
-                       .dataset = inside(group, lists[2][i]),
-                       .nulls = inside(group, lists[3][i])});
-  }
-  return columns;
-}
-
 /// An array becomes a column for each element.
-void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::vector<TableColumn>& columns) {
+void addColumns(TableColumn column, const Layout& layout, bool isReal, std::vector<TableColumn>& columns) {
   const Layout* element = &layout;
   for (; element->form == Layout::Form::array; element = element->parts.data()) {
     column.width = std::reduce(element->dimensions.begin(), element->dimensions.end(),
@@ -54,7 +29,7 @@ void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::ve
       column.width > kMostElements || layout.bytes == 0) {
     fail("the rows of {:?} are {}, which cannot be a table's columns", column.name, layout.text());
   }
-  column.type = element->number == Shape::Form::floating || isPacked ? "double" : "long";
+  column.type = element->number == Shape::Form::floating || isReal ? "double" : "long";
   if (isText || element->isBoolean()) column.type = isText ? "string" : "boolean";
   for (const std::string name = column.name; column.element < std::max<std::size_t>(1, column.width);
        ++column.element) {
@@ -63,17 +38,34 @@ void addColumns(TableColumn column, const Layout& layout, bool isPacked, std::ve
   }
 }
 
-void addDataset(OpenFile& file, const std::string& path, const std::string& name, bool alone,
-                std::vector<TableColumn>& columns) {
+/// A dataset as a table sees it.
+struct Member {
+  Member(OpenFile& file, std::string fullName)
+      : path(std::move(fullName)),
+        name(path.substr(path.rfind('/') + 1)),
+        conventions(Conventions::of(file.dataset(path))),
+        dimensions(conventions.rowsOf(dimensionsOf(Handle(H5Dget_space(file.dataset(path)))))) {}
+
+  hsize_t rows() const { return dimensions.empty() ? 1 : dimensions[0]; }
+
+  std::string path;
+  std::string name;
+  Conventions conventions;
+  Dimensions dimensions;
+};
+
+void addDataset(OpenFile& file, const Member& source, bool alone, std::vector<TableColumn>& columns) {
+  const auto& [path, name, conventions, dimensions] = source;
   const Handle dataset = file.dataset(path);
-  const Dimensions dimensions = dimensionsOf(Handle(H5Dget_space(dataset)));
-  if (dimensions.empty() && !alone) return;
   const Dimensions across(dimensions.begin() + (dimensions.empty() ? 0 : 1), dimensions.end());
   const Layout layout = layoutOf(Handle(H5Dget_type(dataset)));
   if (layout.form != Layout::Form::compound) {
-    const std::optional<Packing> packing = packingOf(dataset);
-    addColumns({.name = name, .type = "", .dataset = path, .hasFills = packing && !packing->fills.empty()},
-               arrayOf(layout, across), packing.has_value(), columns);
+    addColumns({.name = name,
+                .type = "",
+                .dataset = path,
+                .hasFills = conventions.packing && conventions.packing->hasMissing(),
+                .nanIsNull = conventions.namesFills},
+               arrayOf(layout, across), conventions.isReal, columns);
   }
   for (std::size_t i = 0; layout.form == Layout::Form::compound && i < layout.parts.size(); ++i) {
     const Layout& member = layout.parts[i];
@@ -96,17 +88,46 @@ std::vector<std::string> tablesIn(hid_t file) {
   return {groups.begin(), groups.end()};
 }
 
-void checkLengths(OpenFile& file, const std::string& group, const std::vector<TableColumn>& columns) {
-  const auto rowsOf = [&](const TableColumn& column) {
-    const Dimensions dimensions = dimensionsOf(Handle(H5Dget_space(file.dataset(column.dataset))));
-    return dimensions.empty() ? 1 : dimensions[0];
-  };
-  const hsize_t rows = rowsOf(columns[0]);
-  for (const TableColumn& column : columns) {
-    if (rowsOf(column) == rows) continue;
-    fail("its datasets differ in length: {:?} has {} rows, and {:?} has {}; name those to read, as in {}{}{{a,b}}",
-         columns[0].name, rows, column.name, rowsOf(column), group, group.ends_with('/') ? "" : "/");
+std::string hintToNameSome(const std::string& group) {
+  return fmt::format("name those to read, as in {}{}{{a,b}}", group, group.ends_with('/') ? "" : "/");
+}
+
+/// The datasets directly in a group that hold values, and that the listing does not know.
+std::vector<Member> unlistedIn(OpenFile& file, const std::string& group, const TableListing& listing) {
+  std::set<std::string> listed;
+  for (const TableColumn& column : listing.columns) listed.insert(column.dataset);
+  std::vector<Member> members;
+  for (const std::string& name : linksIn(file, group)) {
+    const std::string path = inside(group, name);
+    if (listed.contains(path) || listing.others.contains(name)) continue;
+    const H5I_type_t kind = file.kindOf(path);
+    if (kind == H5I_BADID)
+      fail("{:?} is a broken link, or is damaged; to go without it, {}", name, hintToNameSome(group));
+    if (kind == H5I_DATASET && members.emplace_back(file, path).conventions.isBareDimension) members.pop_back();
   }
+  return members;
+}
+
+std::vector<TableColumn> columnsOfGroup(OpenFile& file, const std::string& group) {
+  const TableListing listing = listingOf(file, group);
+  std::vector<TableColumn> columns = listing.columns;
+  std::vector<Member> members = unlistedIn(file, group, listing);
+  const bool alone = members.size() == 1 && columns.empty();
+  if (!alone) std::erase_if(members, [](const Member& member) { return member.dimensions.empty(); });
+  if (!columns.empty() && !members.empty()) {
+    // Another program has added these. Those that have a value for each row are columns.
+    const hsize_t rows = Member(file, columns[0].dataset).rows();
+    std::erase_if(members, [rows](const Member& member) { return member.rows() != rows; });
+  }
+  for (const Member& member : members) {
+    addDataset(file, member, alone, columns);
+    if (member.rows() == members[0].rows()) continue;
+    fail("its datasets differ in length: {:?} has {} rows, and {:?} has {}; {}", members[0].name, members[0].rows(),
+         member.name, member.rows(), hintToNameSome(group));
+  }
+  if (columns.empty())
+    fail("the group has no columns of its own; name one of the file's tables: {}", listNames(tablesIn(file)));
+  return columns;
 }
 
 std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
@@ -120,23 +141,14 @@ std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
     if (!columns.empty()) return columns;
   }
   if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, file.path(), name);
+  if (kind == H5I_GROUP) return columnsOfGroup(file, name);
+  // One column of a table keeps its type and its nulls.
   const std::size_t slash = name.rfind('/');
   const std::string parent = slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
-  std::vector<TableColumn> columns = listedIn(file, kind == H5I_GROUP ? name : parent);
-  if (kind == H5I_DATASET) {
-    // One column of a table keeps its type and its nulls.
-    std::erase_if(columns,
-                  [&](const TableColumn& column) { return column.dataset != inside(parent, name.substr(slash + 1)); });
-    if (columns.empty()) addDataset(file, name, name.substr(slash + 1), true, columns);
-  }
-  if (!columns.empty()) return columns;
-  std::vector<std::string> members = linksIn(file, name);
-  std::erase_if(members, [&](const std::string& member) { return file.kindOf(inside(name, member)) != H5I_DATASET; });
-  for (const std::string& member : members)
-    addDataset(file, inside(name, member), member, members.size() == 1, columns);
-  if (columns.empty())
-    fail("the group has no columns of its own; name one of the file's tables: {}", listNames(tablesIn(file)));
-  checkLengths(file, name, columns);
+  std::vector<TableColumn> columns = listingOf(file, parent).columns;
+  std::erase_if(columns,
+                [&](const TableColumn& column) { return column.dataset != inside(parent, name.substr(slash + 1)); });
+  if (columns.empty()) addDataset(file, Member(file, name), true, columns);
   return columns;
 }
 
@@ -154,35 +166,18 @@ Table describeTable(OpenFile& file, const std::string& name) {
   return table;
 }
 
-void checkNoTable(hid_t file, const std::string& group) {
-  if (kindOf(file, group) == H5I_GROUP && !listedIn(file, group).empty())
-    fail("the file already has a table {:?}: pass {{.overwrite = true}} to replace it", group);
-}
-
-void startTable(hid_t file, const std::string& group, const std::vector<TableColumn>& columns) {
-  if (kindOf(file, group) == H5I_BADID) {
-    const Handle links(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_create_intermediate_group(links, 1));
-    Handle(H5Gcreate2(file, group.c_str(), links, H5P_DEFAULT, H5P_DEFAULT)).close();
+bool widenNulls(std::vector<TableColumn>& table, const std::vector<TableColumn>& other) {
+  const auto layout = [](const TableColumn& c) {
+    return std::tie(c.name, c.type, c.dataset, c.field, c.rowIsCompound, c.width, c.element);
+  };
+  if (!std::ranges::equal(table, other, {}, layout, layout)) return false;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    if (table[i].nulls.empty()) table[i].nulls = other[i].nulls;
+    table[i].hasFills |= other[i].hasFills;
+    table[i].nanIsNull |= other[i].nanIsNull;
+    table[i].isFaros &= other[i].isFaros;
   }
-  if (kindOf(file, group) != H5I_GROUP) fail("{:?} is a dataset, and a table is written as a group", group);
-  for (const TableColumn& old : listedIn(file, group)) {
-    for (const std::string& dataset : {old.dataset, old.nulls}) {
-      if (!dataset.empty() && kindOf(file, dataset) == H5I_DATASET)
-        check(H5Ldelete(file, dataset.c_str(), H5P_DEFAULT));
-    }
-  }
-  const Handle object(H5Oopen(file, group.c_str(), H5P_DEFAULT));
-  Attributes listings;
-  for (std::size_t i = 0;
-       const auto member : {&TableColumn::name, &TableColumn::type, &TableColumn::dataset, &TableColumn::nulls}) {
-    std::vector<std::string> list;
-    list.reserve(columns.size());
-    for (const TableColumn& column : columns) list.push_back(column.*member);
-    if (check(H5Aexists(object, kListings.at(i))) > 0) check(H5Adelete(object, kListings.at(i)));
-    listings.emplace(kListings.at(i++), list);
-  }
-  writeAttributes(object, listings);
+  return true;
 }
 
 }  // namespace faro::detail::hdf5

@@ -1,0 +1,159 @@
+#include "io/hdf5/conventions.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "faro/core/error.hpp"
+#include "io/hdf5/attributes.hpp"
+
+// The rules are those of the netCDF User's Guide, appendix A.
+
+namespace faro::detail::hdf5 {
+namespace {
+
+using Form = Shape::Form;
+using Numbers = std::vector<long double>;
+
+bool isNumeric(hid_t type) { return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT; }
+
+class Variable {
+ public:
+  explicit Variable(hid_t dataset) : dataset_(dataset), names_(attributeNames(dataset)) {}
+
+  bool has(std::string_view name) const { return std::ranges::find(names_, name) != names_.end(); }
+
+  /// Empty unless the attribute is a string.
+  std::string text(const std::string& name) const {
+    if (!has(name)) return "";
+    const Attributes found = readAttributes(dataset_, {name});
+    const auto* texts = found.empty() ? nullptr : std::get_if<std::vector<std::string>>(&found.at(name).values());
+    return texts == nullptr || texts->empty() ? "" : texts->front();
+  }
+
+  /// Empty unless the attribute is numbers. Some programs write a word in their place.
+  Numbers numbers(const char* name) const {
+    return has(name) && isNumeric(typeOf(name)) ? numbersIn(open(name)) : Numbers();
+  }
+
+  /// Throws if the attribute is there, and is not one number.
+  std::optional<long double> number(const char* name) const {
+    if (!has(name)) return std::nullopt;
+    Numbers all;
+    withContext(fmt::format("its attribute {} ({{.raw = true}} ignores it)", name), [&] {
+      all = numbersIn(open(name));
+      if (all.size() != 1) fail("it holds {} numbers, not one", all.size());
+    });
+    return all.front();
+  }
+
+  Handle typeOf(const char* name) const { return Handle(H5Aget_type(open(name))); }
+
+  /// Files from before netCDF 4.4.1 do not say so, but their variables are filled with its default.
+  bool isNetcdf(long double defaultFill) const {
+    if (has("_Netcdf4Dimid") || has("_Netcdf4Coordinates") ||
+        H5Aexists_by_name(dataset_, "/", "_NCProperties", H5P_DEFAULT) > 0)
+      return true;
+    long double fill = 0;
+    return has("DIMENSION_LIST") &&
+           H5Pget_fill_value(Handle(H5Dget_create_plist(dataset_)), H5T_NATIVE_LDOUBLE, &fill) >= 0 &&
+           fill == defaultFill;
+  }
+
+ private:
+  Handle open(const char* name) const { return Handle(H5Aopen(dataset_, name, H5P_DEFAULT)); }
+
+  hid_t dataset_;
+  std::vector<std::string> names_;
+};
+
+/// What netCDF leaves in cells that were never written. Bytes have none, since every value of theirs is needed.
+std::optional<long double> defaultFillOf(const Layout& stored) {
+  if (stored.number == Form::floating) return 9.9692099683868690e+36;
+  if (stored.bytes == 1) return std::nullopt;
+  const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
+  const int fromTheEnd = stored.bytes == 8 ? 2 : 1;
+  return stored.number == Form::signedInteger ? fromTheEnd - (values / 2) : values - fromTheEnd;
+}
+
+void addValidRange(const Variable& variable, const Layout& stored, Packing& packing) {
+  const Numbers range = variable.numbers("valid_range");
+  const bool hasRange = range.size() == 2;
+  const Numbers least = hasRange ? Numbers{range[0]} : variable.numbers("valid_min");
+  const Numbers most = hasRange ? Numbers{range[1]} : variable.numbers("valid_max");
+  if (least.size() == 1) packing.validMin = least[0];
+  if (most.size() == 1) packing.validMax = most[0];
+  if (least.empty() && most.empty()) return;
+  // Limits should be stored values, but those of packed integers are often given as unpacked ones.
+  const Handle type = variable.typeOf(hasRange ? "valid_range" : (least.empty() ? "valid_max" : "valid_min"));
+  if (stored.number == Form::floating || H5Tget_class(type) != H5T_FLOAT || !packing.scales()) return;
+  const auto packed = [&](long double limit) { return std::round((limit - packing.offset) / packing.scale); };
+  std::tie(packing.validMin, packing.validMax) = std::minmax({packed(packing.validMin), packed(packing.validMax)});
+}
+
+/// Under `_Unsigned`, attributes have the same wrong sign as the values.
+void changeSigns(Packing& packing, Form integers, std::size_t bytes) {
+  const long double values = std::ldexp(1.0L, static_cast<int>(8 * bytes));
+  const auto change = [&](long double& number) {
+    if (integers == Form::unsignedInteger && number < 0) number += values;
+    if (integers == Form::signedInteger && number >= values / 2) number -= values;
+  };
+  std::ranges::for_each(packing.fills, change);
+  change(packing.validMin);
+  change(packing.validMax);
+}
+
+void addPacking(const Variable& variable, const Layout& stored, bool isFaros, Conventions& conventions) {
+  const std::optional<long double> scale = variable.number("scale_factor");
+  const std::optional<long double> offset = variable.number("add_offset");
+  Packing packing{.scale = static_cast<double>(scale.value_or(1)),
+                  .offset = static_cast<double>(offset.value_or(0)),
+                  .fills = variable.numbers("missing_value")};
+  if (const std::optional<long double> fill = variable.number("_FillValue")) packing.fills.push_back(*fill);
+  conventions.namesFills = !packing.fills.empty();
+  conventions.isReal |= scale || offset || conventions.namesFills;
+  if (!isFaros) {
+    const std::string isUnsigned = variable.text("_Unsigned");
+    if (stored.number == Form::signedInteger && strcasecmp(isUnsigned.c_str(), "true") == 0)
+      conventions.integers = Form::unsignedInteger;
+    if (stored.number == Form::unsignedInteger && strcasecmp(isUnsigned.c_str(), "false") == 0)
+      conventions.integers = Form::signedInteger;
+    addValidRange(variable, stored, packing);
+    const std::optional<long double> fill = defaultFillOf(stored);
+    // Under `_Unsigned`, the default is a value from the middle of the range.
+    if (fill && !conventions.integers && !variable.has("_FillValue") && variable.isNetcdf(*fill))
+      packing.fills.push_back(*fill);
+  }
+  if (conventions.integers) changeSigns(packing, *conventions.integers, stored.bytes);
+  if (packing.validMin > packing.validMax) {
+    fail("its valid range runs from {} down to {}, so no value is valid ({{.raw = true}} ignores it)", packing.validMin,
+         packing.validMax);
+  }
+  if (packing.scales() || packing.hasMissing()) conventions.packing = packing;
+}
+
+}  // namespace
+
+Conventions Conventions::of(hid_t dataset, bool isFaros) {
+  const Variable variable(dataset);
+  Conventions conventions;
+  conventions.isBareDimension =
+      variable.text("NAME").starts_with("This is a netCDF dimension but not a netCDF variable");
+  conventions.isMatlab = variable.has("MATLAB_class");
+  conventions.isEmpty = conventions.isMatlab && variable.numbers("MATLAB_empty") == Numbers{1};
+  conventions.isReal =
+      conventions.isEmpty && (variable.text("MATLAB_class") == "double" || variable.text("MATLAB_class") == "single");
+  if (const Handle type(H5Dget_type(dataset)); isNumeric(type))
+    addPacking(variable, layoutOf(type), isFaros, conventions);
+  return conventions;
+}
+
+Dimensions Conventions::rowsOf(Dimensions stored) const {
+  if (isEmpty) return {0};
+  return isMatlab && stored.size() == 2 && stored[0] == 1 ? Dimensions{stored[1]} : stored;
+}
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "faro/core/function_ref.hpp"
+#include "io/hdf5/global_heap.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// Checks the heap references of strings and lists before HDF5 follows them. It trusts them, so a damaged one makes it
+/// read or write outside its buffers.
+class ReferenceCheck {
+ public:
+  /// For a dataset or an attribute whose values have the type `stored`. Nothing if they have no references, or the heap
+  /// cannot be read.
+  static std::optional<ReferenceCheck> of(hid_t object, hid_t stored, GlobalHeap::ByFile& heaps);
+
+  /// `read` must read `count` values as the type that it is given. Throws if any of their references is damaged.
+  void verify(std::size_t count, FunctionRef<void(hid_t type, char* to)> read) const;
+
+ private:
+  ReferenceCheck() = default;
+  std::optional<Handle> referencesIn(hid_t stored);
+
+  std::shared_ptr<GlobalHeap> heap_;
+  Handle type_;                            // a value's references alone, as the file stores them
+  std::vector<std::size_t> elementBytes_;  // for each of those, or 0 if that is not known
+};
+
+}  // namespace faro::detail::hdf5

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+
+#include "io/hdf5/handle.hpp"
+
+namespace faro::detail::hdf5 {
+
+/// What a dataset's rows come from.
+struct Sources {
+  std::set<std::string> files;
+  /// Globs for the parts that a virtual dataset names by a pattern, to which more may be added.
+  std::set<std::string> patterns;
+  /// HDF5 holds such a chunk whole, since it must pass through a filter.
+  std::size_t largestFilteredChunk = 0;
+};
+
+/// Throws if a filter, or a part of a virtual dataset that holds any of the rows [begin, end), is missing. HDF5 would
+/// read a missing part as its fill value.
+Sources checkSources(hid_t dataset, hsize_t begin, hsize_t end);
+
+}  // namespace faro::detail::hdf5
