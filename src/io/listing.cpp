@@ -87,14 +87,19 @@ std::vector<std::string> matchesOf(const std::string& pattern) {
 
 }  // namespace
 
-void InputFile::checkUnchanged() const {
+bool InputFile::isUnchanged() const {
   const auto matches = [&](const struct stat& status) {
     return std::cmp_equal(status.st_size, size) && modifiedAt(status) == modified;
   };
-  if (struct stat cached{}; stat(path.c_str(), &cached) == 0 && matches(cached)) return;
+  if (struct stat cached{}; stat(path.c_str(), &cached) == 0 && matches(cached)) return true;
   const std::optional<struct stat> status = currentStatus(path);
-  if (!status) failWithErrno("open", path);
-  if (!matches(*status)) fail("{} changed while the job was using it", path);
+  return status && matches(*status);
+}
+
+void InputFile::checkUnchanged() const {
+  if (isUnchanged()) return;
+  if (!currentStatus(path)) failWithErrno("open", path);
+  fail("{} changed while the job was using it", path);
 }
 
 std::vector<InputFile> listFiles(const Paths& paths) {

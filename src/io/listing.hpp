@@ -17,7 +17,9 @@ struct InputFile {
   /// Of all that decides its records: at first its absolute path, size and time.
   std::uint64_t digest = 0;
 
-  /// Throws if the file is gone, or its size or time is no longer the same.
+  /// Whether the file is still there, with the same size and time.
+  bool isUnchanged() const;
+  /// Throws unless it is.
   void checkUnchanged() const;
 };
 
