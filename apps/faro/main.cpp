@@ -73,9 +73,12 @@ DataFrame wordCounts(faro::Context& ctx, const Settings& settings) {
 /// In the order of the keys, so that the output does not depend on the number of ranks.
 DataFrame grouped(const DataFrame& frame, const std::vector<Expr>& keys, const std::string& aggregates) {
   const DataFrame groups = frame.groupBy(keys).agg(aggregatesIn(frame, aggregates));
+  const std::vector<faro::Field> fields = groups.schema();
   std::vector<Expr> order;
   for (const Expr& key : keys) {
-    const Expr column = faro::col(groups.columns()[order.size()]);
+    // Any order will do, so the cast lets text be sorted as text even if it is mostly numbers.
+    const faro::Field& field = fields[order.size()];
+    const Expr column = faro::col(field.name).cast(field.type);
     order.push_back(key.term().descending ? column.desc() : column);
   }
   return keys.empty() ? groups : groups.orderBy(order);
@@ -124,21 +127,19 @@ void write(const DataFrame& frame, const Settings& settings) {
   const std::optional<Hdf5Address> address = hdf5AddressOf(settings.output);
   const bool prints = settings.output.empty() || settings.output == "-";
   if ((prints || address) && !settings.folders.empty()) throw faro::Error("--folders needs -o with a folder");
-  static const std::regex foreign(
-      R"(\.(parquet|json|jsonl|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc4?|he5)$)", std::regex::icase);
-  static const std::regex compressed(R"(\.[ct]sv\.(gz|zst)$)", std::regex::icase);
-  if (const std::string& name = address ? address->file : settings.output;
-      std::regex_search(name, foreign) && !std::regex_search(name, compressed))
+  if (address && std::regex_search(address->file, std::regex(R"(\.(mat|nc4?|he5)$)", std::regex::icase)))
     throw faro::Error("the output must be a .csv, .tsv or .h5 file, or a folder: not " + settings.output);
+  if (address && settings.forSpreadsheet) throw faro::Error("--for-spreadsheet is for CSV");
   if (prints) {
-    frame.printCsv();
+    frame.printCsv({.forSpreadsheet = settings.forSpreadsheet});
   } else if (address) {
     frame.writeHdf5(address->file, address->object.value_or("/"),
                     {.overwrite = settings.overwrite, .compression = compression});
   } else {
-    frame.writeCsv(
-        settings.output,
-        {.overwrite = settings.overwrite, .partitionBy = splitList(settings.folders), .compression = compression});
+    frame.writeCsv(settings.output, {.overwrite = settings.overwrite,
+                                     .partitionBy = splitList(settings.folders),
+                                     .compression = compression,
+                                     .forSpreadsheet = settings.forSpreadsheet});
   }
 }
 
@@ -173,7 +174,8 @@ std::string forTheCommandLine(std::string message) {
   for (std::smatch match; std::regex_search(message, match, option);) {
     std::string flag = std::regex_replace("--" + match.str(1), std::regex("[A-Z]"), "-$&");
     for (char& letter : flag) letter = static_cast<char>(std::tolower(letter));
-    message.replace(match.position(), match.length(), flag == "--header" ? "--header or --no-header" : flag);
+    message.replace(match.position(), match.length(),
+                    flag == "--header" || flag == "--comments" ? flag + " or --no-" + flag.substr(2) : flag);
   }
   return faro::printable(message);
 }

@@ -17,12 +17,22 @@ void addReadingOptions(CLI::App& app, Settings& settings) {
       throw CLI::ValidationError("--delimiter must be one character, or 'tab'");
     csv.delimiter = text.size() == 1 ? text[0] : '\t';
   });
+  static const std::map<std::string, faro::Quote> quotes = {
+      {"doubled", faro::Quote::doubled}, {"backslash", faro::Quote::backslash}, {"none", faro::Quote::none}};
+  option("--quote", "KIND", "How a quote inside quotes is written, or none if quotes are plain text",
+         [&](const std::string& kind) { csv.quote = quotes.at(kind); })
+      ->check(CLI::IsMember(quotes));
+  app.add_flag_function(
+         "--comments,!--no-comments", [&](std::int64_t vote) { csv.comments = vote > 0; },
+         "Whether lines that start with # are comments")
+      ->group(group);
   app.add_flag_function(
          "--header,!--no-header", [&](std::int64_t vote) { csv.header = vote > 0; },
          "Whether the first row names the columns")
       ->group(group);
   app.add_option("--skip-rows", csv.skipRows, "The lines above the header")->group(group);
   app.add_option("--skip-after-header", csv.skipAfterHeader, "The rows between the header and the data")->group(group);
+  app.add_option("--skip-footer", csv.skipFooter, "The lines to leave out at the end, such as totals")->group(group);
   option("--types", "NAME:TYPE,...", "Of boolean, long, double, string, date and timestamp",
          [&](const std::string& list) {
            for (const std::string& item : splitList(list))
@@ -60,6 +70,8 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
         ->type_name("OUT");
     app.add_flag("--overwrite", settings.overwrite, "Replace an existing output");
     app.add_flag("--compress", settings.compress, "Use gzip inside an HDF5 file, or on a folder's parts");
+    app.add_flag("--for-spreadsheet", settings.forSpreadsheet,
+                 "Put an apostrophe before text that a spreadsheet would run");
     app.add_option("--folders", settings.folders, "Write a folder COLUMN=VALUE for each value of these")
         ->type_name("COLUMNS");
   }

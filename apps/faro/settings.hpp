@@ -23,6 +23,7 @@ struct Settings {
   int truncate = 20;
   bool overwrite = false;
   bool compress = false;
+  bool forSpreadsheet = false;
   bool explain = false;
   faro::CsvOptions csv;
   faro::Config config;

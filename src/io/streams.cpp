@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 #include <span>
 
@@ -23,6 +24,10 @@ class Coder {
 
   /// Takes from the front of `in` and fills the front of `out`. Returns whether a frame ended.
   virtual bool step(std::string_view& in, std::span<char>& out, bool last) = 0;
+  /// After a frame has ended: whether the format says that more must follow.
+  virtual bool lacksEndMarker() const { return false; }
+  /// What it keeps of the text so far.
+  virtual std::size_t windowBytes() const { return 0; }
 };
 
 namespace {
@@ -38,6 +43,7 @@ class Gzip final : public Coder {
         packs ? deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY)
               : inflateInit2(&stream_, kGzipWindow);
     if (result != Z_OK) throw std::bad_alloc();
+    if (!packs) startMember();
   }
   ~Gzip() override { packs_ ? deflateEnd(&stream_) : inflateEnd(&stream_); }
 
@@ -52,12 +58,28 @@ class Gzip final : public Coder {
       fail("{}", stream_.msg != nullptr ? stream_.msg : zError(result));
     in.remove_prefix(given - stream_.avail_in);
     out = out.subspan(room - stream_.avail_out);
-    if (result == Z_STREAM_END && !packs_) inflateReset(&stream_);  // another member may follow
+    if (result == Z_STREAM_END && !packs_) startMember();  // another may follow
     return result == Z_STREAM_END;
   }
 
+  bool lacksEndMarker() const override { return lacksEndMarker_; }
+
  private:
+  void startMember() {
+    // Each member of a BGZF file has the extra field BC, and the last is empty.
+    lacksEndMarker_ = extra_[0] == 'B' && extra_[1] == 'C' && stream_.total_out > 0;
+    extra_ = {};
+    header_ = {};
+    header_.extra = extra_.data();
+    header_.extra_max = extra_.size();
+    inflateReset(&stream_);
+    inflateGetHeader(&stream_, &header_);
+  }
+
   bool packs_;
+  bool lacksEndMarker_ = false;
+  std::array<Bytef, 2> extra_{};
+  gz_header header_{};
   z_stream stream_{};
 };
 
@@ -67,6 +89,9 @@ class Zstd final : public Coder {
       : packer_(packs ? ZSTD_createCCtx() : nullptr), unpacker_(packs ? nullptr : ZSTD_createDCtx()) {
     if (packer_ == nullptr && unpacker_ == nullptr) throw std::bad_alloc();
     if (packs) ZSTD_CCtx_setParameter(packer_, ZSTD_c_checksumFlag, 1);
+    // The memory budget limits the window.
+    if (!packs)
+      ZSTD_DCtx_setParameter(unpacker_, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
   ~Zstd() override {
     ZSTD_freeCCtx(packer_);
@@ -82,10 +107,15 @@ class Zstd final : public Coder {
     if (ZSTD_isError(left) != 0) fail("{}", ZSTD_getErrorName(left));
     in.remove_prefix(from.pos);
     out = out.subspan(to.pos);
+    produced_ += to.pos;
     return left == 0;
   }
 
+  // A small file touches only the start of its window.
+  std::size_t windowBytes() const override { return produced_ > 8 * kMiB ? ZSTD_sizeof_DCtx(unpacker_) : 0; }
+
  private:
+  std::uint64_t produced_ = 0;
   ZSTD_CCtx* packer_;
   ZSTD_DCtx* unpacker_;
 };
@@ -108,8 +138,10 @@ std::string_view extensionFor(Compression compression) {
   return compression == Compression::zstd ? ".zst" : "";
 }
 
-InputStream::InputStream(const std::string& path, std::uint64_t offset)
-    : path_(path), file_(path, O_RDONLY), offset_(offset), decoder_(coderFor(compressionOf(path), false)) {}
+InputStream::InputStream(const std::string& path, std::uint64_t offset, Storage* storage)
+    : path_(path), file_(path, O_RDONLY), offset_(offset), decoder_(coderFor(compressionOf(path), false)) {
+  if (decoder_ && storage != nullptr) window_.emplace(*storage);
+}
 
 InputStream::~InputStream() = default;
 
@@ -131,15 +163,25 @@ std::size_t InputStream::decompress(char* to, std::size_t count) {
       offset_ += unread_.size();
     }
     const bool atEnd = unread_.empty();
+    if (atEnd && whole_ && decoder_->lacksEndMarker())
+      fail("cannot decompress {}: the file is truncated, since it lacks the empty block that ends a BGZF file", path_);
     if (atEnd && whole_) break;
+    // Tapes and some archives pad a file with zeros. Before more data, zeros are a hole where some was lost.
+    isPadding_ = isPadding_ || (hasFrame_ && whole_ && unread_[0] == '\0');
+    if (isPadding_) {
+      if (std::exchange(unread_, {}).find_first_not_of('\0') == std::string_view::npos) continue;
+      fail("cannot decompress {}: it is damaged, with a run of zeros between its parts", path_);
+    }
     const std::size_t before = room.size();
     try {
       whole_ = decoder_->step(unread_, room, false);
     } catch (const Error& error) {
       fail("cannot decompress {}: {}", path_, error.what());
     }
+    hasFrame_ = true;
     if (atEnd && !whole_ && room.size() == before) fail("cannot decompress {}: the file is truncated", path_);
   }
+  if (window_) window_->growTo(decoder_->windowBytes(), path_ + " was compressed with a long window, and so");
   return count - room.size();
 }
 

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "core/file.hpp"
 #include "faro/core/bytes.hpp"
 #include "faro/io/compression.hpp"
+#include "store/reservation.hpp"
 
 // Files as streams of bytes, through gzip or zstd where their names say so.
 
@@ -22,8 +24,8 @@ class Coder;
 
 class InputStream {
  public:
-  /// Only a plain file can start past its beginning.
-  explicit InputStream(const std::string& path, std::uint64_t offset = 0);
+  /// Only a plain file can start past its beginning. A long window comes out of the storage's budget, if one is given.
+  InputStream(const std::string& path, std::uint64_t offset, Storage* storage);
   ~InputStream();
 
   /// How far into the file it has read.
@@ -40,7 +42,10 @@ class InputStream {
   std::unique_ptr<Coder> decoder_;
   Bytes packed_;
   std::string_view unread_;
+  std::optional<Reservation> window_;
   bool whole_ = true;
+  bool hasFrame_ = false;
+  bool isPadding_ = false;
 };
 
 class OutputStream {

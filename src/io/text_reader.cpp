@@ -20,7 +20,7 @@ class TextSource final : public FileSource {
     std::vector<std::uint64_t> counts;
     for (auto [partition, end] = reader.owned(); partition < end; ++partition) {
       for (const Split& split : splitsOf(partition))
-        counts.push_back(split.end == fileOf(split).size ? 0 : countLines(split, comm));
+        counts.push_back(split.end == fileOf(split).size ? 0 : countLines(split, reader.runtime()));
     }
     counts = gatherAll(comm, counts);
     std::uint64_t before = 0;
@@ -37,18 +37,18 @@ class TextSource final : public FileSource {
   }
 
  private:
-  std::uint64_t countLines(const Split& split, Comm& comm) const {
+  std::uint64_t countLines(const Split& split, Runtime& runtime) const {
     constexpr std::uint64_t kLinesPerPoll = 4096;
     fileOf(split).checkUnchanged();
     std::uint64_t count = 0;
-    TextScanner(fileOf(split), split, options_.delimiter).forEach([&](std::string_view /*line*/) {
-      if (++count % kLinesPerPoll == 0) comm.poll(Clock::now());
+    TextScanner(fileOf(split), split, options_.delimiter, runtime.storage()).forEach([&](std::string_view /*line*/) {
+      if (++count % kLinesPerPoll == 0) runtime.comm().poll(Clock::now());
     });
     return count;
   }
 
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
-    TextScanner scanner(fileOf(split), split, options_.delimiter);
+    TextScanner scanner(fileOf(split), split, options_.delimiter, runtime.storage());
     ByteMeter meter(runtime, split);
     const auto pass = [&](Batch batch) {
       sink(batch);
@@ -103,7 +103,7 @@ class WholeFileSource final : public FileSource {
     const ByteMeter meter(runtime, split);
     std::pair<std::string, std::string> record(fileOf(split).path, "");
     record.second.reserve(fileOf(split).size);
-    InputStream input(record.first);
+    InputStream input(record.first, 0, &runtime.storage());
     for (Bytes bytes; input.readInto(bytes, kReadBytes); bytes.clear()) {
       record.second += bytes.view().substr(record.second.empty() ? checkTextStart(bytes.view(), record.first) : 0);
     }

@@ -53,13 +53,13 @@ std::size_t checkTextStart(std::string_view start, const std::string& path) {
   return start.starts_with(kMark) ? kMark.size() : 0;
 }
 
-TextScanner::TextScanner(const InputFile& file, const Split& split, const std::string& delimiter)
+TextScanner::TextScanner(const InputFile& file, const Split& split, const std::string& delimiter, Storage& storage)
     : path_(file.path),
       lines_(delimiter.empty()),
       delimiter_(lines_ ? "\n" : delimiter),
       start_(safeStart(file.path, split.begin, delimiter_)),
       end_(compressionOf(file.path) == Compression::none ? split.end : std::numeric_limits<std::uint64_t>::max()),
-      input_(file.path, start_) {
+      input_(file.path, start_, &storage) {
   if (split.begin > 0) {
     skipTo(split.begin);
     return;

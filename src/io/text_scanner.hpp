@@ -25,7 +25,7 @@ std::size_t checkTextStart(std::string_view start, const std::string& path);
 class TextScanner {
  public:
   /// With no delimiter, the pieces are lines, which end in LF or CRLF.
-  TextScanner(const InputFile& file, const Split& split, const std::string& delimiter);
+  TextScanner(const InputFile& file, const Split& split, const std::string& delimiter, Storage& storage);
 
   std::uint64_t fileOffset() const { return input_.fileOffset(); }
   /// Whether the next piece, if there is one, belongs to the split.

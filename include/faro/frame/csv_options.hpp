@@ -14,6 +14,14 @@ namespace faro {
 /// How to read a date such as 01/02/2024.
 enum class DateOrder : std::uint8_t { detect, dayFirst, monthFirst };
 
+/// How a file marks cells that hold delimiters, line ends or quotes.
+enum class Quote : std::uint8_t {
+  detect,
+  doubled,    ///< RFC 4180: "say ""hi"""
+  backslash,  ///< "say \"hi\"", as Spark and R write it
+  none,       ///< a quote is text like any other
+};
+
 /// What is left out is found from the files.
 struct CsvOptions {
   char delimiter = 0;
@@ -36,6 +44,11 @@ struct CsvOptions {
   std::string encoding{};
   /// As for textFile.
   std::int64_t blockSize = 0;
+  Quote quote = Quote::detect;
+  /// The lines to leave out at the end of each file, such as one of totals. Empty lines after them do not count.
+  std::optional<int> skipFooter{};
+  /// Whether lines that start with # are comments.
+  std::optional<bool> comments{};
 };
 
 struct CsvSaveOptions {
@@ -47,6 +60,8 @@ struct CsvSaveOptions {
   Names partitionBy{};
   /// For a folder's parts. One file goes by its name.
   Compression compression = Compression::none;
+  /// Puts an apostrophe before text that a spreadsheet would run as a formula.
+  bool forSpreadsheet = false;
 };
 
 }  // namespace faro

@@ -13,7 +13,7 @@
 namespace faro {
 
 struct TextSaveOptions {
-  /// Replaces the parts in an existing folder, and keeps its other files.
+  /// Replaces the parts in an existing folder, and keeps the files in it that are not data.
   bool overwrite = false;
   Compression compression = Compression::none;
 };

@@ -5,14 +5,15 @@
 #include <cstdint>
 #include <string>
 
+#include "faro/frame/csv_options.hpp"
 #include "io/streams.hpp"
 
 namespace faro::detail {
 
-/// A file's text in UTF-8, from an offset in that text.
+/// A file's text in UTF-8, from an offset in that text up to any footer that the options skip.
 class CsvInput {
  public:
-  CsvInput(const std::string& path, const std::string& encoding, std::uint64_t offset);
+  CsvInput(const std::string& path, const CsvOptions& options, std::uint64_t offset, Storage* storage = nullptr);
   CsvInput(const CsvInput&) = delete;
   ~CsvInput();
 
@@ -26,17 +27,22 @@ class CsvInput {
   bool readInto(Bytes& bytes, std::size_t count);
 
  private:
+  bool readText(Bytes& bytes, std::size_t count);
   bool convertInto(Bytes& bytes, std::size_t count);
 
   std::string path_;
-  std::string encoding_;
+  const CsvOptions& options_;
   InputStream input_;
   std::uint64_t toSkip_;
   iconv_t converter_ = nullptr;
   Bytes unconverted_;
+  Bytes lastLines_;  // held back, since they may be the footer
 };
 
 /// The number, from 1, of the line that holds an offset.
-std::uint64_t lineAt(const std::string& path, const std::string& encoding, char newline, std::uint64_t offset);
+std::uint64_t lineAt(const std::string& path, const CsvOptions& options, char newline, std::uint64_t offset);
+
+/// What may be in a row that has no cells worth the name.
+inline constexpr std::string_view kEmptyRowBytes = " \t\r\n,;|";
 
 }  // namespace faro::detail

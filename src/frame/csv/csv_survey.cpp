@@ -1,11 +1,14 @@
 #include "frame/csv/csv_survey.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "frame/column_names.hpp"
 #include "frame/csv/csv_input.hpp"
 #include "frame/csv/folders.hpp"
 #include "frame/csv/sniffer.hpp"
+#include "io/parts.hpp"
 
 namespace faro::detail {
 namespace {
@@ -27,20 +30,48 @@ std::vector<CsvPlace> placesIn(const std::string& path, const std::vector<std::s
   return places;
 }
 
+/// What is known of the parts in a folder that has a schema, since Faro wrote them.
+CsvOptions forOwnParts(CsvOptions options, const std::vector<Field>& schema) {
+  options.header = true;
+  options.skipRows = options.skipAfterHeader = 0;
+  options.comments = options.comments.value_or(false);
+  if (options.quote == Quote::detect) options.quote = Quote::doubled;
+  if (options.delimiter == 0 && schema.size() == 1) options.delimiter = ',';
+  return options;
+}
+
+/// A folder that Faro wrote may also hold the user's notes and plots, which have none of its columns. Those get no
+/// names.
+Dialect dialectInFolder(const std::string& path, CsvOptions options, const std::vector<std::string>& schema) {
+  const std::string name = path.substr(path.rfind('/') + 1);
+  const bool isPart = isPartName(name);
+  if (isPart) options.skipFooter = options.skipFooter.value_or(0);  // programs write no totals there
+  Dialect dialect;
+  try {
+    dialect = sniffDialect(path, options);
+  } catch (const Error&) {
+    if (schema.empty() || isDataName(name) || access(path.c_str(), R_OK) != 0) throw;
+  }
+  if (schema.empty()) return dialect;
+  if (isPart) dialect.quotesAll = false;
+  const auto isColumn = [&](const std::string& column) { return findColumn(schema, column).has_value(); };
+  return isDataName(name) || std::ranges::any_of(dialect.names, isColumn) ? dialect : Dialect();
+}
+
 }  // namespace
 
-CsvSurvey surveyCsv(const std::vector<InputFile>& files, const Paths& paths, CsvOptions options, int parallelism) {
+CsvSurvey surveyCsv(Runtime& runtime, std::vector<InputFile> files, const Paths& paths, const CsvOptions& given) {
   CsvSurvey survey;
+  const std::vector<Field> schema = schemaIn(paths);
+  if (!schema.empty()) files[0].digest += digestOf(takeIn(runtime, fmt::format("{}/{}", paths[0], kSchemaFile)));
+  const CsvOptions options = schema.empty() ? given : forOwnParts(given, schema);
   std::map<std::string, Type> types;
-  for (const Field& field : schemaIn(paths)) {
-    survey.names.push_back(field.name);
-    types[field.name] = field.type;
-    options.header = true;
-    options.skipRows = options.skipAfterHeader = 0;
-  }
+  for (const Field& field : schema) types[survey.names.emplace_back(field.name)] = field.type;
+  const std::vector<std::string> known = survey.names;
   std::vector<Stretch> stretches;
   for (int index = 0; const InputFile& input : files) {
-    CsvFile& file = survey.files.emplace_back(CsvFile{.dialect = sniffDialect(input.path, options), .places = {}});
+    CsvFile& file =
+        survey.files.emplace_back(CsvFile{.dialect = dialectInFolder(input.path, options, known), .places = {}});
     std::vector<std::string> own = std::move(file.dialect.names);
     file.namedCells = own.size();
     if (const int number = index++; !own.empty()) {
@@ -63,10 +94,11 @@ CsvSurvey surveyCsv(const std::vector<InputFile>& files, const Paths& paths, Csv
     if (!options.inferSchema) survey.givenTypes.back() = Type::string;
   }
   for (const auto& [name, type] : options.types) survey.givenTypes[columnIndex(survey.names, name)] = type;
-  survey.layout = {.files = files,
-                   .plan = options.blockSize > 0
-                               ? cutIntoBlocks(stretches, options.blockSize)
-                               : cutEvenly(stretches, defaultBlockCount(lengthOf(stretches), parallelism))};
+  survey.layout = {
+      .files = files,
+      .plan = options.blockSize > 0
+                  ? cutIntoBlocks(stretches, options.blockSize)
+                  : cutEvenly(stretches, defaultBlockCount(lengthOf(stretches), runtime.defaultParallelism()))};
   return survey;
 }
 

@@ -30,6 +30,6 @@ struct CsvSurvey {
   std::vector<std::optional<Type>> givenTypes;
 };
 
-CsvSurvey surveyCsv(const std::vector<InputFile>& files, const Paths& paths, CsvOptions options, int parallelism);
+CsvSurvey surveyCsv(Runtime& runtime, std::vector<InputFile> files, const Paths& paths, const CsvOptions& given);
 
 }  // namespace faro::detail

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <regex>
 
 #include "faro/exec/gather.hpp"
 #include "faro/ops/layout.hpp"
@@ -33,55 +34,75 @@ NodePtr printed(const Step& step, const Stream& stream, const CsvPrinter& printe
 
 /// Each rank stores its share, so that it can learn where that goes in the file. Compressed shares may be joined too.
 void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, const std::string& path,
-                  const CsvSaveOptions& options, char delimiter) {
-  const CsvPrinter printer(delimiter, indicesOf(plan.all()));
+                  const CsvSaveOptions& options) {
+  const CsvPrinter printer(options, indicesOf(plan.all()));
   const NodePtr texts = printed(step, stream, printer);
-  Runtime& runtime = *plan.runtime();
+  Comm& comm = plan.runtime()->comm();
   const auto stage = [&] { return refusingToReplace(std::make_unique<StagedOutput>(path), path, options.overwrite); };
   save(texts, step, fmt::format("the file {:?}", path), stage, [&](const std::string& staged) {
-    const StorePtr share = Store::filledBy(runtime.storage(), [&](Store& store) {
+    bool hasRows = false;
+    const StorePtr share = Store::filledBy(plan.runtime()->storage(), [&](Store& store) {
       OutputStream out(
           [&](std::string_view bytes) { store.put(0, {.bytes = bytes, .count = bytes.empty() ? 0U : 1U}); },
           compressionOf(path));
-      if (options.header && runtime.comm().rank() == 0) out.write(printer.header(plan.names()));
       texts->scanOwned(step, [&](Batch batch) {
         for (const std::string& text : batch.as<std::string>()) out.write(text);
+        hasRows = true;
       });
       out.write("", true);
     });
+    hasRows = comm.agree("a table's rows", hasRows ? 1 : 0) != 0;
+    std::string header;
+    if (options.header && comm.rank() == 0) {
+      OutputStream([&](std::string_view bytes) { header += bytes; }, compressionOf(path))
+          .write(printer.header(fieldsOf(plan, stream), hasRows), true);
+    }
     const Slice all{.store = share.get(), .first = 0, .end = 1};
-    const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(runtime.comm(), {all.extent().bytes});
-    std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + runtime.comm().rank());
-    SharedFile file(runtime.comm(), staged);
+    const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(comm, {header.size() + all.extent().bytes});
+    std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank());
+    SharedFile file(comm, staged);
+    const auto append = [&](std::string_view bytes) {
+      file.write(std::exchange(offset, offset + bytes.size()), bytes);
+    };
+    append(header);
     RunReader runs(all);
-    while (const std::optional<Run> run = runs.next())
-      file.write(std::exchange(offset, offset + run->bytes.size()), run->bytes);
+    while (const std::optional<Run> run = runs.next()) append(run->bytes);
     file.close();
   });
 }
 
 }  // namespace
 
-void writeCsv(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options) {
+void writeCsv(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& given) {
+  static const std::regex foreign(
+      R"(\.(parquet|jsonl?|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc4?|he?5|hdf5?)$)",
+      std::regex::icase);
   const std::string name = lowerCase(compressionOf(path) == Compression::none ? path : path.substr(0, path.rfind('.')));
-  const char delimiter = options.delimiter != 0 ? options.delimiter : (name.ends_with(".tsv") ? '\t' : ',');
-  if (!options.partitionBy.empty() || !(name.ends_with(".csv") || name.ends_with(".tsv"))) {
-    writeFolder(plan, step, path, options, delimiter);
+  const bool isTable = name.ends_with(".csv") || name.ends_with(".tsv");
+  if (!isTable && std::regex_search(path, foreign))
+    fail("{}: the output must be a .csv or .tsv file, or a folder, and {} names another format", step.text(), path);
+  CsvSaveOptions options = given;
+  if (options.delimiter == 0) options.delimiter = name.ends_with(".tsv") ? '\t' : ',';
+  if (!options.partitionBy.empty() || !isTable) {
+    writeFolder(plan, step, path, options);
     return;
   }
   if (options.compression != Compression::none && options.compression != compressionOf(path)) {
     fail("{}: to compress one file, end its name in {}", step.text(), extensionFor(options.compression));
   }
-  writeOneFile(*plan, plan->open(plan->all()), step, path, options, delimiter);
+  writeOneFile(*plan, plan->open(plan->all()), step, path, options);
 }
 
-void printCsv(const PlanPtr& plan, const Step& step, const CsvSaveOptions& options) {
-  const CsvPrinter printer(options.delimiter != 0 ? options.delimiter : ',', indicesOf(plan->all()));
+void printCsv(const PlanPtr& plan, const Step& step, const CsvSaveOptions& given) {
+  CsvSaveOptions options = given;
+  if (options.delimiter == 0) options.delimiter = ',';
+  const CsvPrinter printer(options, indicesOf(plan->all()));
+  const Stream stream = plan->open(plan->all());
   // Stored first, so that a failure prints nothing.
-  const NodePtr texts = stored(step, coalesced(step, printed(step, plan->open(plan->all()), printer), 1));
+  const NodePtr texts = stored(step, coalesced(step, printed(step, stream, printer), 1));
   act(texts, step, [&] {
     if (plan->runtime()->comm().rank() != 0) return;
-    if (options.header) writeToStandardOutput(printer.header(plan->names()));
+    if (options.header) writeToStandardOutput(printer.header(fieldsOf(*plan, stream), texts->size(0) > 0));
     texts->scanOwned(step, [](Batch batch) {
       for (const std::string& text : batch.as<std::string>()) writeToStandardOutput(text);
     });

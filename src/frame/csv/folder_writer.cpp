@@ -8,6 +8,7 @@
 #include "frame/column_names.hpp"
 #include "frame/csv/folders.hpp"
 #include "frame/csv/printer.hpp"
+#include "frame/plan/key_check.hpp"
 #include "frame/plan/steps.hpp"
 #include "io/parts.hpp"
 #include "io/save.hpp"
@@ -21,11 +22,12 @@ namespace fs = std::filesystem;
 /// Writes one partition's rows, which come sorted by their folder, so that one file is open at a time.
 class PartWriter {
  public:
-  PartWriter(const Plan& plan, const std::vector<std::size_t>& keys, const CsvPrinter& printer,
+  PartWriter(const Plan& plan, const std::vector<std::size_t>& keys, const CsvPrinter& printer, std::string_view header,
              const CsvSaveOptions& options, fs::path root, int partition)
       : plan_(plan),
         keys_(keys),
         printer_(printer),
+        header_(header),
         options_(options),
         root_(std::move(root)),
         name_(partName(partition, ".csv", options.compression)) {}
@@ -47,7 +49,7 @@ class PartWriter {
     // Another rank may make them at the same moment, and any real failure shows just below.
     for (fs::path made = root_; const fs::path& name : folder) mkdir((made /= name).c_str(), ACCESSPERMS);
     file_.emplace(root_ / folder / name_, options_.compression);
-    if (options_.header) file_->write(printer_.header(plan_.names()));
+    file_->write(header_);
   }
 
   void close() {
@@ -80,6 +82,7 @@ class PartWriter {
   const Plan& plan_;
   const std::vector<std::size_t>& keys_;
   const CsvPrinter& printer_;
+  std::string_view header_;
   const CsvSaveOptions& options_;
   fs::path root_;
   std::string name_;
@@ -90,8 +93,7 @@ class PartWriter {
 
 }  // namespace
 
-void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options,
-                 char delimiter) {
+void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options) {
   std::vector<std::size_t> keys;
   Needs inFiles = plan->all();
   withContext(step.text(), [&] {
@@ -103,35 +105,37 @@ void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path,
   const Stream stream =
       (keys.empty() ? plan : arrangePlan(plan, step, Arrangement::sortedWithin, Columns(options.partitionBy), {}))
           ->open(plan->all());
-  const CsvPrinter printer(delimiter, indicesOf(inFiles));
+  checkKeys(bindAll(*plan, stream, step, Columns(options.partitionBy)), step);
+  const CsvPrinter printer(options, indicesOf(inFiles));
+  const std::vector<Field> fields = fieldsOf(*plan, stream);
+  const std::string header = options.header ? printer.header(fields, true) : "";
   const auto stage = [&] {
     std::unique_ptr<StagedOutput> output = stageParts(path, options.overwrite);
     if (options.header)
-      OutputStream(fs::path(output->path()) / kSchemaFile, Compression::none)
-          .write(schemaText(fieldsOf(*plan, stream)), true);
+      OutputStream(fs::path(output->path()) / kSchemaFile, Compression::none).write(schemaText(fields), true);
     return output;
   };
-  save(stream.node, step, fmt::format("the folder {:?} by {:x}", path, hashOf(keys)), stage,
-       [&](const std::string& staged) {
-         bool wrote = keys.empty();
-         for (auto [partition, end] = stream.node->owned(); partition < end; ++partition) {
-           PartWriter part(*plan, keys, printer, options, staged, partition);
-           if (keys.empty()) part.open("");
-           stream.node->scan(partition, step, [&](Batch batch) {
-             for (const Chunk& chunk : batch.as<Chunk>()) part.add(chunk);
-             wrote = true;
-           });
-           part.close();
-         }
-         Comm& comm = plan->runtime()->comm();
-         if (comm.agree("the folders that were written", wrote ? 1 : 0) == 0 && comm.rank() == 0) {
-           // With no rows there are no folders, so one part keeps the columns' names.
-           const std::string header =
-               options.header ? CsvPrinter(delimiter, indicesOf(plan->all())).header(plan->names()) : "";
-           OutputStream(fs::path(staged) / partName(0, ".csv", Compression::none), Compression::none)
-               .write(header, true);
-         }
-       });
+  save(
+      stream.node, step, fmt::format("the folder {:?} by {:x}", path, hashOf(keys)), stage,
+      [&](const std::string& staged) {
+        bool wrote = keys.empty();
+        for (auto [partition, end] = stream.node->owned(); partition < end; ++partition) {
+          PartWriter part(*plan, keys, printer, header, options, staged, partition);
+          if (keys.empty()) part.open("");
+          stream.node->scan(partition, step, [&](Batch batch) {
+            for (const Chunk& chunk : batch.as<Chunk>()) part.add(chunk);
+            wrote = true;
+          });
+          part.close();
+        }
+        Comm& comm = plan->runtime()->comm();
+        if (comm.agree("the folders that were written", wrote ? 1 : 0) == 0 && comm.rank() == 0) {
+          // With no rows there are no folders, so one part keeps the columns' names.
+          const std::string names =
+              options.header ? CsvPrinter(options, indicesOf(plan->all())).header(fields, false) : "";
+          OutputStream(fs::path(staged) / partName(0, ".csv", Compression::none), Compression::none).write(names, true);
+        }
+      });
 }
 
 }  // namespace faro::detail

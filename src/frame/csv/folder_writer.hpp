@@ -7,8 +7,8 @@
 
 namespace faro::detail {
 
-/// An action. Writes a part for each partition, inside `column=value` folders if the options ask for those.
-void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options,
-                 char delimiter);
+/// An action. Writes a part for each partition, inside `column=value` folders if the options ask for those. They must
+/// name a delimiter.
+void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options);
 
 }  // namespace faro::detail

@@ -37,6 +37,7 @@ enum Fact : std::uint32_t {
   orderMatters = 1U << 20,
   hasTime = 1U << 21,
   losesDigits = 1U << 22,  // as a number, such as 007 or one of 20 digits
+  startsLikeNumber = 1U << 23,
 };
 
 constexpr std::uint32_t kNotNumber = notWithPoint | notWithComma;
@@ -46,6 +47,9 @@ constexpr std::uint32_t kText = kNotNumber | notBoolean | kNotDate;
 bool hasAll(std::uint32_t facts, std::uint32_t wanted) { return (facts & wanted) == wanted; }
 
 std::uint32_t when(bool holds, std::uint32_t facts) { return holds ? facts : 0; }
+
+/// Digits, signs, points and blanks all come before the letters.
+bool mayStartNumber(char byte) { return static_cast<unsigned char>(byte) <= '9'; }
 
 bool isTooWide(std::int64_t integer) {
   constexpr std::int64_t kWidestExact = std::int64_t{1} << 53;
@@ -141,17 +145,19 @@ Type decideNumber(std::uint32_t facts, char point, const Dialect& dialect) {
 }  // namespace
 
 CsvCell CsvCell::of(std::string_view raw, const Dialect& dialect, std::string& spare) {
-  if (!isQuoted(raw)) return {.text = raw};
-  return {.text = unquoted(raw, spare), .quoted = !dialect.quotesAll};
+  if (!isQuoted(raw) || dialect.quote == Quote::none) return {.text = raw};
+  return {.text = unquoted(raw, dialect.quote, spare), .quoted = !dialect.quotesAll};
 }
 
 bool CsvCell::isNull(const CsvOptions& options) const {
-  return (!quoted && (text.empty() || text == "\\N")) ||
-         std::ranges::find(options.nullValues, text) != options.nullValues.end();
+  if (!quoted && (text.empty() || text == "\\N")) return true;
+  return std::ranges::any_of(options.nullValues,
+                             [&](const std::string& mark) { return mark == text || mark == trimmed(text); });
 }
 
 bool CsvCell::isMissing() const {
-  constexpr std::array<std::string_view, 9> kWords = {"", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "<NA>"};
+  constexpr std::array<std::string_view, 10> kWords = {"",     "\\N",  "NA",   "N/A",  "n/a",
+                                                       "#N/A", "NULL", "null", "None", "<NA>"};
   return std::ranges::find(kWords, trimmed(text)) != kWords.end();
 }
 
@@ -160,6 +166,7 @@ void Evidence::observe(CsvCell cell, const Dialect& dialect, const CsvOptions& o
     facts |= isNullCell;
     return;
   }
+  facts |= when(!cell.text.empty() && mayStartNumber(cell.text[0]), startsLikeNumber);
   if (provesText()) return;
   const bool isWord = isPlainlyAWord(cell.text);
   if (!isWord && cell.isMissing()) {
@@ -185,8 +192,15 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
   // Gives the first row from `row` that needs a closer look.
   const auto skipPlain = [&, cells, rows, point](std::size_t row) {
     if (provesText()) {
-      const std::size_t longestNull = std::string_view(scanner.dialect().quotesAll ? R"("\N")" : R"(\N)").size();
-      while (row < rows && cells[row].size() > longestNull) ++row;
+      const std::string_view null = scanner.dialect().quotesAll ? R"("\N")" : R"(\N)";
+      const std::size_t longestNull = hasAll(facts, isNullCell) ? 0 : null.size();
+      bool mayBeNumber = false;
+      for (; row < rows; ++row) {
+        const std::string_view text = cells[row];
+        if (text.size() <= longestNull) break;
+        mayBeNumber |= mayStartNumber(text[text[0] == '"' ? 1 : 0]);
+      }
+      facts |= when(mayBeNumber, startsLikeNumber);
       return row;
     }
     for (; row < rows; ++row) {
@@ -205,8 +219,8 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
     return row;
   };
   std::string spare;
-  for (std::size_t row = 0; !hasAll(facts, kText | isNullCell); ++row) {
-    if (options.nullValues.empty()) row = skipPlain(row);
+  for (std::size_t row = 0; !hasAll(facts, kText | isNullCell | startsLikeNumber); ++row) {
+    if (options.nullValues.empty() || hasAll(facts, kText | isNullCell)) row = skipPlain(row);
     if (row == rows) return;
     try {
       observe(CsvCell::of(cells[row], scanner.dialect(), spare), scanner.dialect(), options);
@@ -259,6 +273,7 @@ Reading Evidence::decide(const Dialect& dialect, const CsvOptions& options, std:
   reading.type = given.value_or(reading.type);
   reading.nullable =
       hasAll(all, isNullCell) || (reading.type != Type::string && (hasAll(all, isMissingCell) || provesText()));
+  reading.mayHoldNumbers = !given && (all & (hasDigits | startsLikeNumber)) != 0;
   reading.onlyNulls = !given && (all & (isValue | isMissingCell)) == 0;
   return reading;
 }

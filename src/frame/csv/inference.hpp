@@ -15,6 +15,7 @@ class CsvScanner;
 struct Reading : Slot {
   char point = '.';
   bool dayFirst = false;
+  bool mayHoldNumbers = false;  ///< its type was inferred, and some cell starts as a number does
 };
 
 /// A cell without its quotes.

@@ -4,38 +4,28 @@
 #include <cctype>
 
 #include "faro/io/text_writer.hpp"
-#include "frame/csv/inference.hpp"
+#include "frame/csv/quoting.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
 
 namespace faro::detail {
 
-CsvPrinter::CsvPrinter(char delimiter, std::vector<std::size_t> columns) : columns_(std::move(columns)) {
+CsvPrinter::CsvPrinter(const CsvSaveOptions& options, std::vector<std::size_t> columns)
+    : delimiter_(options.delimiter), forSpreadsheet_(options.forSpreadsheet), columns_(std::move(columns)) {
   if (columns_.empty()) fail("a frame with no columns cannot be written");
-  if (std::isalnum(static_cast<unsigned char>(delimiter)) != 0 ||
-      std::string_view("\"\r\n.+-: \\").find(delimiter) != std::string_view::npos) {
-    fail("the delimiter cannot be {:?}, which numbers, dates or quotes use", delimiter);
+  if (std::isalnum(static_cast<unsigned char>(delimiter_)) != 0 ||
+      std::string_view("\"\r\n.+-: \\").find(delimiter_) != std::string_view::npos) {
+    fail("the delimiter cannot be {:?}, which numbers, dates or quotes use", delimiter_);
   }
-  dialect_.delimiter = delimiter;
-  // Any delimiter that a reader might guess is quoted, whichever this file has.
-  for (const unsigned char byte : std::string(",;\t|\"\r\n") + delimiter) special_[byte] = true;
 }
 
-bool CsvPrinter::needsQuotes(std::string_view text) const {
-  if (text.empty() || std::ranges::any_of(text, [&](unsigned char byte) { return special_[byte]; })) return true;
-  if (text[0] == ' ' || text[0] == '#' || text[0] == '\xef' || text[0] == '\xc2' || text.starts_with("sep="))
-    return true;
-  Evidence evidence;
-  evidence.observe({.text = text}, dialect_, defaults_);
-  return !evidence.provesText();
-}
-
-void CsvPrinter::printText(std::string_view text, Bytes& out) const {
-  if (!needsQuotes(text)) {
+void CsvPrinter::printText(std::string_view text, bool marksText, Bytes& out) const {
+  const bool hasDelimiter = delimiter_ != ',' && text.find(delimiter_) != std::string_view::npos;
+  if (!hasDelimiter && !breaksWithoutQuotes(text) && !(marksText && changesWithoutQuotes(text))) {
     out.append(text);
     return;
   }
-  out.append("\"");
+  out.append(forSpreadsheet_ && isFormula(text) ? "\"'" : "\"");
   for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos; text.remove_prefix(quote + 1)) {
     out.append(text.substr(0, quote + 1));
     out.append("\"");
@@ -49,17 +39,18 @@ void CsvPrinter::printCell(const Column& column, std::size_t row, Bytes& out) co
     case Type::boolean: printScalar(out, column.get<bool>(row)); break;
     case Type::int64: printScalar(out, column.get<std::int64_t>(row)); break;
     case Type::float64: writeReal(out, column.get<double>(row)); break;
-    case Type::string: printText(column.get<std::string_view>(row), out); break;
+    case Type::string: printText(column.get<std::string_view>(row), true, out); break;
     case Type::date: writeDate(out, column.get<std::int32_t>(row)); break;
     case Type::timestamp: writeTimestamp(out, column.get<std::int64_t>(row)); break;
   }
 }
 
-std::string CsvPrinter::header(const std::vector<std::string>& names) const {
+std::string CsvPrinter::header(const std::vector<Field>& fields, bool hasRows) const {
   Bytes out;
   for (const std::size_t column : columns_) {
-    printText(names[column], out);
-    *out.extend(1) = column == columns_.back() ? '\n' : dialect_.delimiter;
+    // Over text, a bare 2021 is plainly a name. It also shows that the quotes in the rows are there to mark text.
+    printText(fields[column].name, fields[column].type != Type::string || !hasRows, out);
+    *out.extend(1) = column == columns_.back() ? '\n' : delimiter_;
   }
   return std::string(out.view());
 }
@@ -69,7 +60,7 @@ void CsvPrinter::print(const Chunk& chunk, std::size_t first, std::size_t end, B
     const std::size_t start = out.size();
     for (const std::size_t index : columns_) {
       if (const Column& column = *chunk.columns[index]; !column.isNull(row)) printCell(column, row, out);
-      *out.extend(1) = dialect_.delimiter;
+      *out.extend(1) = delimiter_;
     }
     out.truncate(out.size() - 1);
     // A row of nothing but delimiters would be skipped as empty.

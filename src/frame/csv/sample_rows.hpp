@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "frame/csv/dialect.hpp"
@@ -14,17 +16,20 @@ struct SampleRow {
   std::size_t start = 0;
   std::size_t end = 0;
   std::size_t filled = 0;  ///< how many cells are not empty
+  bool hasHash = false;    ///< it starts with #, and so may be a comment
+  bool isRemark = false;
 
-  bool isComment = false;
+  bool counts() const { return filled > 0 && !hasHash; }
 };
 
 using SampleRows = std::vector<SampleRow>;
+using RowSpan = std::span<const SampleRow>;
 
-/// The first rows of a file, after any byte-order mark, `sep=` line and rows that the options skip. It sets the
-/// dialect's delimiter, newline and spacing to those under which the rows are most alike.
-SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialect& dialect);
+/// The whole records in `text` from `offset` on, until `maxRows` of them count.
+SampleRows splitSample(std::string_view text, std::size_t offset, const Dialect& dialect, const CsvOptions& options,
+                       std::size_t maxRows);
 
-/// The most common number of cells in rows that are neither empty nor comments, or in the first if that is as common.
+/// The most common number of cells in the rows that count, or in the first if that is as common.
 std::size_t usualWidth(const SampleRows& rows);
 
 }  // namespace faro::detail

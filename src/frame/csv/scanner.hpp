@@ -2,10 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "faro/comm/comm.hpp"
+#include "faro/exec/runtime.hpp"
 #include "frame/csv/csv_input.hpp"
 #include "frame/csv/tokenizer.hpp"
 #include "io/splits.hpp"
@@ -18,11 +19,16 @@ namespace faro::detail {
 /// would leave either state (`crossQuotes`), and chaining those reports gives every split its true one.
 class CsvScanner {
  public:
-  CsvScanner(const std::string& path, const std::string& encoding, const Dialect& dialect, std::size_t namedCells,
-             const Split& split, Comm& comm);
+  CsvScanner(const std::string& path, const CsvOptions& options, const Dialect& dialect, std::size_t namedCells,
+             const Split& split, Runtime& runtime);
 
-  /// Whether the split's lines end inside quotes, if they start outside and if they start inside.
-  std::array<bool, 2> crossQuotes();
+  struct Crossing {
+    /// Whether the split's lines end inside quotes, if they start outside and if they start inside.
+    std::array<bool, 2> endsInside = {false, false};
+    /// Where quoting first matters to a row's cells, in a file that may lack quoting.
+    std::optional<std::uint64_t> oddQuote{};
+  };
+  Crossing crossQuotes();
   void startInsideQuotes() { inside_ = true; }
 
   /// Moves to the next rows. Returns false at the end.
@@ -49,9 +55,12 @@ class CsvScanner {
   void findRows();
   bool takeRegularRows();
   bool isRow(std::size_t first, std::size_t end) const;
+  bool isComment(std::size_t first, bool fits) const;
+  void noteTotals();
+  void refuseTotals();
 
   const std::string& path_;
-  const std::string& encoding_;
+  const CsvOptions& options_;
   const Dialect& dialect_;
   std::size_t namedCells_;
   Comm& comm_;
@@ -63,7 +72,8 @@ class CsvScanner {
   std::size_t used_ = 0;
   bool atEnd_ = false;
   bool inside_ = false;
-  std::vector<std::uint32_t> rows_;  // each one's first cell
+  std::optional<std::size_t> totalsAt_;  // where one of the last rows starts, if it looks like one of totals
+  std::vector<std::uint32_t> rows_;      // each one's first cell
 };
 
 }  // namespace faro::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/byte_search.hpp"
 #include "faro/core/bytes.hpp"
@@ -11,19 +12,33 @@
 
 namespace faro::detail {
 
+inline bool isBlank(char byte) { return byte == ' ' || byte == '\t'; }
+
+/// Whether a line starts with a # that stands alone, as no value does.
+inline bool isRemark(std::string_view line) {
+  return line.starts_with('#') && (line.size() == 1 || isBlank(line[1]) || line[1] == '\r' || line[1] == '\n');
+}
+
 /// Finds where cells start. A quote opens a quoted cell only at the cell's start, and elsewhere is plain text.
 ///
 /// The text must start a line, have a newline just before it, and be followed by kPadding zero bytes.
 class Tokenizer {
  public:
-  static constexpr std::size_t kPadding = kSearchWindow;
+  static constexpr std::size_t kPadding = kSearchWindow + 1;
 
   explicit Tokenizer(const Dialect& dialect)
-      : delimiter_(dialect.delimiter), newline_(dialect.newline), skipsSpace_(dialect.skipsSpace) {}
+      : delimiter_(dialect.delimiter),
+        newline_(dialect.newline),
+        quote_(dialect.quote),
+        skipsSpace_(dialect.skipsSpace),
+        blankRuns_(dialect.blankRuns) {}
 
   /// Whether the text ends inside quotes, given whether it starts inside them.
   bool endsInside(std::string_view text, bool inside);
   void scan(std::string_view text, bool inside);
+  /// Where the first cell starts that would be split otherwise, or be wrong, if quotes were plain text. Or past the
+  /// end.
+  std::size_t firstOddQuote(std::string_view lines);
 
   /// Where the first closing quote is that has text straight after it, or past the end.
   std::size_t strayQuote() const { return strayAt_ != nullptr ? strayAt_ - text_ : std::string_view::npos; }
@@ -49,6 +64,7 @@ class Tokenizer {
     bool needsTrimming;
     bool last;
     bool skipsSpace;
+    bool blankRuns;
 
     /// With its quotes.
     std::string_view operator[](std::size_t row) const {
@@ -56,6 +72,8 @@ class Tokenizer {
       if (!needsTrimming) return cell;
       if (last && cell.ends_with('\r')) cell.remove_suffix(1);
       while (skipsSpace && cell.starts_with(' ')) cell.remove_prefix(1);
+      while (blankRuns && !cell.empty() && isBlank(cell.front())) cell.remove_prefix(1);
+      while (blankRuns && !cell.empty() && isBlank(cell.back())) cell.remove_suffix(1);
       return cell;
     }
   };
@@ -64,9 +82,10 @@ class Tokenizer {
     return {.text = text_,
             .starts = starts_ + cell,
             .rows = rows,
-            .needsTrimming = last || skipsSpace_,
+            .needsTrimming = last || skipsSpace_ || blankRuns_,
             .last = last,
-            .skipsSpace = skipsSpace_};
+            .skipsSpace = skipsSpace_,
+            .blankRuns = blankRuns_};
   }
   std::string_view raw(std::size_t cell, bool last) const {
     const std::uint32_t origin = 0;
@@ -77,11 +96,15 @@ class Tokenizer {
   template <class Find>
   std::uint64_t quotedBits(const char* window, std::uint64_t quotes, const Find& find);
   std::uint64_t quotedBitsOneByOne(const char* window, std::uint64_t quotes);
+  template <bool BlankRunsPart>
+  std::pair<std::size_t, std::size_t> findCells(std::string_view text, bool hasQuotes, std::uint32_t* starts);
   bool opensAt(const char* quote) const;
 
   char delimiter_;
   char newline_;
+  Quote quote_;
   bool skipsSpace_;
+  bool blankRuns_;
   bool inside_ = false;
   bool sawQuotes_ = false;
   const char* closedAt_ = nullptr;
@@ -95,7 +118,12 @@ class Tokenizer {
 
 inline bool isQuoted(std::string_view raw) { return raw.starts_with('"'); }
 
-/// What is between a quoted cell's quotes, in `spare` if any had to be undoubled. Throws if text follows them.
-std::string_view unquoted(std::string_view raw, std::string& spare);
+/// For a look at a cell's text. It leaves any escapes as they are.
+inline std::string_view withoutQuotes(std::string_view raw) {
+  return raw.size() > 1 && isQuoted(raw) && raw.ends_with('"') ? raw.substr(1, raw.size() - 2) : raw;
+}
+
+/// What is between a quoted cell's quotes, in `spare` if it had escapes. Throws if text follows them.
+std::string_view unquoted(std::string_view raw, Quote quote, std::string& spare);
 
 }  // namespace faro::detail

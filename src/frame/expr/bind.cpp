@@ -4,6 +4,7 @@
 #include <set>
 
 #include "frame/column_names.hpp"
+#include "frame/expr/file_column.hpp"
 #include "frame/expr/kernels.hpp"
 
 namespace faro::detail {
@@ -85,7 +86,33 @@ Bound boundConstant(const Value& value) {
 }
 
 Bound boundCall(const std::string& function, std::vector<Bound> arguments) {
-  return functionFor(function, arguments.size()).bind(arguments);
+  static const std::set<std::string> keepers = {"case", "if", "coalesce", "nullif", "trim"};
+  std::vector<Slot> inputs;
+  for (const Bound& argument : arguments) {
+    if (!argument.origins.empty()) inputs.push_back(argument);
+  }
+  Bound result = functionFor(function, arguments.size()).bind(arguments);
+  for (const Slot& input : inputs) {
+    if (input.type == result.type) result.addOrigins(input);
+  }
+  result.isAltered |= !result.origins.empty() && !keepers.contains(function);
+  return result;
+}
+
+void Slot::addOrigins(const Slot& other) {
+  for (const auto& origin : other.origins) {
+    if (std::ranges::find(origins, origin) == origins.end()) origins.push_back(origin);
+  }
+  isAltered |= other.isAltered;
+}
+
+void checkOrder(const std::vector<Bound>& keys) {
+  FileColumns columns;
+  for (const Bound& key : keys) {
+    if (key.type == Type::string && !key.isAltered) std::ranges::copy(key.origins, std::back_inserter(columns));
+  }
+  for (const auto& column : columns) column->include();
+  for (const auto& column : columns) column->checkOrder();
 }
 
 }  // namespace faro::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,13 +15,22 @@
 
 namespace faro::detail {
 
+class FileColumn;
+
 /// What is known of a column before any of it is read.
 struct Slot {
   Type type = Type::string;
   bool nullable = true;
   bool onlyNulls = false;  ///< so its type is a mere default, and gives way to any other
+  /// The columns of text files that its cells come from.
+  std::vector<std::shared_ptr<FileColumn>> origins{};
+  bool isAltered = false;  ///< a function or a cast has made its cells of theirs
 
-  bool operator==(const Slot&) const = default;
+  /// For a column whose cells may also come from `other`.
+  void addOrigins(const Slot& other);
+  bool operator==(const Slot& other) const {
+    return type == other.type && nullable == other.nullable && onlyNulls == other.onlyNulls;
+  }
 };
 
 /// For each column, nothing unless the query uses it.
@@ -61,6 +71,9 @@ Bound boundColumn(std::size_t index, Slot slot);
 Bound boundConstant(const Value& value);
 /// Calls a function by its SQL name.
 Bound boundCall(const std::string& function, std::vector<Bound> arguments);
+
+/// Collective. Throws if one of the keys comes from a file's column of numbers that a few cells have turned into text.
+void checkOrder(const std::vector<Bound>& keys);
 
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.

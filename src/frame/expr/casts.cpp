@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "faro/io/text_writer.hpp"
+#include "frame/expr/file_column.hpp"
 #include "frame/expr/kernels.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
@@ -14,9 +15,17 @@ using enum Type;
 bool isNumber(Type type) { return type == int64 || type == float64; }
 bool isTime(Type type) { return type == date || type == timestamp; }
 
+/// Text that cannot be read as it should.
+struct BadText : Error {
+  BadText(std::string_view cell, const std::string& message)
+      : Error(message), text(std::make_shared<std::string>(cell)) {}
+
+  std::shared_ptr<const std::string> text;
+};
+
 template <class Result>
 Result parsed(std::string_view text, Type type, const std::optional<Result>& result) {
-  if (!result) fail("the text {:?} is not a {}", text, nameOf(type));
+  if (!result) throw BadText(text, fmt::format("the text {:?} is not a {}", text, nameOf(type)));
   return *result;
 }
 
@@ -40,7 +49,7 @@ Moment momentIn(std::string_view text, Type type) {
   const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
   const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
   if (dayFirst && monthFirst && dayFirst->isAmbiguous())
-    fail("the day or the month may come first in {:?}: write it as year-month-day", text);
+    throw BadText(text, fmt::format("the day or the month may come first in {:?}: write it as year-month-day", text));
   return parsed(text, type, dayFirst ? dayFirst : monthFirst);
 }
 
@@ -82,7 +91,7 @@ double exactly(std::int64_t value) {
 Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
-  if (operand.type == string) return fromText(type, operand);
+  if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
   if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
   if (is(boolean, float64)) return castTo(type, castTo(int64, operand));
   if (is(int64, float64))
@@ -153,6 +162,22 @@ Bound asNumber(const Bound& operand) {
 }
 
 Bound asWhole(const Bound& operand) { return castTo(int64, asNumber(operand)); }
+
+Bound locatingBadText(Bound reading, const Slot& text) {
+  if (text.origins.empty()) return reading;
+  reading.evaluate = [evaluate = reading.evaluate, text](const Scope& scope) {
+    try {
+      return evaluate(scope);
+    } catch (const BadText& bad) {
+      for (const auto& origin : text.origins) {
+        if (const std::string place = origin->locate(*bad.text, !text.isAltered); !place.empty())
+          fail("{}: {}", place, bad.what());
+      }
+      fail("the column {:?}: {}", text.origins[0]->name(), bad.what());
+    }
+  };
+  return reading;
+}
 
 long double exactNumberIn(std::string_view text) {
   const Number number = numberIn(text, float64);

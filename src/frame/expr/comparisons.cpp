@@ -51,8 +51,8 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   };
   if (isTextBesideLong(b, a)) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
   if (isTextBesideLong(a, b)) {
-    return strict<Text, std::int64_t>(
-        Type::boolean, [=](Text x, long double y) { return verdict(compareKeys(exactNumberIn(x), y)); }, a, b);
+    const auto test = [=](Text x, long double y) { return verdict(compareKeys(exactNumberIn(x), y)); };
+    return locatingBadText(strict<Text, std::int64_t>(Type::boolean, test, a, b), a);
   }
   for (const auto& [text, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
     if (text->type == Type::string && (other->type == Type::int64 || other->type == Type::float64))
@@ -71,6 +71,7 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
     return strict<std::int64_t, double>(Type::boolean, test, a, b);
   }
   unify({&a, &b});
+  if (a.type == Type::string && accepts[0] != accepts[2]) checkOrder({a, b});
   return withCell(a.type, [&]<class Cell>(Cell) {
     // Each comparison is a test for less or for equal, perhaps the other way round, and perhaps negated.
     const bool negated = std::ranges::count(accepts, true) == 2;

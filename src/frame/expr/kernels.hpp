@@ -31,6 +31,9 @@ using Functions = std::map<std::string, Function>;
 /// Exact for every long and every double. Throws if the text is no number.
 long double exactNumberIn(std::string_view text);
 
+/// Makes a function that reads `text` name the file, line and column of a cell that it cannot read.
+Bound locatingBadText(Bound reading, const Slot& text);
+
 void addCasts(Functions& functions);
 void addComparisons(Functions& functions);
 void addLogic(Functions& functions);

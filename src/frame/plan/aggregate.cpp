@@ -2,6 +2,7 @@
 #include <map>
 
 #include "faro/ops/local.hpp"
+#include "frame/plan/key_check.hpp"
 #include "frame/plan/merge_states.hpp"
 #include "frame/plan/steps.hpp"
 
@@ -58,7 +59,8 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
       aggregate.input = known.at(aggregate.identity);
       continue;
     }
-    const Slot slot{.type = aggregate.input.type, .nullable = aggregate.input.nullable || copies > 1};
+    Slot slot{.type = aggregate.input.type, .nullable = aggregate.input.nullable || copies > 1};
+    slot.addOrigins(aggregate.input);
     copyOf.push_back(aggregate.isDistinct() ? distinct++ : 0);
     stream.slots.emplace_back(slot);
     columns.push_back(std::exchange(aggregate.input, boundColumn(columns.size(), slot)));
@@ -84,9 +86,20 @@ Stream inputsOf(const Step& step, const Stream& source, const std::vector<Bound>
   return stream;
 }
 
+void checkInferredTypes(const Step& step, std::vector<Bound> keys, const std::vector<Aggregate>& aggregates) {
+  std::vector<Bound> ordered;
+  for (const Aggregate& aggregate : aggregates) {
+    if (aggregate.isDistinct()) keys.push_back(aggregate.input);
+    if (aggregate.function == "min" || aggregate.function == "max") ordered.push_back(aggregate.input);
+  }
+  checkOrder(ordered);
+  checkKeys(keys, step);
+}
+
 /// The keys' columns, and then the aggregates'.
 Stream aggregatedStream(const Step& step, const Stream& source, const std::vector<Bound>& keys,
                         std::vector<Aggregate> aggregates, const std::string& text) {
+  checkInferredTypes(step, keys, aggregates);
   Stream stream = inputsOf(step, source, keys, aggregates, text);
   std::vector<Bound> groups = columnsFrom(stream, 0, keys.size());
   States states(keys.empty());

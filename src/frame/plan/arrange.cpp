@@ -58,6 +58,7 @@ PlanPtr arrangePlan(const PlanPtr& input, const Step& step, Arrangement arrangem
   const auto build = [=](const Needs& needs, std::optional<std::size_t> first = {}) {
     const Stream source = input->open(needsOf(*input, step, keys, needs));
     const std::vector<Bound> bound = bindAll(*input, source, step, keys);
+    if (arrangement == Arrangement::sorted) checkOrder(bound);
     const CarriedColumns columns(source, needs, bound);
     Packer packer(bound, formatFor(bound, keys), columns.values);
     const auto unpack = [=](Cells packedKeys, Cells packedValues) {

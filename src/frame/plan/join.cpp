@@ -4,6 +4,7 @@
 
 #include "frame/column_names.hpp"
 #include "frame/expr/kernels.hpp"
+#include "frame/plan/key_check.hpp"
 #include "frame/plan/match_rows.hpp"
 #include "frame/plan/steps.hpp"
 #include "frame/text/strings.hpp"
@@ -121,6 +122,9 @@ class Join {
     }
     for (std::size_t i = 0; i < keys_.size(); ++i)
       withContext(step_.text(), [&] { makeComparable(keys[0][i], keys[1][i], keys_[i]); });
+    std::vector<Bound> matched = keys[0];
+    for (std::size_t i = 0; i < keys_.size(); ++i) matched[i].addOrigins(keys[1][i]);
+    checkKeys(matched, step_);
     return build(needs, streams, keys);
   }
 
@@ -172,8 +176,9 @@ class Join {
         if (!takesFrom(origins_[index], side)) continue;
         const std::size_t column = *origins_[index].columns[side];
         const Bound& value = layout.values[side].emplace_back(boundColumn(column, *streams[side].slots[column]));
-        candidates[index].push_back(boundColumn(
-            next++, {.type = value.type, .nullable = value.nullable || mayLack(side), .onlyNulls = value.onlyNulls}));
+        Slot slot = value;
+        slot.nullable |= mayLack(side);
+        candidates[index].push_back(boundColumn(next++, slot));
       }
     }
     for (const std::size_t index : indicesOf(needs)) {

@@ -148,6 +148,7 @@ PlanPtr unionPlan(const PlanPtr& first, const PlanPtr& second, const Step& step)
         std::tie(a, b) = std::pair(castTo(Type::string, a), castTo(Type::string, b));
       withContext(fmt::format("{}: the column {:?}", step.text(), first->names()[index]), [&] { unify({&a, &b}); });
       a.nullable |= b.nullable;
+      a.addOrigins(b);
       a.onlyNulls = bothEmpty;
     }
     Stream stream = projected(step, sources[0], needs.size(), indicesOf(needs), columns[0]);

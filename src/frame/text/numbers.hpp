@@ -30,6 +30,8 @@ struct Number {
 
 /// `point` is '.' or ','. Thousands may be set apart by the other, a space or an apostrophe.
 std::optional<Number> readNumber(std::string_view text, char point = '.');
+/// With either decimal mark.
+inline bool isNumber(std::string_view text) { return readNumber(text, '.') || readNumber(text, ','); }
 std::optional<bool> readBoolean(std::string_view text);
 
 /// The common case, read without a branch for each digit: at most 15 digits, perhaps with a point among them.

@@ -1,0 +1,211 @@
+#include "frame/csv/delimiters.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "faro/core/error.hpp"
+#include "frame/csv/csv_input.hpp"
+#include "frame/csv/file_kind.hpp"
+#include "frame/csv/tokenizer.hpp"
+#include "frame/text/dates.hpp"
+#include "frame/text/numbers.hpp"
+#include "frame/text/strings.hpp"
+#include "io/parts.hpp"
+#include "io/text_scanner.hpp"
+
+// Splits a file's start in each way that it may be written, and takes the way under which its rows are most alike.
+
+namespace faro::detail {
+namespace {
+
+constexpr std::size_t kSampleRows = 200;
+constexpr std::size_t kSampleBytes = std::size_t{1} << 16;
+constexpr std::size_t kLongSampleBytes = 64 * kSampleBytes;
+
+/// The sample, split in one way.
+struct Candidate {
+  Dialect dialect;
+  SampleRows rows;
+  std::size_t width = 0;
+  std::vector<std::size_t> fitting{};  ///< the rows that count, have that width and close their quotes properly
+  std::size_t misfits = 0;
+  std::size_t innerQuotes = 0;  ///< bare cells with a quote in them, as a quoted cell that is cut in two gives
+
+  double likeness() const {
+    return width < 2 || fitting.empty()
+               ? 0
+               : static_cast<double>(fitting.size()) / static_cast<double>(fitting.size() + misfits);
+  }
+
+  /// When both fit, commas are more likely to be inside cells, as decimal marks or in prose, than tabs or semicolons.
+  auto score() const {
+    return std::tuple(likeness(), likeness() > 0 && innerQuotes == 0,
+                      likeness() > 0 && dialect.delimiter != ',' && dialect.delimiter != '|');
+  }
+
+  /// The fitting rows below any header and row of units.
+  std::span<const std::size_t> body() const {
+    return std::span(fitting).subspan(fitting.empty() ? 0 : std::min<std::size_t>(2, fitting.size() - 1));
+  }
+
+  std::size_t numericColumns() const {
+    std::size_t count = 0;
+    for (std::size_t cell = 0; cell < width; ++cell) {
+      const auto numbers =
+          std::ranges::count_if(body(), [&](std::size_t row) { return isNumber(trimmed(rows[row].cells[cell])); });
+      count += std::cmp_greater(2 * numbers, body().size()) ? 1 : 0;
+    }
+    return count;
+  }
+};
+
+class Splitter {
+ public:
+  /// With `isWhole`, a row that does not end in the text never will.
+  Splitter(const std::string& path, std::string_view text, std::size_t offset, bool isWhole, const CsvOptions& options)
+      : path_(path), text_(text), offset_(offset), isWhole_(isWhole), options_(options) {}
+
+  Candidate best(Dialect dialect, std::string_view delimiters) const {
+    std::optional<Candidate> best;
+    for (const char delimiter : delimiters) {
+      if (best && text_.find(delimiter) == std::string_view::npos) continue;
+      dialect.delimiter = delimiter;
+      Candidate candidate = withBestQuoting(dialect);
+      if (!best || candidate.score() > best->score()) best = std::move(candidate);
+    }
+    if ((delimiters.size() == 1 && delimiters != " ") || text_.find(' ') == std::string_view::npos)
+      return std::move(*best);
+    dialect.delimiter = ' ';
+    dialect.blankRuns = true;
+    Candidate blanks = split(dialect);
+    // If the user names the space, each one may still part two cells, of which some are empty.
+    const bool fitsBetter = std::pair(blanks.likeness(), best->width) > std::pair(best->likeness(), blanks.width);
+    return std::move((delimiters == " " ? fitsBetter : areColumns(blanks, *best)) ? blanks : *best);
+  }
+
+ private:
+  std::size_t maxRows() const { return kSampleRows + options_.skipAfterHeader.value_or(0); }
+
+  Candidate split(const Dialect& dialect) const {
+    Candidate candidate{.dialect = dialect, .rows = splitSample(text_, offset_, dialect, options_, maxRows())};
+    candidate.width = usualWidth(candidate.rows);
+    for (std::size_t index = 0; index < candidate.rows.size(); ++index) {
+      const SampleRow& row = candidate.rows[index];
+      if (!row.counts()) continue;
+      bool fits = row.cells.size() == candidate.width;
+      for (const std::string& cell : row.cells) {
+        fits = fits && (dialect.quote == Quote::none || !isQuoted(cell) || trimmed(cell).ends_with('"'));
+        candidate.innerQuotes += !isQuoted(cell) && cell.find('"') != std::string::npos ? 1 : 0;
+      }
+      fits ? candidate.fitting.push_back(index) : void(++candidate.misfits);
+    }
+    const std::size_t end = candidate.rows.empty() ? offset_ : candidate.rows.back().end;
+    const bool leavesQuoteOpen = isWhole_ && candidate.fitting.size() + candidate.misfits < maxRows() &&
+                                 text_.find(dialect.newline, end) != std::string_view::npos;
+    candidate.misfits += leavesQuoteOpen ? 1 : 0;
+    return candidate;
+  }
+
+  static bool hasSpacesAfterDelimiters(const Candidate& candidate) {
+    const auto isSpaced = [](const std::string& cell) { return cell.empty() || cell[0] == ' ' || isQuoted(cell); };
+    const auto spaced = [&](const SampleRow& row) {
+      return row.filled < 2 || row.cells.size() != candidate.width ||
+             std::all_of(row.cells.begin() + 1, row.cells.end(), isSpaced);
+    };
+    const auto showsSpace = [](const SampleRow& row) {
+      return row.counts() && row.filled >= 2 && row.cells[1].starts_with(' ');
+    };
+    return candidate.width > 1 && std::ranges::all_of(candidate.rows, spaced) &&
+           std::ranges::any_of(candidate.rows, showsSpace);
+  }
+
+  /// Many programs that write tabs or pipes never quote, and let a cell start with a quote of its own.
+  Candidate withBestQuoting(Dialect dialect) const {
+    dialect.mayLackQuoting = options_.quote == Quote::detect && (dialect.delimiter == '\t' || dialect.delimiter == '|');
+    Candidate quoted = split(dialect);
+    dialect.skipsSpace = dialect.delimiter != ' ' && hasSpacesAfterDelimiters(quoted);
+    if (dialect.skipsSpace) quoted = split(dialect);
+    if (!dialect.mayLackQuoting || quoted.misfits == 0) return quoted;
+    dialect.quote = Quote::none;
+    dialect.mayLackQuoting = false;
+    Candidate plain = split(dialect);
+    return std::move(plain.misfits < quoted.misfits && plain.width > 1 ? plain : quoted);
+  }
+
+  /// Whether blanks part the columns. They are common inside cells too, so it takes numbers or alignment to show that.
+  bool areColumns(const Candidate& blanks, const Candidate& other) const {
+    if (blanks.likeness() == 0) return false;
+    const std::size_t numeric = blanks.numericColumns();
+    if (other.likeness() > 0)
+      return numeric == blanks.width && other.numericColumns() < other.width && blanks.misfits <= other.misfits &&
+             blanks.width != other.width;
+    const auto lineOf = [&](std::size_t row) {
+      const std::string_view line = text_.substr(blanks.rows[row].start, blanks.rows[row].end - blanks.rows[row].start);
+      return trimmed(line.substr(0, line.find_first_of("\r\n")));
+    };
+    const auto most = [&](const auto& holds) {
+      return std::cmp_greater(2 * std::ranges::count_if(blanks.body(), holds, lineOf), blanks.body().size());
+    };
+    const SampleRow& top = *std::ranges::find_if(blanks.rows, &SampleRow::counts);
+    const bool namesOneColumn =
+        top.cells.size() == 1 && !(isQuoted(top.cells[0]) && isQuoted(blanks.rows[blanks.fitting[0]].cells[0]));
+    if (namesOneColumn || most([](std::string_view line) { return readMoment(line, true) || readMoment(line, false); }))
+      return false;
+    if (std::ranges::all_of(blanks.body(), isNumber, lineOf)) {
+      if (blanks.misfits > 0) return false;
+      fail(
+          "{}: its spaces may part columns, or the thousands of one column's numbers: set {{.delimiter}} to ' ' or ','",
+          path_);
+    }
+    if (numeric == blanks.width) return true;
+    const bool isAligned = most([](std::string_view line) { return line.find("  ") != std::string_view::npos; });
+    const bool isNamedForDelimiter = isDataName(path_.substr(path_.rfind('/') + 1));
+    const bool isRegular = numeric > 0 ? blanks.misfits <= 1 + (blanks.fitting.size() / 10) : blanks.misfits == 0;
+    return isRegular && blanks.fitting.size() > 1 && (isAligned || (numeric > 0 && !isNamedForDelimiter));
+  }
+
+  const std::string& path_;
+  std::string_view text_;
+  std::size_t offset_;
+  bool isWhole_;
+  const CsvOptions& options_;
+};
+
+}  // namespace
+
+SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialect& dialect) {
+  CsvInput input(path, options, 0);
+  if (options.quote != Quote::detect) dialect.quote = options.quote;
+  Bytes bytes;
+  while (true) {
+    const bool whole = !input.readInto(bytes, std::max(kSampleBytes, bytes.size()));
+    const std::string_view start = bytes.view();
+    std::size_t offset = checkIsTable(start, path, options);
+    dialect.newline =
+        start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos ? '\r' : '\n';
+    if (whole && !start.ends_with(dialect.newline)) *bytes.extend(1) = dialect.newline;
+
+    const std::string_view text = bytes.view();
+    const auto skipLine = [&] { offset = std::min(text.size() - 1, text.find(dialect.newline, offset)) + 1; };
+    std::string_view delimiters = options.delimiter != 0 ? std::string_view(&options.delimiter, 1) : ",\t;|";
+    if (text.substr(offset).starts_with("sep=") && text.find_first_of("\r\n", offset) == offset + 5 &&
+        !options.skipRows) {
+      if (options.delimiter == 0) delimiters = text.substr(offset + 4, 1);
+      skipLine();
+    }
+    for (int line = 0; line < options.skipRows.value_or(0) && offset < text.size(); ++line) skipLine();
+    const std::size_t skipped = options.skipAfterHeader.value_or(0);
+    const bool isLong = text.size() > kLongSampleBytes;
+    Candidate best = Splitter(path, text, offset, whole || isLong, options).best(dialect, delimiters);
+    const bool isEnough =
+        best.fitting.size() + best.misfits >= 20 + skipped || (isLong && best.rows.size() > 2 + skipped);
+    if (isEnough || (whole && (!best.rows.empty() || offset == text.size()))) {
+      dialect = best.dialect;
+      return std::move(best.rows);
+    }
+    if (whole || text.size() > kMostLineBytes)
+      fail("{}: the first row never ends; is a quote left open? See {{.quote}}", path);
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,87 @@
+#include "frame/csv/preamble.hpp"
+
+#include <algorithm>
+
+#include "frame/text/strings.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// Whether a line that starts with # has the cells of a row, and none of the marks of prose.
+bool mayBeRow(const Sample& sample, const SampleRow& row) {
+  const auto isProse = [&](const std::string& cell) {
+    return cell.find(": ") != std::string::npos || cell.find('=') != std::string::npos || cell.ends_with(':') ||
+           (cell.starts_with(' ') && !sample.dialect.skipsSpace);
+  };
+  return row.hasHash && row.cells.size() == sample.width && row.cells[0] != "# " &&
+         std::ranges::none_of(row.cells, isProse);
+}
+
+bool mayBeTitle(const Sample& sample, RowSpan rows) {
+  const SampleRow& row = rows[0];
+  if (sample.width < 2 || rows.size() < 2 || trimmed(row.cells[0]).empty()) return false;
+  if (row.filled == 1 || (row.filled == 2 && sample.width >= 4 && (row.cells.size() == 2 || row.cells[2].empty())))
+    return true;
+  return row.cells.size() < sample.width &&
+         std::ranges::count(rows.first(std::min<std::size_t>(rows.size() - 1, 8)), 0, &SampleRow::filled) > 0;
+}
+
+}  // namespace
+
+RowSpan withoutComments(const Sample& sample, RowSpan rows) {
+  const auto first = std::ranges::find_if(rows, &SampleRow::counts);
+  auto last = first;
+  while (last != rows.begin() && last[-1].filled == 0) --last;
+  if (last == rows.begin()) return rows;
+  const RowSpan table(first, rows.end());
+  const SampleRow& line = *--last;
+  if (table.empty() || sample.options.comments == true || (line.isRemark && sample.options.header == false))
+    return table;
+  const Contrast next = sample.contrastOf(table);
+  // NumPy writes its header as a remark, perhaps with spaces after its commas.
+  const bool namesData =
+      line.isRemark && next.textOverTyped == 0 && next.typedOverTyped > 0 && line.cells.size() == sample.width &&
+      std::ranges::none_of(line.cells,
+                           [](const std::string& cell) { return cell.find_first_of(":=") != std::string::npos; });
+  if (namesData) return {last, rows.end()};
+  if (!mayBeRow(sample, line)) return table;
+
+  const bool isOneOfSeveral = last != rows.begin() && mayBeRow(sample, last[-1]);
+  // One word above numbers, beside a column of text, may as well be a bad cell in the first row.
+  const bool hasHeader = next.textOverTyped > (isOneOfSeveral || sample.dialect.blankRuns || sample.width == 1 ? 0 : 1);
+  if (hasHeader || (line.isRemark && (isOneOfSeveral || sample.dialect.blankRuns))) return table;
+  if (line.isRemark || next.textOverTyped > 0)
+    fail("{}: this line may be a comment or the header: say which with {{.comments}}", sample.where(line));
+  while (last != rows.begin() && mayBeRow(sample, last[-1]) && !last[-1].isRemark) --last;
+  return {last, rows.end()};
+}
+
+RowSpan withoutTitles(const Sample& sample, RowSpan rows) {
+  if (sample.options.header == false) return rows;
+  RowSpan rest = rows;
+  std::size_t fullest = 0;
+  bool setApart = false;
+  const auto isNote = [&](const SampleRow& row) {
+    return row.hasHash && &row != rows.data() && !mayBeRow(sample, row);
+  };
+  for (; rest.size() > 1 && (rest[0].filled == 0 || isNote(rest[0]) || mayBeTitle(sample, rest));
+       rest = rest.subspan(1)) {
+    setApart = rest[0].filled == 0;
+    if (!rest[0].hasHash && rest[0].cells.size() >= sample.width) fullest = std::max(fullest, rest[0].filled);
+  }
+  if (rest.size() == rows.size()) return rows;
+  // What follows must plainly be a header, or the rows above it may be the table's own.
+  const Contrast contrast = sample.contrastOf(rest);
+  const bool titlesAreBare =
+      std::all_of(rows.begin(), rest.begin(), [](const SampleRow& row) { return row.cells.size() == 1; });
+  const bool isHeader =
+      contrast.textOverTyped > 0 || (contrast.typedOverTyped == 0 && (setApart || (titlesAreBare && sample.width > 2)));
+  if (isHeader && rest[0].filled > std::max<std::size_t>(1, fullest)) return rest;
+  if (rows[0].filled == 1 && rows[0].cells.size() > 2 && rest[0].filled > 2 && sample.options.header != true) {
+    fail("{}: this row may be a title or part of the table: say how many lines are above the table with {{.skipRows}}",
+         sample.where(rows[0]));
+  }
+  return rows;
+}
+
+}  // namespace faro::detail

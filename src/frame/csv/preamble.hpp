@@ -1,0 +1,14 @@
+#pragma once
+
+#include "frame/csv/sample.hpp"
+
+// Skips what stands above a table. Whatever is skipped must plainly not be data.
+
+namespace faro::detail {
+
+/// The rows from the first that is no comment. A line that starts with # stays if it is the header, or data.
+RowSpan withoutComments(const Sample& sample, RowSpan rows);
+/// The rows from the first that is no title or note.
+RowSpan withoutTitles(const Sample& sample, RowSpan rows);
+
+}  // namespace faro::detail
