@@ -14,7 +14,7 @@ namespace {
 using hdf5::ColumnReader;
 
 constexpr std::size_t kHdf5ReadBytes = 256 * kKiB;
-/// Past so many columns, reads grow with their number, and HDF5's buffer for each would take too much.
+/// Past so many columns, reads grow with their number.
 constexpr std::size_t kManyColumns = 256;
 
 class Hdf5Source final : public FileSource, public std::enable_shared_from_this<Hdf5Source> {
@@ -50,11 +50,10 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     const std::uint64_t end = std::prev(after)->end;
     const hdf5::Quiet quiet;
     const std::string& path = fileOf(split).path;
-    const std::size_t sieveBytes = columns_.size() > kManyColumns ? 0 : hdf5::kSieveBytes;
     std::shared_ptr<Opened> opened(
-        new Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path, sieveBytes), {}, {}});
+        new Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path), {}, {}});
     opened->columns.reserve(columns_.size());
-    for (const Hdf5Column& wanted : columns_) opened->columns.emplace_back(opened->file, wanted, raw_);
+    for (const Hdf5Column& wanted : columns_) opened->columns.emplace_back(opened->file, wanted, raw_, columns_.size());
     const hdf5::ColumnMemory memory = shareMemory(opened->columns, split.begin, end, runtime.pool().workBytes(),
                                                   opened->memory.emplace(runtime.storage()));
     hdf5::GlobalHeap::ByFile heaps;

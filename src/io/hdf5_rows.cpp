@@ -8,6 +8,7 @@
 #include "faro/shuffle/sample.hpp"
 #include "io/hdf5/column_buffers.hpp"
 #include "io/hdf5/edited_file.hpp"
+#include "io/hdf5/files.hpp"
 #include "io/hdf5/replacing.hpp"
 #include "io/shared_file.hpp"
 
@@ -81,6 +82,7 @@ class Writer {
   bool all(Way way) const {
     return std::cmp_equal(std::ranges::count(columns_, way, &ColumnWriter::way), columns_.size());
   }
+  bool isWide() const { return columns_.size() > kMaxOpenDatasets; }
   bool any(Way way) const { return std::ranges::count(columns_, way, &ColumnWriter::way) > 0; }
 
   std::uint64_t recordsPerTile() const {
@@ -92,7 +94,8 @@ class Writer {
     }
     bytes = std::max(bytes, rowBytes / kMaxFullTiles);
     if (!any(Way::throughHdf5)) return std::max<std::uint64_t>(1, kTileBytes / bytes);
-    bytes += Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
+    const std::uint64_t meanBytes = Census(source_).total.bytes / std::max<std::uint64_t>(1, offsets_.back());
+    bytes += isWide() ? meanBytes / kMaxFullTiles : meanBytes;
     const auto affordable =
         static_cast<std::int64_t>(affordableTile(source_, std::max<std::uint64_t>(1, kTileBytes / bytes)));
     return -comm_.agree("the size of a tile", -affordable);
@@ -101,6 +104,7 @@ class Writer {
   std::vector<std::uint64_t> create() const {
     std::vector<std::uint64_t> starts;
     EditedFile file(path_);
+    if (isWide()) shrinkMetadataCache(file);
     if (framed_ != nullptr) framed_->prepare(file);
     std::vector<std::string> names(columns_.size());
     std::ranges::transform(columns_, names.begin(), &ColumnWriter::name);
@@ -175,29 +179,30 @@ class Writer {
     const auto hasTiles = [&](int rank) { return shares[rank] < shares[rank + 1]; };
     file.takeTurns(hasTiles, [&] {
       EditedFile edited(path_);
+      if (isWide()) shrinkMetadataCache(edited);
       takeTurn(edited, *records, *chunks);
       edited.close();
     });
   }
 
   void takeTurn(const EditedFile& file, Store& records, Store& chunks) {
-    std::vector<Handle> datasets;
-    datasets.reserve(columns_.size());
-    for (const ColumnWriter& column : columns_)
-      datasets.emplace_back(H5Dopen2(file, column.name().c_str(), H5P_DEFAULT));
-    RunReader runs({.store = &chunks, .first = 0, .end = columns_.size() * tiling_.count()});
-    while (const std::optional<Run> chunk = runs.next()) {
-      const std::size_t index = runs.bucket() / tiling_.count();
-      columns_[index].write(datasets[index], tiling_, runs.bucket() % tiling_.count(), chunk->bytes);
+    // An open dataset has buffers of its own, so there is one at a time.
+    Handle dataset;
+    std::size_t opened = columns_.size();
+    const auto write = [&](std::size_t index, std::uint64_t tile, std::string_view bytes) {
+      if (std::exchange(opened, index) != index)
+        dataset = Handle(H5Dopen2(file, columns_[index].name().c_str(), H5P_DEFAULT));
+      columns_[index].write(dataset, tiling_, tile, bytes);
       file.checkWrites();
-    }
+    };
+    RunReader runs({.store = &chunks, .first = 0, .end = columns_.size() * tiling_.count()});
+    while (const std::optional<Run> chunk = runs.next())
+      write(runs.bucket() / tiling_.count(), runs.bucket() % tiling_.count(), chunk->bytes);
     if (!any(Way::throughHdf5)) return;
     forEachTile(records, [&](std::uint64_t tile) {
       for (std::size_t index = 0; index < columns_.size(); ++index) {
-        if (columns_[index].way() == Way::throughHdf5)
-          columns_[index].write(datasets[index], tiling_, tile, buffers_.column(index).view());
+        if (columns_[index].way() == Way::throughHdf5) write(index, tile, buffers_.column(index).view());
       }
-      file.checkWrites();
     });
   }
 

@@ -25,7 +25,7 @@ std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Colum
   if (mayLack && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) return std::nullopt;
   std::vector<hdf5::ColumnReader> columns;
   columns.reserve(wanted.size());
-  for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, raw);
+  for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, raw, wanted.size());
   FileRows rows{.count = columns[0].rows(), .rowBytes = rowBytesOf(columns)};
   for (std::size_t i = 0; i < columns.size(); ++i) {
     hdf5::Sources sources = columns[i].checkSources(0, columns[i].rows());

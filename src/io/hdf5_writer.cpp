@@ -24,6 +24,7 @@ void checkNames(const std::string& path, const Names& datasets, bool overwrite, 
   if (File(path, O_RDONLY).status().st_size == 0) return;
   const Quiet quiet;
   const Handle file = openToRead(path);
+  if (datasets.size() > kMaxOpenDatasets) shrinkMetadataCache(file);
   for (const std::string& name : datasets) checkIsLocal(file, name);
   if (framed != nullptr) framed->check(file);
   for (const std::string& name : datasets) {

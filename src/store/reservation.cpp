@@ -1,6 +1,7 @@
 #include "store/reservation.hpp"
 
-#include <algorithm>
+#include <malloc.h>
+
 #include <utility>
 
 #include "faro/core/config.hpp"
@@ -14,7 +15,10 @@ constexpr std::size_t kUncountedBytes = 16 * kMiB;
 
 }  // namespace
 
-Reservation::~Reservation() { storage_.pool_.recount(bytes_, 0); }
+Reservation::~Reservation() {
+  if (bytes_ > 0) malloc_trim(0);  // stores take their memory from the system, and could not reuse what malloc keeps
+  storage_.pool_.recount(bytes_, 0);
+}
 
 std::size_t Reservation::limit() const { return kUncountedBytes + storage_.pool_.storeBytes(); }
 

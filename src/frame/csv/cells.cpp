@@ -66,6 +66,15 @@ template <class Cell>
   return row;
 }
 
+/// Room for a column's text. The whole batch is a quick bound, but too loose for each of many columns.
+std::size_t roomFor(const CsvScanner& scanner, const Tokenizer::CellsOfRows& cells) {
+  constexpr std::size_t kFewColumns = 32;
+  if (scanner.dialect().cells <= kFewColumns) return scanner.bytes();
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; row < scanner.rows(); ++row) bytes += cells[row].size();
+  return bytes;
+}
+
 /// Sets `row` to the row that it is at, for the sake of an error.
 template <class Cell>
 void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, const Reading& reading,
@@ -84,14 +93,15 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
   const bool isNumber = plainIsEnough && (reading.type == Type::int64 || reading.type == Type::float64);
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     constexpr std::size_t kShortBytes = 32;
-    column.fillText(
-        scanner.rows(), scanner.bytes() + kShortBytes, [&slowly, cells, plainIsEnough](std::size_t at, char* to) {
-          const std::string_view raw = cells[at];
-          if (!plainIsEnough || raw.empty() || raw.size() > kShortBytes || raw[0] == '"' || raw[0] == '\\')
-            return slowly(at).copy(to, raw.size());
-          std::memcpy(to, raw.data(), kShortBytes);  // a fixed length needs no branch, and both sides have room
-          return raw.size();
-        });
+    column.fillText(scanner.rows(), roomFor(scanner, cells) + kShortBytes,
+                    [&slowly, cells, plainIsEnough](std::size_t at, char* to) {
+                      const std::string_view raw = cells[at];
+                      if (!plainIsEnough || raw.empty() || raw.size() > kShortBytes || raw[0] == '"' || raw[0] == '\\')
+                        return slowly(at).copy(to, raw.size());
+                      std::memcpy(to, raw.data(),
+                                  kShortBytes);  // a fixed length needs no branch, and both sides have room
+                      return raw.size();
+                    });
   } else if (!isNumber) {
     column.fill<Cell>(scanner.rows(), slowly);
   } else if constexpr (std::is_same_v<Cell, double> || std::is_same_v<Cell, std::int64_t>) {

@@ -1,10 +1,21 @@
 #include "io/hdf5/chunk_reader.hpp"
 
+#include <libdeflate.h>
+
 #include <algorithm>
+#include <memory>
 #include <new>
 
 namespace faro::detail::hdf5 {
 namespace {
+
+/// It keeps nothing between calls, so all columns share it.
+libdeflate_decompressor* inflater() {
+  thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> shared(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!shared) throw std::bad_alloc();
+  return shared.get();
+}
 
 Dimensions stepsThrough(const Dimensions& box, std::size_t elementBytes) {
   Dimensions steps(box.size(), elementBytes);
@@ -59,8 +70,7 @@ std::optional<ChunkReader> ChunkReader::open(hid_t dataset, std::size_t elementB
     if (filter == H5Z_FILTER_SHUFFLE && index == 0 && parameter == elementBytes) {
       reader.shuffledBytes_ = elementBytes;
     } else if (filter == H5Z_FILTER_DEFLATE && index + 1 == filters) {
-      reader.inflater_.reset(libdeflate_alloc_decompressor());
-      if (!reader.inflater_) throw std::bad_alloc();
+      reader.isCompressed_ = true;
     } else {
       return std::nullopt;
     }
@@ -106,7 +116,7 @@ bool ChunkReader::loadChunk(hid_t dataset, const Dimensions& start) {
   constexpr std::size_t kMostOverhead = 1024;
   hsize_t stored = 0;
   if (H5Dget_chunk_storage_size(dataset, start.data(), &stored) < 0) return false;
-  if (stored == 0 || (inflater_ ? stored > (2 * bytes) + kMostOverhead : stored != bytes)) return false;
+  if (stored == 0 || (isCompressed_ ? stored > (2 * bytes) + kMostOverhead : stored != bytes)) return false;
   std::uint32_t skippedFilters = 0;
 #if H5_VERSION_GE(2, 0, 0)
   std::size_t room = stored;
@@ -117,8 +127,8 @@ bool ChunkReader::loadChunk(hid_t dataset, const Dimensions& start) {
 #endif
   // An unwritten chunk has a size once it is in HDF5's cache, but still cannot be read.
   if (status < 0 || skippedFilters != 0) return false;
-  if (inflater_) {
-    if (libdeflate_zlib_decompress(inflater_.get(), loaded_.data(), stored, spare_.reset(bytes), bytes, nullptr) !=
+  if (isCompressed_) {
+    if (libdeflate_zlib_decompress(inflater(), loaded_.data(), stored, spare_.reset(bytes), bytes, nullptr) !=
         LIBDEFLATE_SUCCESS)
       return false;
     std::swap(loaded_, spare_);

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <libdeflate.h>
-
 #include <cstdint>
-#include <memory>
 #include <optional>
 
 #include "faro/core/bytes.hpp"
@@ -17,13 +14,11 @@ class ChunkReader {
   /// Nothing if the dataset has no chunks, has other filters, or needs more than `limit` bytes of buffers.
   static std::optional<ChunkReader> open(hid_t dataset, std::size_t elementBytes, std::size_t limit);
 
-  bool isCompressed() const { return inflater_ != nullptr; }
+  bool isCompressed() const { return isCompressed_; }
   /// False if a chunk is unwritten, unfiltered or damaged. HDF5 knows what to make of those.
   bool read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
 
  private:
-  using Inflater = std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>;
-
   ChunkReader() = default;
   bool loadBand(hid_t dataset, std::uint64_t first);
   bool loadChunk(hid_t dataset, const Dimensions& start);
@@ -34,7 +29,7 @@ class ChunkReader {
   Dimensions chunkSteps_;  // in bytes, along each axis
   Dimensions bandSteps_;
   std::size_t shuffledBytes_ = 0;
-  Inflater inflater_{nullptr, libdeflate_free_decompressor};
+  bool isCompressed_ = false;
   Bytes loaded_;
   Bytes spare_;
   Bytes band_;  // the whole rows that one row of chunks holds

@@ -29,18 +29,25 @@ Layout pickFields(const Layout& layout, const Names& fields) {
 
 }  // namespace
 
-ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw)
+ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw, std::size_t columns)
     : file_(&file),
       name_(column.dataset),
       where_(fmt::format("the dataset {:?} in {}", name_, file.path())),
-      isAbsent_(column.zerosIfAbsent && !hasLink(file, name_)) {
+      isAbsent_(column.zerosIfAbsent && !hasLink(file, name_)),
+      staysOpen_(columns <= kMaxOpenDatasets) {
   if (isAbsent_) {
     row_ = layoutOf(column.shape);
     conversion_ = Conversion::between(row_, column.shape);
     return;
   }
   dataset_ = file.dataset(name_);
-  withContext(where_, [&] { describe(column, raw); });
+  withContext(where_, [&] { whileOpen([&] { describe(column, raw); }); });
+}
+
+void ColumnReader::whileOpen(FunctionRef<void()> use) {
+  if (dataset_ < 0 && !isAbsent_) dataset_ = Handle(H5Dopen2(*file_, name_.c_str(), H5P_DEFAULT));
+  use();
+  if (!staysOpen_) dataset_ = {};
 }
 
 void ColumnReader::describe(const Hdf5Column& column, bool raw) {
@@ -56,7 +63,6 @@ void ColumnReader::describe(const Hdf5Column& column, bool raw) {
     chunk_ = chunkOf(dataset_);
   }
   element_ = pickFields(layoutOf(Handle(H5Dget_type(dataset_))), column.fields);
-  type_ = typeOf(element_);
   // A record that is an array or a vector takes a MATLAB vector whole.
   const bool takesOne = element_.form == Layout::Form::compound
                             ? column.shape.form != Shape::Form::array && column.shape.form != Shape::Form::list
@@ -68,35 +74,39 @@ void ColumnReader::describe(const Hdf5Column& column, bool raw) {
   auto bytes = static_cast<double>(element_.bytes);
   for (const hsize_t length : across) bytes *= static_cast<double>(length);
   if (bytes > kMostRowBytes) fail("one row has {:.0f} GiB, which is past the limit of 64", bytes / 0x1p30);
-  element_.number = conventions.integers.value_or(element_.number);
+  Layout meant = element_;
+  meant.number = conventions.integers.value_or(element_.number);
   if (conventions.packing) conventions.packing->marksLongs = column.inTable && !column.isFaros;
-  row_ = arrayOf(element_, across);
+  row_ = arrayOf(meant, across);
   conversion_ = Conversion::between(row_, column.shape, conventions.packing);
+  type_ = typeOf(element_);
 }
 
 void ColumnReader::startReading(std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps) {
   aheadUpTo_ = end;
   aheadBytes_ = memory.aheadBytes;
   if (isAbsent_) return;
-  withContext(where_, [&] {
-    if (!chunk_.empty()) cacheChunks(memory);
-    if (chunk_.empty() && !isPlain(dataset_)) parts_ = VirtualReader::open(dataset_, memory.partsBytes);
-    const Handle stored(H5Dget_type(dataset_));
-    if (hasPointers() && !parts_) references_ = ReferenceCheck::of(dataset_, stored, heaps);
-    // An enum's bytes are those of its number, and HDF5 would clear a buffer for each read to convert them.
-    if (!element_.enumNames.empty() && check(H5Tequal(Handle(H5Tget_super(stored)), type_)) > 0) type_ = stored.share();
-    if (isLengthwise_) return;
-    const bool isAsStored = !hasPointers() && check(H5Tequal(stored, type_)) > 0;
-    if (!isAsStored) picker_ = MemberPicker::between(stored, element_);
-    if (element_.form == Layout::Form::text || (picker_ && picker_->hasStrings())) {
-      const std::size_t bytes = picker_ ? picker_->storedBytes() : sizeof(StringReader::Reference);
-      strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, bytes, memory.cacheBytes, heaps);
-      if (!strings_) picker_.reset();
-    } else if (!chunk_.empty() && (isAsStored || picker_)) {
-      chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), memory.cacheBytes);
-      if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
-    }
-  });
+  withContext(where_, [&] { whileOpen([&] { chooseReaders(memory, heaps); }); });
+}
+
+void ColumnReader::chooseReaders(const ColumnMemory& memory, GlobalHeap::ByFile& heaps) {
+  if (!chunk_.empty() && staysOpen_) cacheChunks(memory);
+  if (chunk_.empty() && !isPlain(dataset_)) parts_ = VirtualReader::open(dataset_, memory.partsBytes);
+  const Handle stored(H5Dget_type(dataset_));
+  if (hasPointers() && !parts_) references_ = ReferenceCheck::of(dataset_, stored, heaps);
+  // An enum's bytes are those of its number, and HDF5 would clear a buffer for each read to convert them.
+  if (!element_.enumNames.empty() && check(H5Tequal(Handle(H5Tget_super(stored)), type_)) > 0) type_ = stored.share();
+  if (isLengthwise_) return;
+  const bool isAsStored = !hasPointers() && check(H5Tequal(stored, type_)) > 0;
+  if (!isAsStored) picker_ = MemberPicker::between(stored, element_);
+  if (element_.form == Layout::Form::text || (picker_ && picker_->hasStrings())) {
+    const std::size_t bytes = picker_ ? picker_->storedBytes() : sizeof(StringReader::Reference);
+    strings_ = StringReader::open(dataset_, row_.bytes / element_.bytes, bytes, memory.cacheBytes, heaps);
+    if (!strings_) picker_.reset();
+  } else if (!chunk_.empty() && (isAsStored || picker_)) {
+    chunks_ = ChunkReader::open(dataset_, H5Tget_size(stored), memory.cacheBytes);
+    if (chunks_ && !chunks_->isCompressed()) chunks_.reset();
+  }
 }
 
 std::size_t ColumnReader::fetchedRowBytes() const {
@@ -136,12 +146,11 @@ void ColumnReader::reopen(hid_t access) {
   dataset_ = Handle(H5Dopen2(*file_, name_.c_str(), access));
 }
 
-Sources ColumnReader::checkSources(std::uint64_t begin, std::uint64_t end) const {
+Sources ColumnReader::checkSources(std::uint64_t begin, std::uint64_t end) {
   Sources sources;
   if (isAbsent_) return sources;
-  withContext(where_, [&] {
-    sources = isLengthwise_ ? hdf5::checkSources(dataset_, 0, 1) : hdf5::checkSources(dataset_, begin, end);
-  });
+  if (isLengthwise_) std::tie(begin, end) = std::pair(0, 1);
+  withContext(where_, [&] { whileOpen([&] { sources = hdf5::checkSources(dataset_, begin, end); }); });
   return sources;
 }
 
@@ -154,11 +163,11 @@ void ColumnReader::fetch(std::uint64_t first, std::size_t count) {
     readAs(picker_->storedType(), first, count, stored_);
     picker_->pick(stored_.view(), raw);
   } else {
+    if (hasPointers())
+      heap_ = std::make_unique<ReadHeap>(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
     if (references_)
       references_->verify(raw_.size() / element_.bytes,
                           [&](hid_t bare, char* to) { readThroughHdf5(bare, first, count, to); });
-    if (hasPointers())
-      heap_ = std::make_unique<ReadHeap>(count > 1 ? kMostHeapBytes : std::numeric_limits<std::size_t>::max());
     readAs(type_, first, count, raw_);
     if (row_.hasText() && heap_) heapBytes_ = heap_->used();
   }
@@ -187,6 +196,8 @@ void ColumnReader::readThroughHdf5(hid_t type, std::uint64_t first, std::size_t 
   Box rows{.start = Dimensions(dimensions_.size()), .count = dimensions_};
   if (!dimensions_.empty()) std::tie(rows.start[0], rows.count[0]) = std::pair(first, count);
   if (isLengthwise_) rows = {.start = {0, first}, .count = {1, count}};
+  const hid_t transfer = heap_ ? heap_->transfer() : H5P_DEFAULT;
+  if (heap_) fitConversionBuffer(transfer, dataset_, count * row_.bytes / element_.bytes, element_.bytes);
   const auto read = [&](const Box& piece) {
     const Handle buffer = spaceOf(rows.count);
     if (piece.count != rows.count) {
@@ -194,8 +205,7 @@ void ColumnReader::readThroughHdf5(hid_t type, std::uint64_t first, std::size_t 
       std::ranges::transform(piece.start, rows.start, offset.begin(), std::minus());
       check(H5Sselect_hyperslab(buffer, H5S_SELECT_SET, offset.data(), nullptr, piece.count.data(), nullptr));
     }
-    check(H5Dread(dataset_, type, buffer, selectBox(dataset_, piece.start, piece.count),
-                  heap_ ? heap_->transfer() : H5P_DEFAULT, to));
+    check(H5Dread(dataset_, type, buffer, selectBox(dataset_, piece.start, piece.count), transfer, to));
   };
   parts_ ? parts_->readInPieces(rows, read, [&] { reopen(H5P_DEFAULT); }) : read(rows);
 }
@@ -205,12 +215,12 @@ std::optional<Run> ColumnReader::read(std::uint64_t first, std::size_t count) {
   std::string_view bytes;
   try {
     if (hasPointers()) {
-      fetch(first, count);
+      whileOpen([&] { fetch(first, count); });
     } else if (first < rawFirst_ || first + count > rawEnd_) {
       const std::uint64_t ahead =
           std::min(first + (aheadBytes_ / std::max<std::size_t>(1, fetchedRowBytes())), aheadUpTo_);
       const std::uint64_t end = std::max(first + count, ahead);
-      fetch(first, end - first);
+      whileOpen([&] { fetch(first, end - first); });
       rawEnd_ = end;
     }
     bytes = raw_.view().substr((first - rawFirst_) * row_.bytes, count * row_.bytes);

@@ -28,11 +28,11 @@ struct ColumnMemory {
 /// Reads the rows of one dataset as a Conversion encodes them. A row is one step along the first axis.
 class ColumnReader {
  public:
-  /// Throws if the dataset's rows cannot be read as the column's shape.
-  ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw);
+  /// Throws if the dataset's rows cannot be read as the column's shape. It is one of so many `columns`.
+  ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw, std::size_t columns);
 
   /// Throws if something that the rows [begin, end) need is missing.
-  Sources checkSources(std::uint64_t begin, std::uint64_t end) const;
+  Sources checkSources(std::uint64_t begin, std::uint64_t end);
   const std::string& where() const { return where_; }
   std::uint64_t rows() const { return dimensions_.empty() ? 1 : dimensions_[0]; }
   std::uint64_t rowsPerChunk() const { return chunk_.empty() ? 1 : chunk_[0]; }
@@ -49,7 +49,9 @@ class ColumnReader {
   std::size_t heapBytes() const { return heapBytes_; }
 
  private:
+  void whileOpen(FunctionRef<void()> use);
   void describe(const Hdf5Column& column, bool raw);
+  void chooseReaders(const ColumnMemory& memory, GlobalHeap::ByFile& heaps);
   void cacheChunks(const ColumnMemory& memory);
   void reopen(hid_t access);
   void fetch(std::uint64_t first, std::size_t count);
@@ -62,6 +64,7 @@ class ColumnReader {
   std::string name_;
   std::string where_;
   bool isAbsent_;
+  bool staysOpen_;
   bool isLengthwise_ = false;  // the file has one more axis, of length 1, before the rows
   Handle dataset_;
   Handle type_;

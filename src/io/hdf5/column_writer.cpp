@@ -91,7 +91,9 @@ void ColumnWriter::write(hid_t dataset, const Tiling& tiling, std::uint64_t tile
   if (way_ == Way::compressed) {
     check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, start.data(), bytes.size(), bytes.data()));
   } else {
-    check(H5Dwrite(dataset, typeOf(element_), spaceOf(box), selectBox(dataset, start, box), H5P_DEFAULT, bytes.data()));
+    const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+    fitConversionBuffer(transfer, dataset, bytes.size() / element_.bytes, element_.bytes);
+    check(H5Dwrite(dataset, typeOf(element_), spaceOf(box), selectBox(dataset, start, box), transfer, bytes.data()));
   }
 }
 

@@ -16,6 +16,8 @@
 namespace faro::detail::hdf5 {
 namespace {
 
+constexpr std::size_t kSieveBytes = std::size_t{16} << 10;
+
 void checkIsHdf5(const std::string& path) {
   std::string start(16, '\0');
   start.resize(File(path, O_RDONLY).read(0, start.data(), start.size()));
@@ -53,9 +55,10 @@ bool hasLocks(const std::string& path) {
 
 }  // namespace
 
-Handle openToRead(const std::string& path, std::size_t sieveBytes) {
+Handle openToRead(const std::string& path) {
+  // HDF5 takes any read that fits through its sieve, which would only copy a long run of rows once more.
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_sieve_buf_size(access, sieveBytes));
+  check(H5Pset_sieve_buf_size(access, kSieveBytes));
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
   if (file >= 0) return Handle(file);
   if (!hasLocks(path)) check(H5Pset_driver(access, locklessDriver(), nullptr));
@@ -85,6 +88,10 @@ H5I_type_t OpenFile::kindOf(const std::string& name) {
     if (object < 0) return H5I_BADID;
     Handle opened(object);
     if (const H5I_type_t kind = H5Iget_type(opened); kind != H5I_DATASET) return kind;
+    if (datasets_.size() == kMaxOpenDatasets) {
+      closeDatasets();
+      shrinkMetadataCache(file_);
+    }
     datasets_.emplace(name, std::move(opened));
   }
   return H5I_DATASET;
@@ -93,6 +100,15 @@ H5I_type_t OpenFile::kindOf(const std::string& name) {
 Handle OpenFile::dataset(const std::string& name) {
   if (kindOf(name) != H5I_DATASET) failNoDataset(file_, path_, name);
   return datasets_.at(name).share();
+}
+
+void shrinkMetadataCache(hid_t file) {
+  H5AC_cache_config_t config{};
+  config.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Fget_mdc_config(file, &config));
+  config.set_initial_size = true;
+  config.min_size = config.initial_size = config.max_size = std::size_t{1} << 20;
+  check(H5Fset_mdc_config(file, &config));
 }
 
 std::vector<std::string> linksIn(hid_t file, const std::string& group) {

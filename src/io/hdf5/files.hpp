@@ -11,11 +11,11 @@
 
 namespace faro::detail::hdf5 {
 
-/// HDF5 takes any read that fits through a dataset's sieve, which would only copy a long run of rows once more.
-inline constexpr std::size_t kSieveBytes = std::size_t{16} << 10;
+/// HDF5 holds some 20 KiB for each open dataset. Of a table with more columns, each is open only while it is used.
+inline constexpr std::size_t kMaxOpenDatasets = 512;
 
 /// It works where the file system has no locks too.
-Handle openToRead(const std::string& path, std::size_t sieveBytes = kSieveBytes);
+Handle openToRead(const std::string& path);
 
 enum class Opening : std::uint8_t { usual, withoutLocks, other };
 /// Which driver reads a file. The first two have a POSIX descriptor.
@@ -24,8 +24,7 @@ Opening openingOf(hid_t file);
 /// A file to read. It opens each dataset once, since that takes longer than most questions about it do.
 class OpenFile {
  public:
-  explicit OpenFile(std::string path, std::size_t sieveBytes = kSieveBytes)
-      : path_(std::move(path)), file_(openToRead(path_, sieveBytes)) {}
+  explicit OpenFile(std::string path) : path_(std::move(path)), file_(openToRead(path_)) {}
 
   operator hid_t() const { return file_; }
   const std::string& path() const { return path_; }
@@ -40,6 +39,9 @@ class OpenFile {
   Handle file_;
   std::map<std::string, Handle> datasets_;
 };
+
+/// For a file of very many datasets, whose headers take far more memory than HDF5's cache counts.
+void shrinkMetadataCache(hid_t file);
 
 /// The names of the links in a group, in order.
 std::vector<std::string> linksIn(hid_t file, const std::string& group);

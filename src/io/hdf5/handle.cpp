@@ -60,4 +60,11 @@ Handle selectBox(hid_t dataset, const Dimensions& start, const Dimensions& count
   return space;
 }
 
+void fitConversionBuffer(hid_t transfer, hid_t dataset, std::size_t count, std::size_t bytesInMemory) {
+  constexpr std::size_t kUsualBytes = std::size_t{1} << 20;
+  // A string is a pointer in memory, and twice that in the file.
+  const std::size_t bytes = count * 2 * std::max(bytesInMemory, H5Tget_size(Handle(H5Dget_type(dataset))));
+  if (bytes > 0 && bytes < kUsualBytes) check(H5Pset_buffer(transfer, bytes, nullptr, nullptr));
+}
+
 }  // namespace faro::detail::hdf5

@@ -74,6 +74,10 @@ Handle spaceOf(const Dimensions& dimensions);
 /// The dataset's space, with a box selected.
 Handle selectBox(hid_t dataset, const Dimensions& start, const Dimensions& count);
 
+/// HDF5 clears 1 MiB for each read or write of strings, however few. This makes `transfer` ask for what `count` values
+/// need.
+void fitConversionBuffer(hid_t transfer, hid_t dataset, std::size_t count, std::size_t bytesInMemory);
+
 /// For the functions that iterate over links or attributes. It adds each name to a vector of strings.
 inline constexpr auto kCollectName = [](hid_t /*object*/, const char* name, const auto* /*info*/,
                                         void* names) -> herr_t {

@@ -10,16 +10,18 @@ constexpr std::size_t kAllAheadBytes = 8 * kMiB;
 /// While a chunk goes through a filter, HDF5 holds it as it was and as it will be.
 constexpr std::size_t kCopiesInFilter = 2;
 constexpr std::size_t kMaxSlices = 32;
+/// A reader and its small buffers, as measured. It matters only with thousands of columns.
+constexpr std::size_t kBytesPerColumn = 12 * kKiB;
 
 }  // namespace
 
-ColumnMemory shareMemory(const std::vector<ColumnReader>& columns, std::uint64_t begin, std::uint64_t end,
+ColumnMemory shareMemory(std::vector<ColumnReader>& columns, std::uint64_t begin, std::uint64_t end,
                          std::size_t workBytes, Reservation& reservation) {
   std::size_t largest = 0;
   std::size_t ofNumbers = 0;
   std::size_t ofStrings = 0;  // which cannot be fetched ahead
   std::string what;
-  for (const ColumnReader& column : columns) {
+  for (ColumnReader& column : columns) {
     const std::size_t bytes = column.checkSources(begin, end).largestFilteredChunk * (column.hasPointers() ? 2 : 1);
     (column.hasPointers() ? ofStrings : ofNumbers) += bytes;
     if (bytes > largest)
@@ -31,13 +33,14 @@ ColumnMemory shareMemory(const std::vector<ColumnReader>& columns, std::uint64_t
                       .partsBytes = workBytes,
                       .keepsChunk = true};
   const std::size_t fixed = (kCopiesInFilter * largest) + ofStrings;
-  if (fixed + ofNumbers > reservation.limit()) {
+  if (ofNumbers > 0 && (fixed + ofNumbers > reservation.limit() || columns.size() > kMaxOpenDatasets)) {
     const std::size_t spare = reservation.limit() - std::min(fixed, reservation.limit());
     memory.keepsChunk = false;
-    memory.aheadBytes = std::max(spare / 2, ofNumbers / kMaxSlices) / columns.size();
+    memory.aheadBytes = std::clamp(spare / 2, ofNumbers / kMaxSlices, ofNumbers) / columns.size();
     ofNumbers = memory.aheadBytes * columns.size();
   }
   reservation.growTo(fixed + ofNumbers, what);
+  reservation.growTo(std::min(reservation.limit(), fixed + ofNumbers + (columns.size() * kBytesPerColumn)), what);
   return memory;
 }
 
