@@ -136,9 +136,6 @@ class Splitter {
   bool areColumns(const Candidate& blanks, const Candidate& other) const {
     if (blanks.likeness() == 0) return false;
     const std::size_t numeric = blanks.numericColumns();
-    if (other.likeness() > 0)
-      return numeric == blanks.width && other.numericColumns() < other.width && blanks.misfits <= other.misfits &&
-             blanks.width != other.width;
     const auto lineOf = [&](std::size_t row) {
       const std::string_view line = text_.substr(blanks.rows[row].start, blanks.rows[row].end - blanks.rows[row].start);
       return trimmed(line.substr(0, line.find_first_of("\r\n")));
@@ -146,6 +143,11 @@ class Splitter {
     const auto most = [&](const auto& holds) {
       return std::cmp_greater(2 * std::ranges::count_if(blanks.body(), holds, lineOf), blanks.body().size());
     };
+    if (other.likeness() > 0) {
+      const bool hasSpaces = most([](std::string_view line) { return line.find(' ') != std::string_view::npos; });
+      return hasSpaces && numeric == blanks.width && other.numericColumns() < other.width &&
+             blanks.misfits <= other.misfits;
+    }
     const SampleRow& top = *std::ranges::find_if(blanks.rows, &SampleRow::counts);
     const bool namesOneColumn =
         top.cells.size() == 1 && !(isQuoted(top.cells[0]) && isQuoted(blanks.rows[blanks.fitting[0]].cells[0]));

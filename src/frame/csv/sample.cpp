@@ -19,7 +19,7 @@ Evidence Sample::evidenceOf(RowSpan span, std::size_t cell) const {
   Evidence evidence;
   std::string spare;
   for (const SampleRow& row : span) {
-    if (row.cells.size() != width || cell >= width || (row.hasHash && row.isRemark)) continue;
+    if (row.cells.size() != width || cell >= width || (row.hasHash && (row.isRemark || dialect.blankRuns))) continue;
     try {
       evidence.observe(CsvCell::of(row.cells[cell], dialect, spare), dialect, options);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading the cell will report it, with its line

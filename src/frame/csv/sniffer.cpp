@@ -91,7 +91,6 @@ class Sniffer : Sample {
       dialect.quotesText |= !changesWithoutQuotes(withoutQuotes(raw));
     }
     dialect.quotesAll = hasChoice && std::ranges::all_of(table, isAllQuoted);
-    dialect.quotesText |= dialect.quotesAll;
   }
 
   /// Columns are often named by years, dates or a count. Gives whether `count` of the row's cells are such, in order.
@@ -143,6 +142,7 @@ class Sniffer : Sample {
 
   /// Where other rows say "Total" too, that is a category like any other.
   void findTotals(RowSpan table) {
+    dialect.quotesText |= dialect.quotesAll;
     const auto isTotals = [&](const SampleRow& row) {
       return isTotalsRow(
           row.cells.size(), [&](std::size_t cell) -> std::string_view { return row.cells[cell]; }, dialect);
@@ -160,7 +160,7 @@ class Sniffer : Sample {
     withContext(where(header), [&] {
       for (const std::string& raw : header.cells) {
         const CsvCell cell = CsvCell::of(raw, dialect, spare);
-        names.emplace_back(cell.quoted && !dialect.quotesText ? cell.text : trimmed(cell.text));
+        names.emplace_back(isQuoted(raw) && !dialect.quotesText ? cell.text : trimmed(cell.text));
       }
       if (!std::ranges::all_of(names, isUtf8))
         fail("the header is not UTF-8: name its encoding, such as windows-1252, with {{.encoding}}");
