@@ -2,7 +2,7 @@
 #include <random>
 
 #include "fuzz/csv_blocks.hpp"
-#include "support/harness.hpp"
+#include "library/csv_support.hpp"
 
 namespace {
 
@@ -10,31 +10,6 @@ using faro::CsvOptions;
 using faro::DataFrame;
 using faro::Row;
 using namespace std::string_literals;
-
-class Csv : public FaroTest {
- protected:
-  DataFrame csv(const std::string& text, const CsvOptions& options = {}) const {
-    return ctx.readCsv(write("in.csv", text), options);
-  }
-
-  /// As in "a:long b:string | 1 x | 2 NULL".
-  static std::string summary(const DataFrame& frame) {
-    std::string text;
-    for (const faro::Field& field : frame.schema()) text += field.name + ":" + faro::nameOf(field.type) + " ";
-    for (const Row& row : frame.collect()) {
-      text += "|";
-      for (const faro::Value& value : row) text += " " + faro::toString(value);
-      text += " ";
-    }
-    return text.substr(0, text.size() - 1);
-  }
-  std::string summary(const std::string& text, const CsvOptions& options = {}) const {
-    return summary(csv(text, options));
-  }
-  std::string refusal(const std::string& text, const CsvOptions& options = {}) const {
-    return errorOf([&] { summary(text, options); });
-  }
-};
 
 TEST_F(Csv, EveryBlockSizeGivesTheRowsThatWereWritten) {
   const std::array<std::string, 10> pieces = {"a", "1,2,3",   "\n", "\r\n", "\"", "\"\"", ",", "\n\"x\",\"y\",\"z\"\n",
