@@ -168,6 +168,23 @@ with h5py.File("link.h5", "w") as f: f["x"] = h5py.ExternalLink("part.h5", "x")
   }
 }
 
+TEST_F(Checkpoints, SoDoThePartsThatAPatternNames) {
+  python(R"(
+from h5py import h5d, h5p, h5s, h5t
+cells, properties = h5s.create_simple((0,), (h5s.UNLIMITED,)), h5p.create(h5p.DATASET_CREATE)
+cells.select_hyperslab((0,), (h5s.UNLIMITED,), (2,), (2,))
+properties.set_virtual(cells, b"part%b.h5", b"x", h5s.create_simple((2,)))
+with h5py.File("whole.h5", "w") as f: h5d.create(f.id, b"x", h5t.NATIVE_INT64, cells, properties)
+)");
+  for (const auto& [part, value, total] : {std::tuple(0, 1, 2), std::tuple(0, 2, 4), std::tuple(1, 5, 14)}) {
+    python(fmt::format("with h5py.File('part{0}.h5', 'w') as f: f['x'] = [{1}, {1}]", part, value));
+    run([&](faro::Context& own) {
+      const auto add = [&](long& sum) { return (sum = own.readHdf5<long>(path("whole.h5"), "x").sum()) < 0; };
+      EXPECT_EQ(own.iterate("sum", 0L, add), total);
+    });
+  }
+}
+
 TEST_F(Checkpoints, CallsInALoopAreToldApart) {
   for (int attempt = 0; attempt < 2; ++attempt) {
     run([&](faro::Context& own) {

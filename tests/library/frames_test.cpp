@@ -190,7 +190,7 @@ for i in range(30):
   for (long i = 0; i < 30; ++i) expected.insert(expected.end(), i, i);
   EXPECT_EQ(ctx.readHdf5Table(glob, "t").rdd<long>().collect(), expected);
   EXPECT_THAT(errorOf([&] { ctx.readHdf5Table(glob, "odd"); }),
-              AllOf(HasSubstr("has other columns, types or nulls than in"), HasSubstr("/0.h5")));
+              AllOf(HasSubstr("has other columns or types than in"), HasSubstr("/0.h5")));
   EXPECT_THAT(ctx.readHdf5<long>(glob, "rare", {.skipMissing = true}).collect(), ElementsAre(8, 17, 26));
   EXPECT_THAT(errorOf([&] { ctx.readHdf5<long>(glob, "typo", {.skipMissing = true}); }),
               HasSubstr("29.h5 has no dataset \"typo\""));
