@@ -5,6 +5,7 @@
 #include <climits>
 #include <csignal>
 #include <faro/faro.hpp>
+#include <fstream>
 #include <map>
 
 namespace {
@@ -15,6 +16,15 @@ bool isLast(const faro::Context& ctx) { return ctx.rank() == ctx.size() - 1; }
 faro::Dataset<long> fatal(const faro::Context& ctx) {
   return ctx.range(0, 3'000'000, 3).map([dies = isLast(ctx)](long i) {
     if (dies && i == 2'900'000) kill(getpid(), SIGKILL);
+    return i;
+  });
+}
+
+/// Numbers whose first says that the save has begun, and then waits for the file "go".
+faro::Dataset<long> gated(const faro::Context& ctx) {
+  return ctx.range(0, 3, 3).map([](long i) {
+    if (i == 0) std::ofstream("writing").flush();
+    while (access("go", F_OK) != 0) usleep(1000);
     return i;
   });
 }
@@ -106,6 +116,8 @@ int main(int argc, char** argv) {
        [](Context& ctx) {
          ctx.range(0, 1'000'000).map([](long i) { return std::to_string(i); }).saveAsHdf5("out.h5", "y");
        }},
+      {"save_text_when_told", [](Context& ctx) { gated(ctx).saveAsTextFile("out"); }},
+      {"save_hdf5_when_told", [](Context& ctx) { gated(ctx).saveAsHdf5("out.h5", "x"); }},
       {"killed_spilling", [](Context& ctx) { fatal(ctx).repartition(5).count(); }},
       {"killed_saving_text", [](Context& ctx) { fatal(ctx).saveAsTextFile("out", {.overwrite = true}); }},
       {"killed_saving_hdf5", [](Context& ctx) { fatal(ctx).saveAsHdf5("out.h5", "x", {.overwrite = true}); }}};
