@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
     std::vector<Point> start = points.take(std::stoi(argv[3]));
     if (start.empty()) throw faro::Error("there must be at least one point and one cluster");
 
-    // With FARO_CHECKPOINT_DIR set, a job that was cut short goes on from its last finished round.
+    // With FARO_CHECKPOINT_DIR set, a job that was cut short can resume from its last finished round.
     const auto found = ctx.iterate("centres", std::move(start), [&](std::vector<Point>& centres) {
       const auto totals =
           points.map([centres](const Point& point) { return std::pair(nearest(centres, point), Total{point, 1}); })

@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     auto ranks = links.mapValues([](const auto& /*targets*/) { return 1.0; });
     int roundsLeft = std::stoi(argv[2]);
     if (roundsLeft < 1) throw faro::Error("there must be at least one round");
-    // With FARO_CHECKPOINT_DIR set, a job that was cut short goes on from its last finished round.
+    // With FARO_CHECKPOINT_DIR set, a job that was cut short can resume from its last finished round.
     ctx.iterate("ranks", std::tie(ranks, roundsLeft), [&](auto& /*state*/) {
       ranks = links.join(ranks)
                   .flatMap<std::pair<std::string, double>>([](const auto& page, auto& emit) {
