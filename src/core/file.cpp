@@ -154,8 +154,10 @@ std::optional<struct stat> currentStatusOfListed(const std::string& path) {
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return status;  // opening a pipe could disturb it
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor >= 0) return File(descriptor, path).status();
-  return errno == ENOENT || errno == ESTALE ? std::nullopt : std::optional(status);
+  if (descriptor < 0) return errno == ENOENT || errno == ESTALE ? std::nullopt : std::optional(status);
+  const File file(descriptor, path);
+  return fstat(descriptor, &status) == 0 ? std::optional(status)
+                                         : std::nullopt;  // another client may just have removed it
 }
 
 void removeTree(const char* path) noexcept { removeEntry(AT_FDCWD, path); }
