@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <charconv>
 #include <filesystem>
 #include <regex>
 
@@ -22,6 +23,16 @@ bool isWritersOwn(std::string_view name, bool isFolder) {
   return name == kSuccess || name == "_schema" || name == "_metadata" || name == "_common_metadata" || isPartName(name);
 }
 
+/// DuckDB numbers its parts from 0 with no gap, so a lone data_2023.csv is the user's.
+bool isOutOfSequence(const fs::path& file) {
+  constexpr std::string_view kPrefix = "data_";
+  const std::string name = file.filename();
+  std::uint64_t number = 0;
+  if (!name.starts_with(kPrefix)) return false;
+  const char* rest = std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), number).ptr;
+  return number > 0 && !fs::exists(file.parent_path() / fmt::format("{}{}{}", kPrefix, number - 1, rest));
+}
+
 /// Looks at what an overwrite would keep, and so what a reader of the folder would take along with the new parts.
 void checkKeptFiles(const std::string& output, const fs::path& folder, bool isUsers) {
   std::error_code unreadable;
@@ -34,7 +45,7 @@ void checkKeptFiles(const std::string& output, const fs::path& folder, bool isUs
     if (name.starts_with('.') || name.starts_with('_')) continue;
     if (isFolder) {
       checkKeptFiles(output, entry, isKept);
-    } else if (isKept && isDataName(name)) {
+    } else if ((isKept || isOutOfSequence(entry)) && isDataName(name)) {
       fail(
           "{} is not overwritten, because {} would stay in it and be read along with the new rows: move or remove that "
           "file",
@@ -50,7 +61,7 @@ bool isPartName(std::string_view name) {
       R"((part-([mr]-)?\d{5,}(-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(_\d+)?([-.]c\d+)?)?)"  // Faro, Hadoop and
                                                                                                 // Spark
       R"((\.(csv|tsv|txt|json|(\w+\.)?(parquet|orc)))?)"
-      R"(|data_\d+\.(csv|tsv|json|parquet))"          // DuckDB
+      R"(|data_(0|[1-9]\d*)\.(csv|tsv|parquet))"      // DuckDB
       R"(|(part[-.]\d+|[0-9a-f]{32}-\d+)\.parquet))"  // Arrow and Dask
       R"((\.(gz|zst|bz2|deflate|lz4|snappy))?)");
   return std::regex_match(name.begin(), name.end(), known);

@@ -94,14 +94,16 @@ class FolderTest(OutputTest):
     def test_other_writers_parts_are_replaced(self):
         spark = "part-00000-3f2a9c1e-5b7d-4e11-9a0c-1d2e3f4a5b6c-c000"
         old = [f"{spark}.csv", f".{spark}.csv.crc", "._SUCCESS.crc", f"k=1/{spark}.snappy.parquet", "k=2/data_0.csv"]
-        for name in [*old, "data_1.csv.gz", "part-r-00003", "README.md", "_old/jan.csv"]:
+        for name in [*old, "data_0.csv.gz", "data_1.csv.gz", "part-r-00003", "README.md", "_old/jan.csv"]:
             self.write(f"out/{name}", "id,name\n9,Old\n")
         self.convert("out", "--overwrite")
         kept = ["README.md", "_SUCCESS", "_old", "_schema", "part-00000.csv", "part-00001.csv"]
         self.assertEqual(sorted(os.listdir(self.folder / "out")), kept)
 
     def test_other_data_in_the_folder_is_a_reason_to_refuse(self):
-        for number, name in enumerate(["jan.csv", "k=1/feb.TSV.gz", "extra/x.parquet", "part-notes"]):
+        for number, name in enumerate(
+            ["jan.csv", "k=1/feb.TSV.gz", "extra/x.parquet", "part-notes", "data_2023.csv", "data_01.csv"]
+        ):
             self.write(f"out{number}/{name}")
             self.assertIn(f"{name} would stay", self.convert(f"out{number}", "--overwrite", succeeds=False).stderr)
             self.assertEqual(self.names(f"out{number}/_*") + self.names(".*"), [])
