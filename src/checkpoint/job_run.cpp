@@ -17,6 +17,18 @@ namespace faro::detail {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// False if it was there already.
+bool createMark(const std::string& path) {
+  const int made = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+  if (made < 0 && errno != EEXIST) failWithErrno("create", path);
+  if (made >= 0) File(made, path).sync();
+  return made >= 0;
+}
+
+}  // namespace
+
 void createCheckpointFolder(const fs::path& folder) {
   std::error_code error;
   // Another job may remove an empty folder on the way.
@@ -30,22 +42,16 @@ JobRun::JobRun(const Config& config) : folder_(fs::absolute(config.checkpointDir
   adopt(inSlurm.value_or(checksum(randomSuffix())));
 }
 
-// A batch script may start one program several times, with settings that Faro cannot see. Each start takes the next
-// free number, and so finds its own run again after a requeue.
+// A batch script may start one program several times, with settings that Faro cannot see, and may skip some of those
+// starts after a requeue. Then nothing tells whose checkpoints are whose.
 std::optional<std::uint64_t> JobRun::idInSlurmJob() const {
   const std::string job = environment("SLURM_JOB_ID");
   if (job.empty()) return std::nullopt;
   const std::uint64_t restarts = parseNumber(environment("SLURM_RESTART_COUNT")).value_or(0);
-  for (std::uint64_t start = 0;; ++start) {
-    const std::uint64_t id =
-        hashOf(std::tuple(environment("SLURM_CLUSTER_NAME"), job, Fingerprint::ofThisProgram(0), start));
-    const std::string claim = fmt::format("{}-start-{}", recordOf(id).string(), restarts);
-    if (const int made = open(claim.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE); made >= 0) {
-      File(made, claim).sync();
-      return id;
-    }
-    if (errno != EEXIST) failWithErrno("create", claim);
-  }
+  const std::uint64_t id = hashOf(std::tuple(environment("SLURM_CLUSTER_NAME"), job, Fingerprint::ofThisProgram(0)));
+  const std::string several = recordOf(id).string() + "-several";
+  if (!createMark(fmt::format("{}-start-{}", recordOf(id).string(), restarts))) createMark(several);
+  return fs::exists(several) ? std::nullopt : std::optional(id);
 }
 
 fs::path JobRun::recordOf(std::uint64_t run) const { return folder_ / fmt::format(".run-{}", run); }

@@ -285,22 +285,29 @@ TEST_F(HiddenSettings, AJobStartsAfreshBesideEarlierRunsUnlessAskedToResumeTheFu
   EXPECT_EQ(stored("manifest").size(), 8U);
 }
 
-TEST_F(HiddenSettings, OnlyARequeueOfTheSameJobResumesUnaskedAndEachStartFindsItsOwnRun) {
+TEST_F(HiddenSettings, OnlyARequeueOfTheSameJobResumesUnasked) {
   resume.reset();
   inSlurmJob("41", "");
-  runWith(1);
   runWith(10, 3);
   inSlurmJob("42", "1");
   runWith(100);
   EXPECT_EQ(total, 600);
   inSlurmJob("41", "1");
-  for (const long factor : {1, 10}) {
-    EXPECT_THAT(runWith(factor), HasSubstr("is restored after round"));
-    EXPECT_EQ(total, 6 * factor);
-  }
+  EXPECT_THAT(runWith(10), HasSubstr("is restored after round"));
+  EXPECT_EQ(total, 60);
   resume = false;
   inSlurmJob("41", "2");
   EXPECT_THAT(runWith(1), HasSubstr("starts afresh"));
+}
+
+TEST_F(HiddenSettings, AScriptThatSkipsItsFinishedStartsGetsNoneOfTheirCheckpoints) {
+  resume.reset();
+  inSlurmJob("41", "");
+  runWith(1);
+  runWith(10, 3);
+  inSlurmJob("41", "1");
+  EXPECT_THAT(runWith(10), HasSubstr("starts afresh"));
+  EXPECT_EQ(total, 60);
 }
 
 TEST_F(HiddenSettings, WhatAJobOnAnotherNodeIsWritingStays) {
