@@ -15,7 +15,6 @@
 namespace faro::detail::hdf5 {
 namespace {
 
-using Form = Shape::Form;
 using Numbers = std::vector<long double>;
 
 bool isNumeric(hid_t type) { return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT; }
@@ -72,12 +71,14 @@ class Variable {
 
 /// What netCDF leaves in cells that were never written. Bytes have none, since every value of theirs is needed.
 std::optional<long double> defaultFillOf(const Layout& stored) {
-  if (stored.number == Form::floating) return 9.9692099683868690e+36;
+  if (stored.number == Shape::Form::floating) return 9.9692099683868690e+36;
   if (stored.bytes == 1) return std::nullopt;
   const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
   const int fromTheEnd = stored.bytes == 8 ? 2 : 1;
-  return stored.number == Form::signedInteger ? fromTheEnd - (values / 2) : values - fromTheEnd;
+  return stored.number == Shape::Form::signedInteger ? fromTheEnd - (values / 2) : values - fromTheEnd;
 }
+
+bool isFraction(long double number) { return number != std::round(number); }
 
 void addValidRange(const Variable& variable, const Layout& stored, Packing& packing) {
   const Numbers range = variable.numbers("valid_range");
@@ -89,17 +90,24 @@ void addValidRange(const Variable& variable, const Layout& stored, Packing& pack
   if (least.empty() && most.empty()) return;
   // Limits should be stored values, but those of packed integers are often given as unpacked ones.
   const Handle type = variable.typeOf(hasRange ? "valid_range" : (least.empty() ? "valid_max" : "valid_min"));
-  if (stored.number == Form::floating || H5Tget_class(type) != H5T_FLOAT || !packing.scales()) return;
+  if (stored.number == Shape::Form::floating || H5Tget_class(type) != H5T_FLOAT || !packing.scales()) return;
   const auto packed = [&](long double limit) { return std::round((limit - packing.offset) / packing.scale); };
+  const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
+  const long double lowest = stored.number == Shape::Form::signedInteger ? -values / 2 : 0;
+  const auto canOnlyBeStored = [&](long double limit) {
+    return !isFraction(limit) && limit >= lowest && limit < lowest + values &&
+           (packed(limit) < lowest || packed(limit) >= lowest + values);
+  };
+  if (std::ranges::any_of(most, canOnlyBeStored) && std::ranges::none_of(least, isFraction)) return;
   std::tie(packing.validMin, packing.validMax) = std::minmax({packed(packing.validMin), packed(packing.validMax)});
 }
 
 /// Under `_Unsigned`, attributes have the same wrong sign as the values.
-void changeSigns(Packing& packing, Form integers, std::size_t bytes) {
+void changeSigns(Packing& packing, Shape::Form integers, std::size_t bytes) {
   const long double values = std::ldexp(1.0L, static_cast<int>(8 * bytes));
   const auto change = [&](long double& number) {
-    if (integers == Form::unsignedInteger && number < 0) number += values;
-    if (integers == Form::signedInteger && number >= values / 2) number -= values;
+    if (integers == Shape::Form::unsignedInteger && number < 0) number += values;
+    if (integers == Shape::Form::signedInteger && number >= values / 2) number -= values;
   };
   std::ranges::for_each(packing.fills, change);
   change(packing.validMin);
@@ -117,11 +125,15 @@ void addPacking(const Variable& variable, const Layout& stored, bool isFaros, Co
   conventions.isReal |= scale || offset || conventions.namesFills;
   if (!isFaros) {
     const std::string isUnsigned = variable.text("_Unsigned");
-    if (stored.number == Form::signedInteger && strcasecmp(isUnsigned.c_str(), "true") == 0)
-      conventions.integers = Form::unsignedInteger;
-    if (stored.number == Form::unsignedInteger && strcasecmp(isUnsigned.c_str(), "false") == 0)
-      conventions.integers = Form::signedInteger;
+    if (stored.number == Shape::Form::signedInteger && strcasecmp(isUnsigned.c_str(), "true") == 0)
+      conventions.integers = Shape::Form::unsignedInteger;
+    if (stored.number == Shape::Form::unsignedInteger && strcasecmp(isUnsigned.c_str(), "false") == 0)
+      conventions.integers = Shape::Form::signedInteger;
     addValidRange(variable, stored, packing);
+    // The older way to say that bytes are unsigned.
+    if (stored.bytes == 1 && stored.number == Shape::Form::signedInteger && packing.validMin >= 0 &&
+        packing.validMax > 127 && packing.validMax <= 255)
+      conventions.integers = Shape::Form::unsignedInteger;
     const std::optional<long double> fill = defaultFillOf(stored);
     // Under `_Unsigned`, the default is a value from the middle of the range.
     if (fill && !conventions.integers && !variable.has("_FillValue") && variable.isNetcdf(*fill))
