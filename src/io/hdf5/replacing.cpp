@@ -32,6 +32,12 @@ Handle open(hid_t file, const std::string& name) { return Handle(H5Oopen(file, n
 
 Dimensions shapeOf(hid_t dataset) { return dimensionsOf(Handle(H5Dget_space(dataset))); }
 
+bool isUnlimited(hid_t dataset) {
+  Dimensions most = shapeOf(dataset);
+  check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, most.data()));
+  return !most.empty() && most[0] == H5S_UNLIMITED;
+}
+
 bool isScale(hid_t dataset) { return H5DSis_scale(dataset) > 0; }
 
 bool hasScales(hid_t dataset) { return check(H5Aexists(dataset, DIMENSION_LIST)) > 0; }
@@ -125,8 +131,11 @@ void replaceDatasets(hid_t file, const std::vector<std::string>& names, Function
   }
   for (const auto& [name, old] : tied) {
     const Handle fresh = open(file, name);
+    const auto user = std::ranges::find(attachments, name, &Attachment::scale);
+    if (user != attachments.end() && isUnlimited(old))
+      fail("{:?} is an unlimited dimension of {:?}, and a new dataset would fix its length: write to another name",
+           name, user->variable);
     if (shapeOf(fresh) != shapeOf(old)) {
-      const auto user = std::ranges::find(attachments, name, &Attachment::scale);
       if (user == attachments.end()) continue;
       fail("{:?} is a dimension of {:?}, and so must keep its length of {}", name, user->variable, shapeOf(old).at(0));
     }
