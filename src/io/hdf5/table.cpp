@@ -120,7 +120,12 @@ std::vector<TableColumn> columnsOfGroup(OpenFile& file, const std::string& group
     std::erase_if(members, [rows](const Member& member) { return member.rows() != rows; });
   }
   for (const Member& member : members) {
-    addDataset(file, member, alone, columns);
+    try {
+      addDataset(file, member, alone, columns);
+    } catch (const Error& error) {
+      if (alone) throw;
+      fail("{}; to go without it, {}", error.what(), hintToNameSome(group));
+    }
     if (member.rows() == members[0].rows()) continue;
     fail("its datasets differ in length: {:?} has {} rows, and {:?} has {}; {}", members[0].name, members[0].rows(),
          member.name, member.rows(), hintToNameSome(group));
