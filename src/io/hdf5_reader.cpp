@@ -57,7 +57,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     const hdf5::ColumnMemory memory = shareMemory(opened->columns, split.begin, end, runtime.pool().workBytes(),
                                                   opened->memory.emplace(runtime.storage()));
     hdf5::GlobalHeap::ByFile heaps;
-    for (ColumnReader& column : opened->columns) column.startReading(end, memory, heaps);
+    for (ColumnReader& column : opened->columns) column.startReading(split.begin, end, memory, heaps);
     return opened;
   }
 

@@ -41,6 +41,8 @@ with h5py.File("a.h5", "w") as f:
         f.create_dataset(name, data=np.array(values, kind), compression="gzip").attrs.update(attributes)
     variable("g/bytes", [1, -56, -1], "i1", _Unsigned="true")
     variable("g/packed", [100, -25536, -1], ">i2", _Unsigned=np.bytes_("true"), scale_factor=0.5, _FillValue=np.int16(-1))
+    variable("h/bytes", [1, -56, 100], "i1", valid_range=np.array([0, 255], "i2"))
+    variable("h/stored", [14000, 15000, 100], "u2", scale_factor=0.5, valid_range=np.array([7500, 65535], "f4"))
     variable("g/ranged", [0, 101, -5], "i4", valid_range=np.array([0, 100], "i4"))
     variable("g/real", [0.1, 0.5, -1], "f4", valid_max=0.1)
     variable("g/unpacked", [10, 20, 21], "i2", scale_factor=0.5, valid_range=[5.0, 10.0])
@@ -50,6 +52,7 @@ with h5py.File("a.h5", "w") as f:
             "bytes:long packed:double ranged:long real:double unpacked:double wide:long | 1 50.0 0 0.10000000149011612 "
             "5.0 65530 "
             "| 200 20000.0 NULL NULL 10.0 NULL | 255 NULL NULL -1.0 NULL 1");
+  EXPECT_EQ(table("h"), "bytes:long stored:double | 1 7000.0 | 200 7500.0 | 100 NULL");
   EXPECT_THAT(ctx.readHdf5<int>(path("a.h5"), "g/bytes").collect(), ElementsAre(1, 200, 255));
 }
 
@@ -163,9 +166,13 @@ for kind, make in makers.items():
     at = good.index(struct.pack("<IQ", 77, good.index(b"GCOL")))
     for harm, (offset, value) in enumerate([(12, 0x7fffffff), (12, 9), (0, 1), (0, 1 << 30), (4, 96)]):
         open(f"{kind}{harm}.h5", "wb").write(good[:at + offset] + struct.pack("<I", value) + good[at + offset + 4:])
+for harm in range(5):
+    layout = h5py.VirtualLayout((1,), text)
+    layout[:] = h5py.VirtualSource(f"plain{harm}.h5", "x", (1,))
+    with h5py.File(f"virtual{harm}.h5", "w") as f: f.create_virtual_dataset("x", layout)
 )");
   for (int harm = 0; harm < 5; ++harm) {
-    for (const char* kind : {"plain", "chunked", "compound", "attribute"})
+    for (const char* kind : {"plain", "chunked", "compound", "attribute", "virtual"})
       EXPECT_THAT(tableError("x", fmt::format("{}{}.h5", kind, harm)), HasSubstr("heap reference")) << kind << harm;
     EXPECT_THAT(errorOf([&] { ctx.readHdf5<Longs>(path(fmt::format("list{}.h5", harm)), "x").collect(); }),
                 HasSubstr("heap reference"));
@@ -179,6 +186,8 @@ with h5py.File("a.h5", "w") as f:
     f["v"], f["x"], f["run"], f["alias"] = [7, 8, 9], [0, 1, 2], h5py.ExternalLink("run.h5", "/"), h5py.SoftLink("/run")
     f["w"] = [4, 5, 6]
     f["x"].make_scale("x")
+    f.create_dataset("t", data=[0, 1, 2], maxshape=(None,)).make_scale("t")
+    f.create_dataset("u", data=[0, 1, 2], maxshape=(None,)).dims[0].attach_scale(f["t"])
     for name in "v", "w": f[name].dims[0].attach_scale(f["x"])
 )");
   const std::string file = path("a.h5");
@@ -188,6 +197,7 @@ with h5py.File("a.h5", "w") as f:
   EXPECT_THAT(errorOf([&] { csv("v\n1\n").writeHdf5(file, "run"); }), HasSubstr("external link"));
   EXPECT_THAT(errorOf([&] { ctx.range(0, 4).saveAsHdf5(file, "x", {.overwrite = true}); }),
               HasSubstr("is a dimension of"));
+  EXPECT_THAT(errorOf([&] { ctx.range(0, 3).saveAsHdf5(file, "t", {.overwrite = true}); }), HasSubstr("unlimited"));
   ctx.range(10, 13).saveAsHdf5(file, "x", {.overwrite = true});
   ctx.range(20, 23).saveAsHdf5(file, "w", {.overwrite = true});
   python(R"(

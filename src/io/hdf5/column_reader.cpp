@@ -82,11 +82,16 @@ void ColumnReader::describe(const Hdf5Column& column, bool raw) {
   type_ = typeOf(element_);
 }
 
-void ColumnReader::startReading(std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps) {
+void ColumnReader::startReading(std::uint64_t begin, std::uint64_t end, const ColumnMemory& memory,
+                                GlobalHeap::ByFile& heaps) {
   aheadUpTo_ = end;
   aheadBytes_ = memory.aheadBytes;
   if (isAbsent_) return;
   withContext(where_, [&] { whileOpen([&] { chooseReaders(memory, heaps); }); });
+  if (!parts_ || !hasPointers()) return;
+  for (const auto& part : checkSources(begin, end).parts)
+    withContext(fmt::format("{}: its part {}", where_, part.first),
+                [&] { checkReferencesOfPart(part.first, part.second); });
 }
 
 void ColumnReader::chooseReaders(const ColumnMemory& memory, GlobalHeap::ByFile& heaps) {

@@ -42,7 +42,7 @@ class ColumnReader {
   bool hasPointers() const { return row_.hasPointers(); }
 
   /// Comes before `read`. A short read may then fetch more, up to the row `end`, for the reads that follow it.
-  void startReading(std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps);
+  void startReading(std::uint64_t begin, std::uint64_t end, const ColumnMemory& memory, GlobalHeap::ByFile& heaps);
   /// Valid until the next call. Nothing if there are several rows, and their strings and lists are too large for that.
   std::optional<Run> read(std::uint64_t first, std::size_t count);
   /// What the last read's strings take outside its run.

@@ -121,7 +121,8 @@ std::optional<std::uint32_t> GlobalHeap::sizeOfObject(std::uint64_t address, std
     Objects objects;
     const std::optional<std::uint64_t> size = sizeOfCollection(address);
     if (!size || !listObjects(*size, headerAt, objects)) return std::nullopt;
-    if ((objectsListed_ += objects.size()) > kMaxListed) {
+    objectsListed_ += objects.size();
+    if (objectsListed_ > kMaxListed) {
       listed_.clear();
       objectsListed_ = objects.size();
     }

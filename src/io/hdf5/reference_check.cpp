@@ -1,9 +1,13 @@
 #include "io/hdf5/reference_check.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 #include <string_view>
+#include <tuple>
 
 #include "faro/core/error.hpp"
+#include "io/hdf5/files.hpp"
 #include "io/hdf5/layout.hpp"
 
 #if __has_include(<H5Tdevelop.h>)
@@ -67,7 +71,8 @@ std::optional<Handle> ReferenceCheck::referencesIn(hid_t stored) {
 std::optional<ReferenceCheck> ReferenceCheck::of(hid_t object, hid_t stored, GlobalHeap::ByFile& heaps) {
   ReferenceCheck references;
   std::optional<Handle> type = references.referencesIn(stored);
-  if (!type || !(references.heap_ = GlobalHeap::of(object, heaps))) return std::nullopt;
+  if (type) references.heap_ = GlobalHeap::of(object, heaps);
+  if (!references.heap_) return std::nullopt;
   references.type_ = std::move(*type);
   return references;
 }
@@ -83,6 +88,34 @@ void ReferenceCheck::verify(std::size_t count, FunctionRef<void(hid_t type, char
     if (!size || (elementBytes > 0 && *size != reference.size * elementBytes))
       fail("the file is damaged: a string or a list is not where its heap reference points");
   }
+}
+
+void checkReferencesOfPart(const std::string& path, const std::string& name) {
+  constexpr hsize_t kValuesAtOnce = 1 << 16;
+  // Many partitions may share a part.
+  static std::set<std::tuple<std::string, std::string, std::filesystem::file_time_type>> sound;
+  const std::tuple part(path, name, std::filesystem::last_write_time(path));
+  if (sound.contains(part)) return;
+  const Handle file = openToRead(path);
+  const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+  if (H5Pget_layout(Handle(H5Dget_create_plist(dataset))) == H5D_VIRTUAL) return;
+  GlobalHeap::ByFile heaps;
+  const std::optional references = ReferenceCheck::of(dataset, Handle(H5Dget_type(dataset)), heaps);
+  const Dimensions shape = dimensionsOf(Handle(H5Dget_space(dataset)));
+  const hsize_t rows = shape.empty() ? 1 : shape[0];
+  const hsize_t across =
+      check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))) / std::max<hsize_t>(1, rows);
+  const hsize_t step = 1 + (kValuesAtOnce / std::max<hsize_t>(1, across));
+  for (hsize_t first = 0; references && across > 0 && first < rows; first += step) {
+    const hsize_t taken = std::min(step, rows - first);
+    Dimensions start(shape.size());
+    Dimensions count = shape;
+    if (!shape.empty()) std::tie(start[0], count[0]) = std::pair(first, taken);
+    references->verify(taken * across, [&](hid_t bare, char* to) {
+      check(H5Dread(dataset, bare, spaceOf(count), selectBox(dataset, start, count), H5P_DEFAULT, to));
+    });
+  }
+  sound.insert(part);
 }
 
 }  // namespace faro::detail::hdf5

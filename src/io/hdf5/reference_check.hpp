@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "faro/core/function_ref.hpp"
@@ -29,5 +30,8 @@ class ReferenceCheck {
   Handle type_;                            // a value's references alone, as the file stores them
   std::vector<std::size_t> elementBytes_;  // for each of those, or 0 if that is not known
 };
+
+/// Checks a whole part of a virtual dataset, through which a reference does not show which file's heap it means.
+void checkReferencesOfPart(const std::string& path, const std::string& name);
 
 }  // namespace faro::detail::hdf5

@@ -76,6 +76,7 @@ void addPart(hid_t whole, const std::string& path, const std::string& name, int 
     fail("its part {} is on a file system without locks: set HDF5_USE_FILE_LOCKING=FALSE", path);
   if (kindOf(file, name) != H5I_DATASET)
     fail("it is a virtual dataset, and its part {} lacks the dataset {:?}", path, name);
+  sources.parts.emplace(path, name);
   addSources(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), 0, H5S_UNLIMITED, depth + 1, sources);
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "io/hdf5/handle.hpp"
 
@@ -11,6 +12,8 @@ namespace faro::detail::hdf5 {
 /// What a dataset's rows come from.
 struct Sources {
   std::set<std::string> files;
+  /// The file and the name of each dataset that a virtual one draws on.
+  std::set<std::pair<std::string, std::string>> parts;
   /// Globs for the parts that a virtual dataset names by a pattern, to which more may be added.
   std::set<std::string> patterns;
   /// HDF5 holds such a chunk whole, since it must pass through a filter.
