@@ -31,7 +31,8 @@ TEST_F(CsvMeaning, NumbersWithAMarkerAreNeverOrderedAsText) {
   }
   EXPECT_EQ(summary(csv("d\n9.5\n10.5\n***\n", {.nullValues = "***"}).agg({faro::max("d")})), "max_d:double | 10.5");
   for (const char* cells :
-       {"missing\n9\n10\n", "+09.500\n-33.900\n+60.100\n", "08\n99\n100\n", "<0.1\n9\n10\n11*\n12\n", "+9\n+10\n"})
+       {"missing\n9\n10\n", "+09.500\n-33.900\n+60.100\n", "08\n99\n100\n", "<0.1\n9\n10\n11*\n12\n", "+9\n+10\n",
+        "9.5\n10.5\n<0.1\n<0.1\nND\n", "\"9.5\"\n\"10.5\"\n\"-\"\n", "9\n10\n\"7\"\nlost\n"})
     EXPECT_THAT(errorOf([&] { csv(std::string("x\n") + cells, {.header = true}).orderBy("x").collect(); }),
                 HasSubstr(".types"))
         << cells;

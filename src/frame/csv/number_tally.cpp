@@ -12,14 +12,16 @@ namespace {
 
 enum Trait : std::uint8_t {
   hasQuotedNumber = 1U << 0,  // so its writer meant it as text
-  hasPlus = 1U << 1,
-  lacksPlus = 1U << 2,
+  hasPlusSign = 1U << 1,
+  lacksPlusSign = 1U << 2,
   hasMinusOrExponent = 1U << 3,
   hasFraction = 1U << 4,
   hasMissing = 1U << 5,
+  hasBareNumber = 1U << 6,
 };
 
 constexpr std::size_t kMaxDistinctMarkers = 1000;
+constexpr std::size_t kFewMarkers = 8;
 constexpr int kMinTelephoneWidth = 8;
 
 }  // namespace
@@ -42,9 +44,10 @@ void NumberTally::add(CsvCell cell, char delimiter) {
     if (number->isPadded) zeroLedWidths |= width;
     if (cell.quoted && text.find(delimiter) == std::string_view::npos) traits |= hasQuotedNumber;
     if (text.find_first_of("-eE\xe2") != std::string_view::npos) traits |= hasMinusOrExponent;
-    traits |= (number->hasPlus ? hasPlus : lacksPlus) | (number->isWhole ? 0 : hasFraction);
+    traits |= (number->hasPlus ? hasPlusSign : lacksPlusSign) | (number->isWhole ? 0 : hasFraction);
     const bool isOdd = number->isPadded || number->hasPlus || (number->isWhole && std::abs(number->real) >= 0x1p53);
     if (isOdd && oddNumber.empty()) oddNumber = text;
+    if (!isOdd && !cell.quoted) traits |= hasBareNumber;
   }
 }
 
@@ -59,23 +62,23 @@ void NumberTally::add(const NumberTally& later) {
   traits |= later.traits;
 }
 
-bool NumberTally::isPlainlyText() const {
-  return (traits & hasQuotedNumber) != 0 || distinctMarkers.size() > kMaxDistinctMarkers;
-}
+bool NumberTally::isPlainlyText() const { return distinctMarkers.size() > kMaxDistinctMarkers; }
 
 bool NumberTally::isMisordered() const {
   if (numbers == 0 || isPlainlyText() || culprit().empty()) return false;
   const auto has = [&](std::uint32_t some) { return (traits & some) != 0; };
+  // R quotes a whole column of readings once one of them is a marker.
+  if (has(hasQuotedNumber) && !has(hasBareNumber) && !(markers > 0 && has(hasFraction))) return false;
   const bool sortsAsNumbers =
-      std::has_single_bit(widths) && !has(hasMinusOrExponent) && !(has(hasPlus) && has(lacksPlus));
+      std::has_single_bit(widths) && !has(hasMinusOrExponent) && !(has(hasPlusSign) && has(lacksPlusSign));
   // A format such as %05d pads to one width. Codes such as 05, 051 and 05111 have several.
   const bool areCodes =
       zeroLedWidths != 0 &&
       (sortsAsNumbers || (std::popcount(zeroLedWidths) > 1 && !has(hasMinusOrExponent | hasFraction)));
-  const bool areTelephones = !has(lacksPlus | hasFraction) && std::countr_zero(widths) >= kMinTelephoneWidth;
+  const bool areTelephones = !has(lacksPlusSign | hasFraction) && std::countr_zero(widths) >= kMinTelephoneWidth;
   if (areCodes || areTelephones) return false;
   if (markers == 0) return !sortsAsNumbers || has(hasMissing);
-  return numbers > markers || distinctMarkers.size() == 1;
+  return numbers > markers || distinctMarkers.size() <= (has(hasFraction) ? kFewMarkers : 1);
 }
 
 }  // namespace faro::detail
