@@ -89,7 +89,8 @@ std::optional<Number> readNumber(std::string_view text, char point) {
   number.isWhole = text.empty();
   const bool hasPoint = skip(text, {&point, 1});
   if (hasPoint) digits += moveDigits(text, plain += '.');
-  if (skip(text, "e") || skip(text, "E")) {
+  const bool isFortrans = hasPoint && text.size() > 2 && (text[1] == '+' || text[1] == '-');  // as in 1.5D+03
+  if (skip(text, "e") || skip(text, "E") || (isFortrans && (skip(text, "D") || skip(text, "d")))) {
     plain += 'e';
     const bool negative = skip(text, "-");
     if (negative) plain += '-';
