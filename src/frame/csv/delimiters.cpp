@@ -59,6 +59,16 @@ struct Candidate {
   }
 };
 
+/// Such as "Postal code". The names of several columns are written alike.
+bool isPhrase(const SampleRow& row) {
+  const auto isLowerCase = [](std::string_view word) {
+    return word.size() > 1 && std::ranges::all_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  };
+  const std::string_view first = row.cells[0];
+  return !first.empty() && first[0] >= 'A' && first[0] <= 'Z' && isLowerCase(first.substr(1)) &&
+         std::all_of(row.cells.begin() + 1, row.cells.end(), isLowerCase);
+}
+
 class Splitter {
  public:
   /// With `isWhole`, a row that does not end in the text never will.
@@ -149,18 +159,21 @@ class Splitter {
              blanks.misfits <= other.misfits;
     }
     const SampleRow& top = *std::ranges::find_if(blanks.rows, &SampleRow::counts);
-    const bool namesOneColumn =
-        top.cells.size() == 1 && !(isQuoted(top.cells[0]) && isQuoted(blanks.rows[blanks.fitting[0]].cells[0]));
+    if (isQuoted(blanks.rows[blanks.fitting[0]].cells[0]) && std::ranges::all_of(top.cells, isQuoted)) return true;
+    const bool isAligned = most([](std::string_view line) { return line.find("  ") != std::string_view::npos; });
+    const bool hasFractions = most([](std::string_view line) { return line.find('.') != std::string_view::npos; });
+    const bool namesOneColumn = top.cells.size() == 1 || (isPhrase(top) && !isAligned && !hasFractions);
     if (namesOneColumn || most([](std::string_view line) { return readMoment(line, true) || readMoment(line, false); }))
       return false;
-    if (std::ranges::all_of(blanks.body(), isNumber, lineOf)) {
+    const bool hashNamesColumns = &top != blanks.rows.data() && (&top)[-1].cells.size() == blanks.width;
+    const auto belowTop = std::span(blanks.fitting).subspan(blanks.fitting.size() > 1 ? 1 : 0);
+    if (!hashNamesColumns && std::ranges::all_of(belowTop, isNumber, lineOf)) {
       if (blanks.misfits > 0) return false;
       fail(
           "{}: its spaces may part columns, or the thousands of one column's numbers: set {{.delimiter}} to ' ' or ','",
           path_);
     }
     if (numeric == blanks.width) return true;
-    const bool isAligned = most([](std::string_view line) { return line.find("  ") != std::string_view::npos; });
     const bool isNamedForDelimiter = isDataName(path_.substr(path_.rfind('/') + 1));
     const bool isRegular = numeric > 0 ? blanks.misfits <= 1 + (blanks.fitting.size() / 10) : blanks.misfits == 0;
     return isRegular && blanks.fitting.size() > 1 && (isAligned || (numeric > 0 && !isNamedForDelimiter));
