@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 #include "core/environment.hpp"
@@ -36,7 +37,8 @@ bool isInMemory(const std::string& folder) {
   if (system.f_type != OVERLAYFS_SUPER_MAGIC) return system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
   // A container cannot see its overlay's upper layer. One in memory has blocks of a page, and no disk to map them to.
   const File probe(openNamelessFile(folder), folder);
-  fiemap extents{};
+  fiemap extents;
+  std::memset(&extents, 0, sizeof(extents));
   extents.fm_length = 1;
   return system.f_bsize == sysconf(_SC_PAGESIZE) && ioctl(probe.descriptor(), FS_IOC_FIEMAP, &extents) != 0 &&
          errno == EOPNOTSUPP;

@@ -29,7 +29,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatur
 /// A string in a table may hold any bytes, so the first line must look binary too.
 bool isBinary(std::string_view start, char delimiter) {
   const auto isControl = [=](unsigned char byte) {
-    return byte < ' ' && byte != delimiter &&
+    return byte < ' ' && byte != static_cast<unsigned char>(delimiter) &&
            "\t\n\r\f\x1a\x1b"sv.find(static_cast<char>(byte)) == std::string_view::npos;
   };
   const std::string_view line = start.substr(0, start.find_first_of("\r\n"));

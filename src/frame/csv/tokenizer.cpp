@@ -111,7 +111,7 @@ bool Tokenizer::endsInside(std::string_view text, bool inside) {
 
 template <bool BlankRunsPart>
 std::pair<std::size_t, std::size_t> Tokenizer::findCells(std::string_view text, bool hasQuotes, std::uint32_t* starts) {
-  return withBestInstructions([=, this, delimiter = delimiter_, newline = newline_](auto find) {
+  return withBestInstructions([&, text, hasQuotes, starts, delimiter = delimiter_, newline = newline_](auto find) {
     std::uint32_t* next = starts + 1;
     std::size_t records = 0;
     [[maybe_unused]] BlankRuns runs;
