@@ -70,7 +70,34 @@ TEST_F(CsvDialects, BlanksPartColumnsAsSimulationCodesWriteThem) {
   expectRows("100 300.15\n200 301.25\n", "_c0:long _c1:double | 100 300.15 | 200 301.25", {.delimiter = ' '});
 }
 
+TEST_F(CsvDialects, NoRowIsLostToAHashOrAQuote) {
+  for (const char* text : {"#name, city\nann,Oslo\nbob,Lima\n", "#gene\tGO: term\nTP53\tapoptosis\nBRCA1\trepair\n",
+                           "#1,Issue: crash,5\n#2,slow,6\n#3,ugly,7\nx,y,8\n", "t,x\n1,2\n# a,\"b\n3,4\n# c\"\n5,6\n"})
+    EXPECT_THAT(refusal(text), HasSubstr(".comments")) << text;
+  expectRows("n x\n1 2.5\n#N/A 3.5\n3 4.5\n", "n:long x:double | 1 2.5 | NULL 3.5 | 3 4.5");
+  expectRows("# 1.0 2.0\n1.5 2.0\n3.0 4.0\n", "_c0:double _c1:double | 1.5 2.0 | 3.0 4.0");
+  for (const char* text :
+       {"\"1\"\n", "\"id\",\"2020\",\"2020\",\"1700\"\n\"A\",\"9.5\",\"1\",\"2\"\n\"B\",\"9.5\",\"1\",\"2\"\n",
+        "id,2021,2020,2019\nA,9.5,1,2\nB,10.5,2,3\n"})
+    EXPECT_THAT(refusal(text), HasSubstr(".header")) << text;
+}
+
+TEST_F(CsvDialects, TablesAreReadAsFortranRAndPandasPrintThem) {
+  expectRows("  1.0D+00  2.5D-01\n  1.0D+01  3.5d-01\n", "_c0:double _c1:double | 1.0 0.25 | 10.0 0.35");
+  expectRows("\"x\" \"y\"\n\"1\" \"p\" \"a\"\n\"2\" \"q\" \"c\"\n", "_c0:long x:string y:string | 1 p a | 2 q c");
+  expectRows("     a    b\n0  1.5  2.5\n1  3.5  4.5\n", "_c0:long a:double b:double | 0 1.5 2.5 | 1 3.5 4.5");
+  expectRows("# step n\n1 200\n2 300\n", "step:long n:long | 1 200 | 2 300");
+}
+
+TEST_F(CsvDialects, AGrandTotalIsDoubtedBelowSubtotalsAndInAnyColumn) {
+  for (const char* text : {"area,n\nN,1\nTotal,1\nS,3\nTotal,3\nGrand Total,4\n",
+                           "a,b,c,d,n\np,q,r,s,1\nt,u,v,w,2\n,,,Total,3\n", "area,n\nN,1\nS,2\nTotal (all),3\n"})
+    EXPECT_THAT(refusal(text), HasSubstr(".skipFooter")) << text;
+}
+
 TEST_F(CsvDialects, OneColumnMayHoldSpaces) {
+  EXPECT_THAT(csv("Postal code\n114 55\n211 20\n").columns(), testing::ElementsAre("Postal code"));
+  EXPECT_THAT(csv("Card number\n4111 1111 1111\n5500 0000 0004\n").columns(), testing::ElementsAre("Card number"));
   expectRows("home city\nNew York\nSan Jose\n", "home city:string | New York | San Jose");
   expectRows("room name\nRoom 12\nRoom 14\n", "room name:string | Room 12 | Room 14");
   expectRows("people\n1 234\n5 678\n", "people:long | 1234 | 5678");

@@ -29,6 +29,7 @@ struct Dialect {
   bool quotesAll = false;       ///< so quotes do not mark a cell as text
   bool quotesText = false;      ///< its writer quoted text that had no need of it
   bool mayEndInTotals = false;
+  bool totalIsCategory = false;
   Comments comments = Comments::none;
   char point = 0;  ///< the decimal mark, if the file's start shows it
   std::uint64_t dataStart = 0;

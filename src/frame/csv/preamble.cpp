@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
 
 namespace faro::detail {
@@ -26,6 +27,10 @@ bool mayBeTitle(const Sample& sample, RowSpan rows) {
          std::ranges::count(rows.first(std::min<std::size_t>(rows.size() - 1, 8)), 0, &SampleRow::filled) > 0;
 }
 
+[[noreturn]] void failAsEither(const Sample& sample, const SampleRow& line) {
+  fail("{}: this line may be a comment or part of the table: say which with {{.comments}}", sample.where(line));
+}
+
 }  // namespace
 
 RowSpan withoutComments(const Sample& sample, RowSpan rows) {
@@ -42,17 +47,25 @@ RowSpan withoutComments(const Sample& sample, RowSpan rows) {
   const bool namesData =
       line.isRemark && next.textOverTyped == 0 && next.typedOverTyped > 0 && line.cells.size() == sample.width &&
       std::ranges::none_of(line.cells,
-                           [](const std::string& cell) { return cell.find_first_of(":=") != std::string::npos; });
+                           [](const std::string& cell) { return cell.find_first_of(":=") != std::string::npos; }) &&
+      !(isNumber(trimmed(line.cells[0].substr(1))) && isNumber(trimmed(line.cells.back())));  // or it is a row left out
   if (namesData) return {last, rows.end()};
-  if (!mayBeRow(sample, line)) return table;
+  // Names and cells hold colons and spaces too, so only a header below shows such a line to be prose.
+  const bool fits = !line.isRemark && sample.width > 1 && line.cells.size() == sample.width;
+  if (!mayBeRow(sample, line)) {
+    if (fits && next.textOverTyped == 0) failAsEither(sample, line);
+    return table;
+  }
 
   const bool isOneOfSeveral = last != rows.begin() && mayBeRow(sample, last[-1]);
   // One word above numbers, beside a column of text, may as well be a bad cell in the first row.
   const bool hasHeader = next.textOverTyped > (isOneOfSeveral || sample.dialect.blankRuns || sample.width == 1 ? 0 : 1);
   if (hasHeader || (line.isRemark && (isOneOfSeveral || sample.dialect.blankRuns))) return table;
-  if (line.isRemark || next.textOverTyped > 0)
-    fail("{}: this line may be a comment or the header: say which with {{.comments}}", sample.where(line));
+  if (line.isRemark || next.textOverTyped > 0) failAsEither(sample, line);
   while (last != rows.begin() && mayBeRow(sample, last[-1]) && !last[-1].isRemark) --last;
+  if (last != rows.begin() && fits && !last[-1].isRemark && last[-1].cells.size() == sample.width &&
+      !last[-1].cells[0].starts_with("##"))
+    failAsEither(sample, last[-1]);
   return {last, rows.end()};
 }
 

@@ -21,9 +21,11 @@ constexpr std::array<bool, 256> kSplits = [] {
 }();
 
 bool isTotalsLabel(std::string_view text) {
-  constexpr std::array<std::string_view, 9> kLabels = {"total",  "totals", "grand total", "sum",  "totale",
-                                                       "totaal", "totalt", "gesamt",      "summe"};
+  constexpr std::array<std::string_view, 11> kLabels = {"total",         "totals", "grand total", "total general",
+                                                        "total général", "sum",    "totale",      "totaal",
+                                                        "totalt",        "gesamt", "summe"};
   if (text.ends_with(':')) text.remove_suffix(1);
+  if (text.ends_with(')')) text = text.substr(0, text.find(" ("));
   return std::ranges::any_of(kLabels, [&](std::string_view label) {
     return text.size() == label.size() && strncasecmp(text.data(), label.data(), label.size()) == 0;
   });
@@ -57,9 +59,11 @@ bool changesWithoutQuotes(std::string_view text) {
 bool isTotalsRow(std::size_t cells, FunctionRef<std::string_view(std::size_t)> rawCell, const Dialect& dialect) {
   constexpr std::size_t kLabelCells = 3;
   bool hasLabel = false;
-  for (std::size_t cell = 0; cell < std::min(cells, kLabelCells); ++cell) {
+  for (std::size_t cell = 0, filled = 0; cell < cells && filled < kLabelCells; ++cell) {
     const std::string_view raw = trimmed(rawCell(cell));
-    hasLabel |= isTotalsLabel(dialect.quotesText ? trimmed(withoutQuotes(raw)) : raw);
+    const std::string_view text = dialect.quotesText ? trimmed(withoutQuotes(raw)) : raw;
+    hasLabel |= isTotalsLabel(text) && (!dialect.totalIsCategory || text.find(' ') != std::string_view::npos);
+    filled += text.empty() ? 0 : 1;
   }
   for (std::size_t cell = 0; hasLabel && cell < cells; ++cell) {
     if (isNumber(withoutQuotes(trimmed(rawCell(cell))))) return true;

@@ -144,7 +144,7 @@ void CsvScanner::findRows() {
 
 bool CsvScanner::isComment(std::size_t first, bool fits) const {
   const std::string_view line = text().substr(tokenizer_.raw(first, false).data() - text().data());
-  if (!line.starts_with('#')) return false;
+  if (!line.starts_with('#') || (fits && line.starts_with("#N/A"))) return false;
   const Comments comments = dialect_.comments;
   // With a tab as the delimiter, a lone # may be a cell.
   const bool remark = isRemark(line) && (line[1] != dialect_.delimiter || dialect_.blankRuns);
@@ -166,7 +166,13 @@ bool CsvScanner::isRow(std::size_t first, std::size_t end) const {
   };
   if (dialect_.cells > 1 && emptyFrom(first)) return false;  // with one column, an empty line is a null
   const bool fits = end - first == dialect_.cells && emptyFrom(first + namedCells_);
-  if (isComment(first, fits)) return false;
+  if (isComment(first, fits)) {
+    const std::size_t start = tokenizer_.startOf(first);
+    if (text().find(dialect_.newline, start) + 1 < tokenizer_.startOf(end))
+      fail("{}: a quote in this comment takes in the next line. Set {{.quote}} to none, or see {{.comments}}",
+           whereIs(start));
+    return false;
+  }
   if (!fits) {
     fail(
         "{}: the row has {} cell(s), where {} were expected with the delimiter {:?}. If the row is right, see "
@@ -202,7 +208,8 @@ void CsvScanner::refuseTotals() {
     if (line.find_first_not_of(kEmptyRowBytes) == std::string_view::npos) continue;
     const std::size_t second = line.find(dialect_.delimiter, isQuoted(line) ? line.find('"', 1) : 0);
     if (line.find_first_not_of(kEmptyRowBytes, second) != std::string_view::npos && !isRemark(line)) return;
-    if ((footer = lines) > kMaxFooterLines) return;
+    if (lines > kMaxFooterLines) return;
+    footer = lines;
   }
   fail(
       "{}: this last row may hold totals, which would count twice. Set {{.skipFooter}} to {} to leave it out, or to 0 "

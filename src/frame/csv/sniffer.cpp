@@ -15,9 +15,9 @@
 namespace faro::detail {
 namespace {
 
-bool isYear(std::string_view text) {
+bool isYear(std::string_view text, int earliest = 1800) {
   const std::optional<Number> number = readNumber(text);
-  return number && number->integer && number->real >= 1800 && number->real <= 2200;
+  return number && number->integer && number->real >= earliest && number->real <= 2200;
 }
 
 class Sniffer : Sample {
@@ -67,7 +67,7 @@ class Sniffer : Sample {
       if (row.filled == 0) continue;
       if (row.cells.size() != width || !names.insert(row.cells[0]).second) return false;
       areQuoted = areQuoted && isQuoted(row.cells[0]);
-      areCounted = areCounted && row.cells[0] == std::to_string(names.size());
+      areCounted = areCounted && row.cells[0] == std::to_string(names.size() - (body[0].cells[0] == "0" ? 1 : 0));
     }
     if (!evidenceOf(body, width - 1).hasValues() || contrastOf(body).isPlainlyHeader()) return false;
     if (areQuoted) return true;
@@ -93,15 +93,17 @@ class Sniffer : Sample {
     dialect.quotesAll = hasChoice && std::ranges::all_of(table, isAllQuoted);
   }
 
-  /// Columns are often named by years, dates or a count. Gives whether `count` of the row's cells are such, in order.
+  /// Columns are often named by years, dates or a count. Gives whether `count` of the row's cells are such.
   bool areLabels(const SampleRow& row, std::size_t count) const {
     std::vector<double> steps;
     for (const std::string& cell : row.cells) {
       const std::string_view text = trimmed(dialect.quotesAll ? withoutQuotes(cell) : cell);
       if (const std::optional<Moment> moment = readMoment(text, true)) steps.push_back(moment->days);
-      if (isYear(text) || text == std::to_string(steps.size())) steps.push_back(readNumber(text)->real);
+      if (isYear(text, dialect.quotesAll ? 1500 : 1800) || text == std::to_string(steps.size()))
+        steps.push_back(readNumber(text)->real);
     }
-    if (dialect.quotesAll && std::ranges::is_sorted(steps, std::greater())) std::ranges::reverse(steps);
+    if (dialect.quotesAll) return steps.size() == count;
+    if (steps.size() > 2 && std::ranges::is_sorted(steps, std::greater())) std::ranges::reverse(steps);
     return steps.size() == count && std::ranges::adjacent_find(steps, std::greater_equal()) == steps.end();
   }
 
@@ -123,9 +125,10 @@ class Sniffer : Sample {
     const auto [textOverTyped, typedOverTyped] = contrastOf(table);
     if (typedOverTyped == 0 || (table[0].hasHash && table[0].isRemark)) return true;
     const bool labels = areLabels(table[0], typedOverTyped);
-    if (labels && table.size() == 1 && dialect.quotesAll) return true;  // a table with no rows
-    if (textOverTyped > 0 ? !labels && textOverTyped <= typedOverTyped
-                          : labels && (typedOverTyped > 1 || hasLoneYear(table))) {
+    const bool mayHaveNoRows = table.size() == 1 && dialect.quotesAll;
+    if (labels && mayHaveNoRows) return true;
+    if (mayHaveNoRows || (textOverTyped > 0 ? !labels && textOverTyped <= typedOverTyped
+                                            : labels && (typedOverTyped > 1 || hasLoneYear(table)))) {
       fail("{}: this row may be a header or data: say which with {{.header}}", where(table[0]));
     }
     return textOverTyped > 0;
@@ -140,7 +143,7 @@ class Sniffer : Sample {
     if (options.comments) dialect.comments = *options.comments ? Comments::all : Comments::none;
   }
 
-  /// Where other rows say "Total" too, that is a category like any other.
+  /// Where other rows say "Total" too, that is a category like any other, and only a grand total is doubted.
   void findTotals(RowSpan table) {
     dialect.quotesText |= dialect.quotesAll;
     const auto isTotals = [&](const SampleRow& row) {
@@ -148,9 +151,9 @@ class Sniffer : Sample {
           row.cells.size(), [&](std::size_t cell) -> std::string_view { return row.cells[cell]; }, dialect);
     };
     const auto first = std::ranges::find_if(table, isTotals);
-    const bool isCategory =
+    dialect.totalIsCategory =
         first != table.end() && (first == table.begin() || std::any_of(first + 1, table.end(), isTotals));
-    dialect.mayEndInTotals = !options.skipFooter && width > 1 && !isCategory;
+    dialect.mayEndInTotals = !options.skipFooter && width > 1 && first != table.begin();
   }
 
   void takeHeader(RowSpan& table) {
