@@ -32,7 +32,11 @@ def units() -> list[list[Path]]:
 
 def includes_by_source(build: Path) -> dict[Path, list[Path]]:
     """What the last build read for each source file, which Ninja lists first."""
-    resolve = functools.cache(lambda line: (build / line.strip()).resolve())
+
+    @functools.cache
+    def resolve(line: str) -> Path:
+        return (build / line.strip()).resolve()
+
     entries = [entry.splitlines()[1:] for entry in output_of("ninja", "-C", build, "-t", "deps").split("\n\n")]
     return {resolve(lines[0]): list(map(resolve, lines)) for lines in entries if lines}
 
