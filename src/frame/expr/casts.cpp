@@ -138,13 +138,20 @@ Bound castTo(Type type, const Bound& operand) {
 
 void unify(std::vector<Bound*> operands) {
   std::optional<Type> common;
+  const auto joins = [&](Type type) {
+    return !common || (isNumber(type) && isNumber(*common)) || (isTime(type) && isTime(*common));
+  };
   for (const Bound* operand : operands) {
     const Type type = operand->type;
     if (operand->isAlwaysNull() || type == string || type == common) continue;
-    if (common && !(isNumber(type) && isNumber(*common)) && !(isTime(type) && isTime(*common))) {
-      fail("a {} and a {} do not go together: cast one of them", nameOf(*common), nameOf(type));
-    }
+    if (!joins(type)) fail("a {} and a {} do not go together: cast one of them", nameOf(*common), nameOf(type));
     common = std::max(type, common.value_or(type));
+  }
+  // A null of a known type has a say too, unless it does not go with the values.
+  const bool hasOnlyText = !common && !std::ranges::all_of(operands, &Bound::isAlwaysNull);
+  for (const Bound* operand : operands) {
+    if (!hasOnlyText && !operand->onlyNulls && operand->type != string && joins(operand->type))
+      common = std::max(operand->type, common.value_or(operand->type));
   }
   for (Bound* operand : operands) {
     const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isAlwaysNull();
