@@ -144,6 +144,38 @@ TEST_F(Formulas, InFindsJustItsValuesHoweverManyShareASlot) {
              [](const Row& row) { return row.a ? MaybeBool(*row.a % 4 == 0) : std::nullopt; });
 }
 
+TEST_F(Formulas, InTakesValuesOfOtherTypesAndNulls) {
+  const auto isOdd = [](const Row& row) { return row.a ? MaybeBool(*row.a % 2 == 1) : std::nullopt; };
+  for (const char* formula :
+       {"a IN (1.0, 2.5, '3')", "a * 1.0 IN (1, 3.0, 9007199254740993)",
+        "date_add(DATE '2024-01-01', a) IN ('2024-01-02', '2024-01-03 12:00:00', DATE '2024-01-04')"})
+    expectSame(faro::expr(formula), isOdd);
+  expectSame(faro::expr("a IN (NULL, 1, NULL, b)"),
+             [](const Row& row) { return row.a && (row.a == 1 || row.a == row.b) ? MaybeBool(true) : std::nullopt; });
+  expectSame(faro::expr("9007199254740992.0 + a * 0 IN (9007199254740993, 1)"),
+             [](const Row& row) { return row.a ? MaybeBool(false) : std::nullopt; });
+}
+
+TEST_F(Formulas, AnOperandThatIsUsedTwiceIsEvaluatedOnce) {
+  faro::Expr number = col("a");
+  faro::Expr truth = col("a") == 1;
+  for (int depth = 0; depth < 60; ++depth) {
+    number = faro::Expr::call("nullif", {number, depth + 3});
+    truth = faro::Expr::call("in", {faro::Expr::call("<=>", {truth, true}), true, col("b") != 7});
+  }
+  expectSame(number, [](const Row& row) { return row.a < 3 ? row.a : std::nullopt; });
+  expectSame(faro::Expr::call("coalesce", {truth, false}), [](const Row& row) { return row.a == 1; });
+}
+
+TEST_F(Formulas, ANullOfAKnownTypeKeepsIt) {
+  for (const auto& [formula, type] : {std::pair("if(a > 1, CAST(NULL AS date), NULL)", faro::Type::date),
+                                      std::pair("CASE WHEN a > 1 THEN CAST(NULL AS long) END", faro::Type::int64),
+                                      std::pair("nullif(CAST(NULL AS boolean), true)", faro::Type::boolean),
+                                      std::pair("coalesce(CAST(NULL AS double), a)", faro::Type::float64),
+                                      std::pair("coalesce(if(a > 1, NULL, NULL), a)", faro::Type::int64)})
+    EXPECT_EQ(frame.select(faro::expr(formula)).schema()[0].type, type) << formula;
+}
+
 TEST_F(Formulas, LogicHasThreeValuesAndSkipsTheRowsThatAreSettled) {
   expectSame(faro::expr("a != 0 AND NOT 4 / a > b"), [](const Row& row) {
     if (row.a == 0) return MaybeBool(false);

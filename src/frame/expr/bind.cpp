@@ -99,6 +99,18 @@ Bound boundCall(const std::string& function, std::vector<Bound> arguments) {
   return result;
 }
 
+Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use) {
+  if (operand.constant || operand.column) return use(operand);
+  const auto held = std::make_shared<ColumnPtr>();
+  const Bound formula = use({operand, [held](const Scope& /*scope*/) { return *held; }});
+  return {formula, [held, input = operand.evaluate, rest = formula.evaluate](const Scope& scope) {
+            *held = input(scope);
+            ColumnPtr result = rest(scope);
+            held->reset();
+            return result;
+          }};
+}
+
 void Slot::addOrigins(const Slot& other) {
   for (const auto& origin : other.origins) {
     if (std::ranges::find(origins, origin) == origins.end()) origins.push_back(origin);

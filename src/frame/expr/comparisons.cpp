@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "faro/record/order.hpp"
 #include "frame/expr/kernels.hpp"
@@ -129,26 +130,53 @@ class KnownCells {
   std::vector<Slot> slots_;
 };
 
-Bound isAmong(Arguments& x) {
-  const Bound& operand = x[0];
-  const std::span<const Bound> values = std::span(x).subspan(1);
-  const auto isLike = [&](const Bound& value) {
-    return value.constant && !value.isAlwaysNull() && value.type == operand.type;
-  };
-  if (values.empty())
-    return withCell(operand.type, [&]<class Cell>(Cell) {
-      return strict<Cell>(Type::boolean, [](Cell) noexcept { return false; }, operand);
-    });
-  if (!std::ranges::all_of(values, isLike)) {
-    Arguments tests;
-    for (const Bound& value : values) tests.push_back(compare(operand, value, {false, true, false}));
-    return boundCall("or", std::move(tests));
+/// The constant as the operand's type, if a test for equality means the same that way.
+std::optional<Value> asTypeOf(const Bound& operand, const Bound& value) {
+  if (!value.constant || value.isAlwaysNull()) return std::nullopt;
+  if (value.type == operand.type) return value.constant;
+  if (operand.type == Type::timestamp && (value.type == Type::string || value.type == Type::date))
+    return castTo(Type::timestamp, value).constant;
+  if (operand.type != Type::int64 && operand.type != Type::float64) return std::nullopt;
+  const Bound number = value.type == Type::string ? asNumber(value) : value;
+  if (number.type == operand.type) return number.constant;
+  constexpr double kExact = 0x1p53;
+  if (const auto* whole = number.constantOf<std::int64_t>(); whole && std::abs(static_cast<double>(*whole)) < kExact)
+    return static_cast<double>(*whole);
+  if (const auto* real = number.constantOf<double>(); real && std::abs(*real) < kExact && *real == std::trunc(*real))
+    return static_cast<std::int64_t>(*real);
+  return std::nullopt;
+}
+
+/// The constants are looked up at once, and the other values compared one by one.
+Bound isAmong(Bound operand, std::span<const Bound> values) {
+  const auto isTime = [](const Bound& value) { return value.type == Type::string || value.type == Type::timestamp; };
+  if (operand.type == Type::date && std::ranges::any_of(values, isTime)) operand = castTo(Type::timestamp, operand);
+  Column constants(operand.type);
+  Arguments tests;
+  bool hasNull = false;
+  for (const Bound& value : values) {
+    if (const std::optional<Value> constant = asTypeOf(operand, value)) {
+      constants.pushValue(*constant);
+    } else if (!value.isAlwaysNull() || !std::exchange(hasNull, true)) {
+      tests.push_back(compare(operand, value, {false, true, false}));
+    }
   }
-  Column column(operand.type);
-  for (const Bound& value : values) column.pushValue(*value.constant);
-  return withCell(operand.type, [&]<class Cell>(Cell) {
-    const auto known = std::make_shared<const KnownCells<Cell>>(std::move(column));
-    return strict<Cell>(Type::boolean, [known](Cell cell) { return known->contains(cell); }, operand);
+  withCell(operand.type, [&]<class Cell>(Cell) {
+    if (values.empty()) tests.push_back(strict<Cell>(Type::boolean, [](Cell) noexcept { return false; }, operand));
+    if (constants.size() == 0) return;
+    const auto known = std::make_shared<const KnownCells<Cell>>(std::move(constants));
+    tests.insert(tests.begin(),
+                 strict<Cell>(Type::boolean, [known](Cell cell) { return known->contains(cell); }, operand));
+  });
+  return tests.size() == 1 ? tests[0] : boundCall("or", std::move(tests));
+}
+
+Bound equalOrBothNull(const Arguments& x) {
+  return evaluatingOnce(x[0], [&](const Bound& a) {
+    return evaluatingOnce(x[1], [&](const Bound& b) {
+      const Bound bothNull = boundCall("and", {boundCall("isnull", {a}), boundCall("isnull", {b})});
+      return boundCall("coalesce", {boundCall("=", {a, b}), bothNull});
+    });
   });
 }
 
@@ -160,12 +188,11 @@ void addComparisons(Functions& functions) {
       {"!=", {true, false, true}}, {">=", {false, true, true}}, {">", {false, false, true}}};
   for (const auto& [name, accepts] : comparisons)
     functions[name] = {2, 2, [accepts](Arguments& x) { return compare(x[0], x[1], accepts); }};
-  functions["<=>"] = {2, 2, [](Arguments& x) {
-                        const Bound bothNull =
-                            boundCall("and", {boundCall("isnull", {x[0]}), boundCall("isnull", {x[1]})});
-                        return boundCall("coalesce", {boundCall("=", x), bothNull});
-                      }};
-  functions["in"] = {1, kAnyNumber, isAmong};
+  functions["<=>"] = {2, 2, equalOrBothNull};
+  functions["in"] = {1, kAnyNumber, [](Arguments& x) {
+                       return evaluatingOnce(
+                           x[0], [&](const Bound& operand) { return isAmong(operand, std::span(x).subspan(1)); });
+                     }};
 }
 
 }  // namespace faro::detail

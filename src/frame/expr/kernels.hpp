@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "faro/core/function_ref.hpp"
 #include "faro/record/members.hpp"
 #include "frame/expr/bind.hpp"
 
@@ -33,6 +34,9 @@ long double exactNumberIn(std::string_view text);
 
 /// Makes a function that reads `text` name the file, line and column of a cell that it cannot read.
 Bound locatingBadText(Bound reading, const Slot& text);
+
+/// For a formula that `use` builds with the operand in several places. Otherwise the work would double at each nesting.
+Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use);
 
 void addCasts(Functions& functions);
 void addComparisons(Functions& functions);

@@ -109,7 +109,8 @@ Bound chosenAmong(std::vector<Branch> branches) {
   const bool nullable =
       branches.back().condition || branches.back().value.nullable ||
       std::ranges::any_of(branches, [](const Branch& branch) { return branch.condition && branch.value.nullable; });
-  return {{type, nullable}, [branches, type](const Scope& scope) { return choose(branches, type, scope); }};
+  const bool onlyNulls = std::ranges::all_of(values, &Bound::onlyNulls);
+  return {{type, nullable, onlyNulls}, [branches, type](const Scope& scope) { return choose(branches, type, scope); }};
 }
 
 Bound caseOf(Arguments& parts) {
@@ -127,6 +128,12 @@ Bound firstPresent(const Arguments& values) {
   return chosenAmong(std::move(branches));
 }
 
+Bound nullIfEqual(const Arguments& x) {
+  return evaluatingOnce(x[0], [&](const Bound& value) {
+    return boundCall("if", {boundCall("=", {value, x[1]}), boundConstant({}), value});
+  });
+}
+
 }  // namespace
 
 void addLogic(Functions& functions) {
@@ -136,8 +143,7 @@ void addLogic(Functions& functions) {
   functions["isnull"] = {1, 1, [](Arguments& x) { return isNull(x[0]); }};
   functions["case"] = {2, kAnyNumber, caseOf};
   functions["if"] = {3, 3, caseOf};
-  functions["nullif"] = {2, 2,
-                         [](Arguments& x) { return boundCall("if", {boundCall("=", x), boundConstant({}), x[0]}); }};
+  functions["nullif"] = {2, 2, nullIfEqual};
   functions["coalesce"] = {1, kAnyNumber, firstPresent};
 }
 
