@@ -95,6 +95,11 @@ TEST_F(CsvDialects, AGrandTotalIsDoubtedBelowSubtotalsAndInAnyColumn) {
     EXPECT_THAT(refusal(text), HasSubstr(".skipFooter")) << text;
 }
 
+TEST_F(CsvDialects, AMillionColumnsAreTheLimit) {
+  EXPECT_THAT(refusal(std::string(1'000'000, ',') + "\n"), HasSubstr("limit of 1000000 cells"));
+  EXPECT_EQ(csv('"' + std::string(1'000'000, ',') + "\",b\n1,2\n").count(), 1);
+}
+
 TEST_F(CsvDialects, OneColumnMayHoldSpaces) {
   EXPECT_THAT(csv("Postal code\n114 55\n211 20\n").columns(), testing::ElementsAre("Postal code"));
   EXPECT_THAT(csv("Card number\n4111 1111 1111\n5500 0000 0004\n").columns(), testing::ElementsAre("Card number"));

@@ -186,6 +186,18 @@ class Splitter {
   const CsvOptions& options_;
 };
 
+/// Before anything is kept for each cell.
+void checkWidth(const std::string& path, std::string_view line, std::string_view delimiters) {
+  constexpr std::size_t kMaxColumns = 1'000'000;
+  if (line.size() < kMaxColumns) return;
+  std::size_t cells = 1;
+  for (bool inside = false; const char byte : line) {
+    inside ^= byte == '"';
+    cells += !inside && delimiters.find(byte) != std::string_view::npos ? 1 : 0;
+    if (cells > kMaxColumns) fail("{}: the first row has more than the limit of {} cells", path, kMaxColumns);
+  }
+}
+
 }  // namespace
 
 SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialect& dialect) {
@@ -209,6 +221,7 @@ SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialec
       skipLine();
     }
     for (int line = 0; line < options.skipRows.value_or(0) && offset < text.size(); ++line) skipLine();
+    checkWidth(path, text.substr(offset, text.find(dialect.newline, offset) - offset), delimiters);
     const std::size_t skipped = options.skipAfterHeader.value_or(0);
     const bool isLong = text.size() > kLongSampleBytes;
     Candidate best = Splitter(path, text, offset, whole || isLong, options).best(dialect, delimiters);
