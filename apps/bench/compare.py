@@ -181,10 +181,22 @@ def growth(bench: Bench) -> None:
     compare_sizes(bench)
 
 
+def tables(bench: Bench) -> None:
+    from tables import compare_tables
+
+    compare_tables(bench)
+
+
+def drawn(bench: Bench) -> None:
+    from queries import compare_drawn
+
+    compare_drawn(bench)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth, features, growth)
+    + (ranks, network, breadth, features, growth, tables, drawn)
 }
 
 
@@ -198,7 +210,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
     parser.add_argument(
-        "--matching", default="", help="only the cases of breadth, features or growth with this in their names"
+        "--matching", default="", help="only the cases of the last five sections with this in their names"
     )
     args = parser.parse_args()
     os.environ["POLARS_MAX_THREADS"] = str(args.cores)  # Polars reads it once, when a section imports it
@@ -207,7 +219,7 @@ def main() -> None:
         parser.error(f"there is no section called {unknown.pop()}")
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
-    if not (data / "complete").exists():
+    if set(names) - {"tables", "drawn"} and not (data / "complete").exists():
         print(f"Generating {data}", file=sys.stderr)
         options = [f"--scale={args.scale}", f"--seed={args.seed}"]
         subprocess.run([sys.executable, HERE / "generate.py", data, *options], check=True)

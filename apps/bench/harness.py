@@ -57,10 +57,11 @@ def result_of(command: list[object], **env: str) -> Result:
     return Result(line["seconds"], line["answer"])
 
 
-def timed(runs: int, work: Callable[[], Callable[[], Any]]) -> Result:
+def timed(runs: int, work: Callable[[], Callable[[], Any]], before_each: Callable[[], object] = lambda: None) -> Result:
     """`work` gives a function that fetches its answer."""
     seconds = []
     for _ in range(runs + 1):
+        before_each()
         start = time.perf_counter()
         fetch = work()
         seconds.append(time.perf_counter() - start)
