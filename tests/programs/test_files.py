@@ -52,6 +52,14 @@ class BudgetTest(ProgramTest):
             with h5py.File(self.folder / "b.h5") as file:
                 np.testing.assert_array_equal(file["c149"], values + 149)
 
+    def test_wide_compressed_strings_keep_to_the_budget(self):
+        words = [f"s{row}" for row in range(10_000)]
+        with h5py.File(self.folder / "a.h5", "w") as file:
+            for column in range(200):
+                file.create_dataset(f"c{column}", data=words, dtype=h5py.string_dtype(), chunks=(1250,), compression=1)
+        lines = self.within_budget("convert", "a.h5").splitlines()[1:]
+        self.assertTrue(lines == [",".join([word] * 200) for word in words])
+
     def test_five_thousand_columns_are_written_and_read(self):
         rows = [[f"c{column}" for column in range(5000)]]
         rows += [[str(row + column) if column % 9 else "text" for column in range(5000)] for row in range(300)]

@@ -140,7 +140,8 @@ void ColumnReader::cacheChunks(const ColumnMemory& memory) {
       (memory.keepsChunk || hasPointers()) && H5Pget_nfilters(Handle(H5Dget_create_plist(dataset_))) > 0;
   const std::size_t chunks = std::max<std::size_t>(needsOne ? 1 : 0, std::min(across, memory.cacheBytes / chunkBytes));
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  check(H5Pset_chunk_cache(access, (kSlotsPerChunk * chunks) + 1, chunks * chunkBytes, 1));
+  // With any preference for chunks that were read whole, HDF5 may keep the others past the cache's size.
+  check(H5Pset_chunk_cache(access, (kSlotsPerChunk * chunks) + 1, chunks * chunkBytes, 0));
   reopen(access);
 }
 
