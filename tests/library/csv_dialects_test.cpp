@@ -66,6 +66,9 @@ TEST_F(CsvDialects, BlanksPartColumnsAsSimulationCodesWriteThem) {
             "kind:string x:double | Ar 1.5 | Ne 2.5");
   expectRows("x y z\n1  3\n4 5 6\n", "x:long y:long z:long | 1 NULL 3 | 4 5 6", {.delimiter = ' '});
   EXPECT_THAT(refusal("a b c\n1 2 3\n4 5 6\n7 8\n1 2 3\n"), HasSubstr("line 4"));
+  EXPECT_THAT(refusal("name    a     b\nann     1.5\nbob           2.5\ncy      3.5   4.5\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("city      pop\nOslo      0.7\nNew York  8.5\nLima      9.0\nSan Jose  1.0\n"),
+              HasSubstr("line 3"));
   EXPECT_THAT(refusal("100 300.15\n200 301.25\n"), HasSubstr(".delimiter"));
   expectRows("100 300.15\n200 301.25\n", "_c0:long _c1:double | 100 300.15 | 200 301.25", {.delimiter = ' '});
 }

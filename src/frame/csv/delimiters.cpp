@@ -173,7 +173,10 @@ class Splitter {
           "{}: its spaces may part columns, or the thousands of one column's numbers: set {{.delimiter}} to ' ' or ','",
           path_);
     }
-    if (numeric == blanks.width) return true;
+    // Under an aligned header, a row with a gap or a space in a cell is an error, and no sign of one column.
+    const bool hasAlignedHeader =
+        top.cells.size() == blanks.width && lineOf(&top - blanks.rows.data()).find("  ") != std::string_view::npos;
+    if (numeric == blanks.width || (numeric > 0 && hasAlignedHeader)) return true;
     const bool isNamedForDelimiter = isDataName(path_.substr(path_.rfind('/') + 1));
     const bool isRegular = numeric > 0 ? blanks.misfits <= 1 + (blanks.fitting.size() / 10) : blanks.misfits == 0;
     return isRegular && blanks.fitting.size() > 1 && (isAligned || (numeric > 0 && !isNamedForDelimiter));
