@@ -27,9 +27,9 @@ class ReleasedTest(ProgramTest):
         for expected in releases:
             for table in TABLES:
                 with self.subTest(release=expected.parent.name, table=table):
-                    self.mpirun(2, FARO, "convert", expected.parent / table, "-o", "out.csv", "--overwrite")
+                    self.mpirun(2, FARO, "convert", f"{expected.parent}/{table}", "-o", "out.csv", "--overwrite")
                     self.assertEqual(rows((self.folder / "out.csv").read_text()), rows(expected.read_text()))
-                    self.assertEqual(types(expected.parent / table), types(expected))
+                    self.assertEqual(types(f"{expected.parent}/{table}"), types(expected))
 
 
 class BudgetTest(ProgramTest):
