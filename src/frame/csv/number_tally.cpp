@@ -68,7 +68,7 @@ bool NumberTally::isMisordered() const {
   if (numbers == 0 || isPlainlyText() || culprit().empty()) return false;
   const auto has = [&](std::uint32_t some) { return (traits & some) != 0; };
   // R quotes a whole column of readings once one of them is a marker.
-  if (has(hasQuotedNumber) && !has(hasBareNumber) && !(markers > 0 && has(hasFraction))) return false;
+  if (has(hasQuotedNumber) && !has(hasBareNumber) && (markers == 0 || !has(hasFraction))) return false;
   const bool sortsAsNumbers =
       std::has_single_bit(widths) && !has(hasMinusOrExponent) && !(has(hasPlusSign) && has(lacksPlusSign));
   // A format such as %05d pads to one width. Codes such as 05, 051 and 05111 have several.

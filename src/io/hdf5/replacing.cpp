@@ -30,10 +30,10 @@ std::string pathOf(hid_t object) {
 
 Handle open(hid_t file, const std::string& name) { return Handle(H5Oopen(file, name.c_str(), H5P_DEFAULT)); }
 
-Dimensions shapeOf(hid_t dataset) { return dimensionsOf(Handle(H5Dget_space(dataset))); }
+Dimensions extentOf(hid_t dataset) { return dimensionsOf(Handle(H5Dget_space(dataset))); }
 
 bool isUnlimited(hid_t dataset) {
-  Dimensions most = shapeOf(dataset);
+  Dimensions most = extentOf(dataset);
   check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, most.data()));
   return !most.empty() && most[0] == H5S_UNLIMITED;
 }
@@ -62,7 +62,7 @@ void detach(hid_t file, hid_t dataset, std::vector<Attachment>& undone) {
   };
   for (const std::string& name : isScale(dataset) ? objectsIn(file) : std::vector{own}) {
     const std::optional<Handle> variable = openIfTied(file, name);
-    for (unsigned axis = 0; variable && hasScales(*variable) && axis < shapeOf(*variable).size(); ++axis) {
+    for (unsigned axis = 0; variable && hasScales(*variable) && axis < extentOf(*variable).size(); ++axis) {
       std::vector<Handle> scales;
       check(H5DSiterate_scales(*variable, axis, nullptr, collect, &scales));
       for (const Handle& scale : scales) {
@@ -126,7 +126,7 @@ void replaceDatasets(hid_t file, const std::vector<std::string>& names, Function
   for (std::size_t index = 0; index < names.size(); ++index) create(index);
 
   for (const auto& [name, old] : tied) {
-    if (shapeOf(open(file, name)) != shapeOf(old))
+    if (extentOf(open(file, name)) != extentOf(old))
       std::erase_if(attachments, [&](const Attachment& attachment) { return attachment.variable == name; });
   }
   for (const auto& [name, old] : tied) {
@@ -135,9 +135,9 @@ void replaceDatasets(hid_t file, const std::vector<std::string>& names, Function
     if (user != attachments.end() && isUnlimited(old))
       fail("{:?} is an unlimited dimension of {:?}, and a new dataset would fix its length: write to another name",
            name, user->variable);
-    if (shapeOf(fresh) != shapeOf(old)) {
+    if (extentOf(fresh) != extentOf(old)) {
       if (user == attachments.end()) continue;
-      fail("{:?} is a dimension of {:?}, and so must keep its length of {}", name, user->variable, shapeOf(old).at(0));
+      fail("{:?} is a dimension of {:?}, and so must keep its length of {}", name, user->variable, extentOf(old).at(0));
     }
     if (isScale(old) && !isScale(fresh)) check(H5DSset_scale(fresh, name.substr(name.rfind('/') + 1).c_str()));
     for (const char* attribute : {kDimensionId, kDimensionIds}) copyIntegers(old, fresh, attribute);
