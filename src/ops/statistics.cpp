@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "core/variance.hpp"
 #include "core/vectorised.hpp"
 #include "faro/core/error.hpp"
 
@@ -60,11 +61,14 @@ struct Moments {
 
   void merge(const Moments& other) {
     if (other.count == 0) return;
-    if (count == 0) origin = other.origin;
-    const double share = static_cast<double>(other.count) / static_cast<double>(count + other.count);
-    const double step = (other.origin - origin) + (other.shift - shift);
-    squares += other.squares + (static_cast<double>(count) * share * step * step);
-    shift += step * share;
+    const auto spreadOf = [](const Moments& part) {
+      return VarianceState{static_cast<double>(part.count), part.origin, part.shift, part.squares};
+    };
+    VarianceState both = spreadOf(*this);
+    both.merge(spreadOf(other));
+    origin = both.origin;
+    shift = both.shift;
+    squares = both.squares;
     count += other.count;
     sum += other.sum;
     min = std::min(min, other.min);
