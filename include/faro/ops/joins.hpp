@@ -14,12 +14,6 @@
 
 namespace faro::detail {
 
-inline constexpr JoinKind kInnerJoin{.matches = true};
-inline constexpr JoinKind kLeftJoin{.matches = true, .loneLeft = true};
-inline constexpr JoinKind kRightJoin{.matches = true, .loneRight = true};
-inline constexpr JoinKind kFullJoin{.matches = true, .loneLeft = true, .loneRight = true};
-inline constexpr JoinKind kAntiJoin{.loneLeft = true};
-
 template <bool MayBeMissing, class V>
 using JoinSide = std::conditional_t<MayBeMissing, std::optional<V>, V>;
 

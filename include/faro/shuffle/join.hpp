@@ -8,17 +8,9 @@
 #include <vector>
 
 #include "faro/shuffle/groups.hpp"
+#include "faro/shuffle/join_kind.hpp"
 
 namespace faro::detail {
-
-/// Which rows a join gives: pairs that match, and rows of either side that match nothing.
-struct JoinKind {
-  bool matches = false;
-  bool loneLeft = false;
-  bool loneRight = false;
-
-  constexpr JoinKind mirrored() const { return {.matches = matches, .loneLeft = loneRight, .loneRight = loneLeft}; }
-};
 
 /// A hash join that streams the left side past a table of the right one. It calls `out(key, left, right)` with
 /// pointers to the values, or nullptr for a missing one.
