@@ -55,21 +55,25 @@ Store::~Store() {
 }
 
 void Store::put(std::uint64_t bucket, Run run, int sender) {
-  if (run.count == 0) return;
-  if (const std::size_t growth = arena_.growthFor(run.bytes.size()); growth > 0) storage_.makeRoom(growth);
-  char* memory = arena_.allocate(run.bytes.size());
-  std::memcpy(memory, run.bytes.data(), run.bytes.size());
+  if (run.count > 0)
+    std::memcpy(allocate(bucket, run.count, run.bytes.size(), sender), run.bytes.data(), run.bytes.size());
+}
+
+char* Store::allocate(std::uint64_t bucket, std::size_t rows, std::size_t bytes, int sender) {
+  if (const std::size_t growth = arena_.growthFor(bytes); growth > 0) storage_.makeRoom(growth);
+  char* memory = arena_.allocate(bytes);
   pieces_.push_back({.bucket = bucket,
                      .sender = sender,
-                     .rows = static_cast<std::uint32_t>(run.count),
-                     .bytes = run.bytes.size(),
+                     .rows = static_cast<std::uint32_t>(rows),
+                     .bytes = bytes,
                      .memory = memory,
                      .offset = 0,
                      .checksum = 0});
   countIndex();
-  bytes_ += run.bytes.size();
-  storage_.bytesStored_ += run.bytes.size();
+  bytes_ += bytes;
+  storage_.bytesStored_ += bytes;
   storage_.mostBytesStored_ = std::max(storage_.mostBytesStored_, storage_.bytesStored_);
+  return memory;
 }
 
 RunSink Store::sink() {

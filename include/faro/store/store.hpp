@@ -34,6 +34,7 @@ class Storage {
   friend class Store;
   friend class RunReader;
   friend class Reservation;
+  friend class Pin;
 
   void makeRoom(std::size_t bytes);
   Scratch& scratch();
@@ -46,6 +47,7 @@ class Storage {
   std::uint64_t bytesSpilled_ = 0;
   std::uint64_t bytesStored_ = 0;
   std::uint64_t mostBytesStored_ = 0;
+  std::size_t bytesPinned_ = 0;
 };
 
 struct Extent {
@@ -65,6 +67,8 @@ class Store {
   ~Store();
 
   void put(std::uint64_t bucket, Run run, int sender = 0);
+  /// As `put`, for a caller that writes the run itself, before it does anything else that may spill.
+  char* allocate(std::uint64_t bucket, std::size_t rows, std::size_t bytes, int sender = 0);
   RunSink sink();
 
   /// Moves what is in memory to scratch.
