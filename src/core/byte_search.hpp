@@ -28,6 +28,22 @@ std::uint64_t findBytes(const char* window, char wanted) {
   return bits;
 }
 
+/// Bit i is set if `a[i]` differs from `b[i]`. 32 bytes of each must be readable.
+inline std::uint32_t differingBytes(const char* a, const char* b) {
+  std::uint32_t same = 0;
+#ifdef __SSE2__
+  for (std::size_t lane = 0; lane < 32; lane += sizeof(__m128i)) {
+    const auto load = [lane](const char* from) {
+      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + lane));
+    };
+    same |= static_cast<std::uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(a), load(b)))) << lane;
+  }
+#else
+  for (std::size_t i = 0; i < 32; ++i) same |= static_cast<std::uint32_t>(a[i] == b[i]) << i;
+#endif
+  return ~same;
+}
+
 struct PortableSearch {
   std::uint64_t operator()(const char* window, char wanted) const { return findBytes(window, wanted); }
   /// Of no bits it gives any number, which takes no branch.

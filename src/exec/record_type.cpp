@@ -7,7 +7,7 @@ static_assert(kMostBatchRecords <= RowBuffer::kMostRows);
 void RecordType::replay(Comm& comm, const Slice& slice, Sink sink, const bool& stop) const {
   RunReader reader(slice);
   const auto pass = [&](Batch batch) {
-    comm.workDone() += batch.count;
+    comm.workDone() += count(batch);
     sink(batch);
   };
   decode(comm, [&] { return stop ? std::nullopt : reader.next(); }, pass);

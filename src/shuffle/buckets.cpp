@@ -28,7 +28,7 @@ std::size_t groupBytes(Runtime& runtime) { return std::min(kGroupBytes, kernelBy
 
 struct HashSplitter {
   void run(std::span<const Slice> sides, std::uint64_t depth, std::uint64_t rowsBefore) const {
-    forEachBucket(task.node.runtime(), sides, [&](std::span<const Slice> bucket) {
+    forEachBucket(runtime, sides, [&](std::span<const Slice> bucket) {
       // If a split left all rows together, their keys are probably one, and another split would not part them.
       const Extent extent = extentOf(bucket);
       if (!kernel(bucket, extent.rows == rowsBefore)) split(bucket, depth + 1, extent);
@@ -36,26 +36,18 @@ struct HashSplitter {
   }
 
   void split(std::span<const Slice> sides, std::uint64_t depth, Extent extent) const {
-    Runtime& runtime = task.node.runtime();
     const std::size_t fanOut = splitFanOut(runtime, extent.bytes);
-    const auto assign = [&](Batch batch, std::uint32_t* buckets) {
-      std::array<std::uint64_t, kMostBatchRecords> hashes;
-      hashKeys(batch.keys(), hashes.data());
-      for (std::size_t i = 0; i < batch.count; ++i) buckets[i] = scaleTo(mix(hashes[i] + (depth * kStir)), fanOut);
-    };
     std::vector<StorePtr> stores;
     std::vector<Slice> parts;
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      const RecordType& type = task.node.input(side).type();
-      const auto source = [&](Sink sink) { type.replay(runtime.comm(), sides[side], sink); };
-      stores.push_back(dealLocally(runtime, type, fanOut, source, assign));
+      stores.push_back(splitSide(side, sides[side], depth, fanOut));
       parts.push_back({.store = stores.back().get(), .first = 0, .end = fanOut});
     }
     run(parts, depth, extent.rows);
   }
 
-  const Task& task;
-  HashKeys hashKeys;
+  Runtime& runtime;
+  SplitBucket splitSide;
   HashKernel kernel;
 };
 
@@ -95,18 +87,31 @@ void forEachBucket(Runtime& runtime, std::span<const Slice> sides, FunctionRef<v
   }
 }
 
+void runOnBuckets(Runtime& runtime, std::span<const Slice> sides, SplitBucket split, HashKernel kernel) {
+  HashSplitter{.runtime = runtime, .splitSide = split, .kernel = kernel}.run(sides, 0, 0);
+}
+
 void runHashKernel(const Task& task, HashKeys hashKeys, OutputOrder order, HashKernel kernel) {
   const std::vector<NodePtr>& inputs = task.node.inputs();
   std::vector<Slice> sides(inputs.size());
-  const HashSplitter splitter{.task = task, .hashKeys = hashKeys, .kernel = kernel};
+  Runtime& runtime = task.node.runtime();
+  const auto split = [&](std::size_t side, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
+    const RecordType& type = task.node.input(side).type();
+    const auto source = [&](Sink sink) { type.replay(runtime.comm(), bucket, sink); };
+    return dealLocally(runtime, type, fanOut, source, [&](Batch batch, std::uint32_t* buckets) {
+      std::array<std::uint64_t, kMostBatchRecords> hashes;
+      hashKeys(batch.keys(), hashes.data());
+      for (std::size_t i = 0; i < batch.count; ++i) buckets[i] = splitPartOf(hashes[i], depth, fanOut);
+    });
+  };
   int most = order == OutputOrder::byFirstSight ? task.count : 1;
   for (auto [first, end] = task.partitions(); first < end;) {
     const int count = std::min(most, end - first);
     std::ranges::transform(inputs, sides.begin(), [range = PartitionRange{first, first + count}](const NodePtr& input) {
       return input->slice(range);
     });
-    if (count == 1) splitter.run(sides, 0, 0);
-    if (count == 1 || (extentOf(sides).bytes <= groupBytes(task.node.runtime()) && kernel(sides, false))) {
+    if (count == 1) runOnBuckets(runtime, sides, split, kernel);
+    if (count == 1 || (extentOf(sides).bytes <= groupBytes(runtime) && kernel(sides, false))) {
       first += count;
     } else {
       most = count / 2;

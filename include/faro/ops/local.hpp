@@ -130,13 +130,26 @@ NodePtr filtered(const Step& step, const NodePtr& input, F f) {
 /// The 53-bit draws below which a record is kept. Throws unless the fraction is from 0 to 1.
 std::uint64_t sampleThreshold(const Step& step, double fraction);
 
+/// Decides for each record of a partition in turn whether a sample has it.
+class SampleDraws {
+ public:
+  SampleDraws(std::uint64_t threshold, std::uint64_t seed, int partition)
+      : threshold_(threshold), state_(hashOf(std::pair(seed, partition))) {}
+
+  bool keepsNext() { return mix(mix(state_ += kGolden)) >> 11 < threshold_; }
+
+ private:
+  std::uint64_t threshold_;
+  std::uint64_t state_;
+};
+
 template <class T>
 NodePtr sampled(const Step& step, const NodePtr& input, double fraction, std::uint64_t seed) {
   return localStep(
       step, input, kRecordType<T>, {.label = true},
       [threshold = sampleThreshold(step, fraction), seed](const Task& task) {
-        std::uint64_t state = hashOf(std::pair(seed, task.partition));
-        keepWhere<T>(task, [&](const T& /*record*/) { return mix(mix(state += kGolden)) >> 11 < threshold; });
+        SampleDraws draws(threshold, seed, task.partition);
+        keepWhere<T>(task, [&](const T& /*record*/) { return draws.keepsNext(); });
       },
       fmt::format("a fraction of {} with seed {}", fraction, seed));
 }

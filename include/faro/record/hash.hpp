@@ -39,17 +39,20 @@ inline std::uint64_t shortStringMask(std::size_t size, std::size_t word) {
 }
 
 /// A short string's bytes, padded with zeros, with no branch on its length. It relies on kTextPadding.
-inline std::array<std::uint64_t, 2> shortStringWords(const std::string& text) {
+inline std::array<std::uint64_t, 2> shortStringWords(std::string_view text) {
   return {loadRaw<std::uint64_t>(text.data()) & shortStringMask(text.size(), 0),
           loadRaw<std::uint64_t>(text.data() + 8) & shortStringMask(text.size(), 1)};
 }
 
-[[gnu::always_inline]] inline std::uint64_t hashOf(const std::string& text) {
+/// The text must be padded, even if it is empty.
+[[gnu::always_inline]] inline std::uint64_t hashOfPadded(std::string_view text) {
   if (text.size() > kShortString) return checksum(text);
   const auto [low, high] = shortStringWords(text);
   const Wide product = Wide{low ^ kGolden} * (high ^ kStir ^ text.size() << 56);
   return mix(static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64));
 }
+
+[[gnu::always_inline]] inline std::uint64_t hashOf(const std::string& text) { return hashOfPadded(text); }
 
 [[gnu::always_inline]] inline bool equalKeys(const std::string& a, const std::string& b) {
   if (a.size() != b.size()) return false;

@@ -36,14 +36,16 @@ class KeySorter {
   /// Forgets that a guess has failed.
   void guessAgain() { guessesHold_ = true; }
 
- private:
+  /// For keys that are not records.
   struct Order {
     /// Returns whether any of the keys has a word at that depth.
     FunctionRef<bool(std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words)> findWords;
     IndexLess less;
     bool oneWord;
   };
+  std::span<const std::uint32_t> sort(std::size_t count, const Order& order);
 
+ private:
   template <class K, bool Guesses>
   std::span<const std::uint32_t> sortByWords(const Keys keys, const bool ascending, IndexLess less) {
     const std::uint64_t flip = ascending ? 0 : ~std::uint64_t{0};
@@ -61,7 +63,6 @@ class KeySorter {
   }
 
   static bool isStableOrder(std::span<const std::uint32_t> indices, IndexLess less);
-  std::span<const std::uint32_t> sort(std::size_t count, const Order& order);
   void sortFrom(std::size_t depth, std::span<std::uint32_t> indices, const Order& order);
 
   WordSorter sorter_;

@@ -22,10 +22,10 @@ class Picker {
 
   /// Passes on the picked records of a slice, and decodes no more of the others than it must.
   void replay(Comm& comm, const RecordType& type, const Slice& slice, Sink sink);
-
- private:
   /// Moves over the next `count` records, and calls `pick` with the offsets of those to take.
   void pass(std::size_t count, FunctionRef<void(std::size_t)> pick);
+
+ private:
   std::uint64_t indexOf(std::uint64_t stretch) const;
 
   std::uint64_t total_;
