@@ -178,6 +178,7 @@ std::string Node::describe() const {
   if (label()) text += ", " + label()->describe();
   if (role() == Role::shuffle) text += ", shuffled";
   if (!recipe_.arguments.empty()) text += ", " + recipe_.arguments;
+  if (recipe_.digest != 0) text += fmt::format(", with digest {:x}", recipe_.digest);
   if (store_) return text + fmt::format(", stored at step {})", storedAtVote_);
   return text + (cached_ ? ", cached)" : ")");
 }

@@ -24,6 +24,7 @@ std::string remarkOn(const Node& node) {
     case Role::handover: return "whole partitions change rank, making " + layoutOf(node);
     case Role::broadcast: return "copied to other ranks";
     case Role::survey: return "samples the keys, to choose even ranges";
+    case Role::undecided: return node.arguments();
     case Role::local: break;
   }
   std::string remark = node.arguments();

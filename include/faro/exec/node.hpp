@@ -39,7 +39,8 @@ enum class Role : std::uint8_t {
   skippedShuffle,  ///< its input is already in place
   handover,        ///< whole partitions change rank
   broadcast,
-  survey,  ///< it looks at records for another step's sake, and gives none
+  survey,     ///< it looks at records for another step's sake, and gives none
+  undecided,  ///< an earlier stage will find how much there is to move, and choose
 };
 
 /// How much a step has to read from files.
@@ -67,6 +68,8 @@ struct Recipe {
   Role role = Role::local;
   /// Arguments that must be the same on every rank. They must not depend on the number of ranks.
   std::string arguments{};
+  /// A digest of further arguments that ranks compare, which plans do not show.
+  std::uint64_t digest = 0;
   /// Local. Makes one partition, each time that it is read.
   std::function<void(const Task&)> compute{};
   /// Whether `compute` can also make several partitions in one task, and gives the very same records if it does.
@@ -121,6 +124,8 @@ class Node {
   const std::shared_ptr<FileSource>& files() const { return recipe_.files; }
   const FileWork& fileWork() const { return recipe_.fileWork; }
   Role role() const { return recipe_.role; }
+  /// For a step that is undecided. All ranks must decide alike.
+  void decideRole(Role role) { recipe_.role = role; }
   const std::string& arguments() const { return recipe_.arguments; }
 
   Lineage lineage() const;
