@@ -58,12 +58,11 @@ std::optional<T> reduced(const NodePtr& node, const Step& step, const F& f) {
 /// Keeps the first n records in the order of their keys. Equal keys go by the records, where those have an order,
 /// so that the choice does not depend on how the data was cut.
 template <class T, class KeyOf>
-class Selection {
+class TopN {
   using Candidate = std::pair<ResultOf<const KeyOf, const T>, T>;
 
  public:
-  Selection(std::size_t count, const KeyOf& keyOf, bool largest)
-      : count_(count), keyOf_(keyOf), sign_(largest ? -1 : 1) {}
+  TopN(std::size_t count, const KeyOf& keyOf, bool largest) : count_(count), keyOf_(keyOf), sign_(largest ? -1 : 1) {}
 
   void add(std::span<T> records) {
     for (T& record : records) {
@@ -119,15 +118,15 @@ std::vector<T> selected(const NodePtr& node, const Step& step, std::int64_t coun
   std::vector<T> best;
   const auto body = [&] {
     if (count == 0) return;
-    Selection<T, KeyOf> selection(count, keyOf, largest);
-    node->scanOwned(step, [&](Batch batch) { selection.add(batch.as<T>()); });
-    gatherEach(node->runtime().comm(), selection.finish(), [&](std::vector<T> theirs) {
+    TopN<T, KeyOf> top(count, keyOf, largest);
+    node->scanOwned(step, [&](Batch batch) { top.add(batch.as<T>()); });
+    gatherEach(node->runtime().comm(), top.finish(), [&](std::vector<T> theirs) {
       for (auto&& value : theirs) {
         T record = std::move(value);
-        selection.add({&record, 1});
+        top.add({&record, 1});
       }
     });
-    best = selection.finish();
+    best = top.finish();
   };
   act(node, step, body, "a count of " + std::to_string(count));
   return best;
