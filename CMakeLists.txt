@@ -32,8 +32,6 @@ set_target_properties(faro PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(faro PUBLIC cxx_std_20)
 # None of these changes a result.
 target_compile_options(faro PRIVATE -fno-semantic-interposition -ftree-vectorize -fno-trapping-math -fno-math-errno)
-# An indirect jump for each row costs more there than a few comparisons do.
-set_source_files_properties(src/frame/plan/merge_states.cpp PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
 target_compile_definitions(faro PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_include_directories(faro
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -62,13 +62,14 @@ class Context {
   /// Collective. Repeats `step(state)` until it returns false, and gives the state. After each round, the state's
   /// datasets are computed and the whole state is checkpointed, so a job that resumes goes on from there.
   ///
-  /// `state` is a dataset or a record, or a struct, pair, tuple or vector of these, such as `std::tie(ranks, round)`.
-  /// Its records must be the same on every rank. `key` is as for Dataset::checkpoint.
+  /// `state` is a dataset, a frame or a record, or a struct, pair, tuple or vector of these, such as `std::tie(ranks,
+  /// round)`. Its records must be the same on every rank. `key` is as for Dataset::checkpoint.
   template <class State, class F>
   State iterate(const std::string& name, State&& state, F step, const std::string& key = {}, Site site = {}) const {
     using Plain = std::remove_reference_t<State>;
     FARO_EXPECT(detail::isLoopState<Plain>(),
-                "iterate(name, state, step): state must be a non-const dataset or record, or a struct, pair, tuple or "
+                "iterate(name, state, step): state must be a non-const dataset, frame or record, or a struct, pair, "
+                "tuple or "
                 "vector of these") {
       FARO_EXPECT((std::is_invocable_r_v<bool, F&, Plain&> && !detail::TakesCopy<F, Plain>),
                   "iterate(name, state, step): step must take the state by reference, and return whether to go on") {

@@ -5,13 +5,19 @@
 
 #include "faro/dataset.hpp"
 
-// What ctx.iterate can keep: records, datasets, and structs, pairs, tuples and vectors of these.
+// What ctx.iterate can keep: records, datasets, frames, and structs, pairs, tuples and vectors of these.
+
+namespace faro {
+class DataFrame;
+}
 
 namespace faro::detail {
 
 template <class T>
 consteval bool isLoopState() {
-  if constexpr (kIsA<T, Dataset> || Record<T>) {
+  if constexpr (kIsA<T, Dataset> || std::is_same_v<T, DataFrame>) {
+    return true;
+  } else if constexpr (Record<T>) {
     return true;
   } else if constexpr (kIsA<T, std::vector>) {
     return isLoopState<typename T::value_type>();
@@ -30,12 +36,12 @@ template <class F, class State>
 concept TakesCopy =
     std::is_default_constructible_v<State> && requires(F step) { takesCopy<State>(std::function(step)); };
 
-/// Calls `onValue` with each plain value, a vector's length included, and `onDataset` with each dataset's handle.
+/// Calls `onValue` with each plain value, a vector's length included, and `onDataset` with each dataset and frame.
 template <class T, class OnValue, class OnDataset>
 void forEachPart(T& state, const OnValue& onValue, const OnDataset& onDataset) {
   const auto visit = [&](auto& part) { forEachPart(part, onValue, onDataset); };
-  if constexpr (kIsA<T, Dataset>) {
-    onDataset(state.handle());
+  if constexpr (kIsA<T, Dataset> || std::is_same_v<T, DataFrame>) {
+    onDataset(state);
   } else if constexpr (Record<T>) {
     onValue(state);
   } else if constexpr (kIsA<T, std::vector>) {
@@ -54,10 +60,20 @@ void iterateOver(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
   const auto take = [&](Bytes& values, std::vector<DatasetHandle>& datasets) {
     forEachPart(
         state, [&](const auto& value) { encode(values, value); },
-        [&](DatasetHandle handle) { datasets.push_back(handle); });
+        [&]<class Rows>(const Rows& rows) {
+          datasets.push_back(rows.handle());
+          if constexpr (std::is_same_v<Rows, DataFrame>) encode(values, rows.columnsAsBytes());
+        });
   };
   const auto setValues = [&](Reader& values) {
-    forEachPart(state, [&](auto& value) { decode(values, value); }, [](DatasetHandle /*handle*/) {});
+    const auto setColumns = [&]<class Rows>([[maybe_unused]] Rows& rows) {
+      if constexpr (std::is_same_v<Rows, DataFrame>) {
+        std::string columns;
+        decode(values, columns);
+        rows.setColumnsFromBytes(runtime, columns);
+      }
+    };
+    forEachPart(state, [&](auto& value) { decode(values, value); }, setColumns);
   };
   iterate(runtime, step, name, key, {.take = take, .setValues = setValues}, round);
 }

@@ -5,16 +5,16 @@
 #include "faro/report/describe.hpp"
 #include "frame/csv/csv.hpp"
 #include "frame/hdf5_table.hpp"
-#include "frame/plan/steps.hpp"
+#include "frame/physical/planner.hpp"
 
 namespace faro {
 namespace {
 
 using namespace detail;
 
-std::vector<std::int64_t> sizesOf(const PlanPtr& plan, const Step& step) {
+std::vector<std::int64_t> sizesOf(const Frame& frame, const Step& step) {
   return collected<std::int64_t>(
-      localStep(step, plan->open(plan->none()).node, kRecordType<std::int64_t>, {},
+      localStep(step, planQuery(frame, {}).node, kRecordType<std::int64_t>, {},
                 [](const Task& task) {
                   std::int64_t rows = 0;
                   readChunks(task, [&](const Chunk& chunk) { rows += static_cast<std::int64_t>(chunk.rows); });
@@ -23,40 +23,56 @@ std::vector<std::int64_t> sizesOf(const PlanPtr& plan, const Step& step) {
       step);
 }
 
+/// For an action that runs nothing. It counts as a call, so that the steps that it makes are not taken for the last
+/// one's.
+Stream planFor(const char* action, Site site, const Frame& frame, const std::vector<ColumnId>& columns) {
+  [[maybe_unused]] const Step call{action, site};
+  return planQuery(frame, columns);
+}
+
 }  // namespace
 
-std::vector<Field> DataFrame::schema(Site /*site*/) const { return fieldsOf(*plan(), plan()->open(plan()->all())); }
+std::vector<Field> DataFrame::schema(Site site) const {
+  return fieldsOf(frame(), planFor("schema", site, frame(), frame().ids));
+}
 
 std::int64_t DataFrame::count(Site site) const {
-  const std::vector<std::int64_t> sizes = sizesOf(plan(), {"count", site});
+  const std::vector<std::int64_t> sizes = sizesOf(frame(), {"count", site});
   return std::reduce(sizes.begin(), sizes.end());
 }
 
-std::vector<Row> DataFrame::collect(Site site) const { return rowsOf(plan(), {"collect", site}); }
-
-int DataFrame::getNumPartitions(Site /*site*/) const { return plan()->open(plan()->none()).node->partitions(); }
-
-std::vector<std::int64_t> DataFrame::partitionSizes(Site site) const {
-  return sizesOf(plan(), {"partitionSizes", site});
+std::vector<Row> DataFrame::collect(Site site) const {
+  const Step step{"collect", site};
+  return collectRows(planQuery(frame()), step);
 }
 
-std::string DataFrame::explain(Site /*site*/) const { return explainPlan(plan()->open(plan()->all()).node); }
+int DataFrame::getNumPartitions(Site site) const {
+  return planFor("getNumPartitions", site, frame(), {}).node->partitions();
+}
+
+std::vector<std::int64_t> DataFrame::partitionSizes(Site site) const {
+  return sizesOf(frame(), {"partitionSizes", site});
+}
+
+std::string DataFrame::explain(Site site) const {
+  return explainPlan(planFor("explain", site, frame(), frame().ids).node);
+}
 
 std::string DataFrame::describePartitions(Site site) const {
-  return describeSizes(*plan()->runtime(), sizesOf(plan(), {"describePartitions", site}));
+  return describeSizes(*frame().runtime, sizesOf(frame(), {"describePartitions", site}));
 }
 
 void DataFrame::writeCsv(const std::string& path, const CsvSaveOptions& options, Site site) const {
-  detail::writeCsv(plan(), {"writeCsv", site}, path, options);
+  detail::writeCsv(frame(), {"writeCsv", site}, path, options);
 }
 
 void DataFrame::printCsv(const CsvSaveOptions& options, Site site) const {
-  detail::printCsv(plan(), {"printCsv", site}, options);
+  detail::printCsv(frame(), {"printCsv", site}, options);
 }
 
 void DataFrame::writeHdf5(const std::string& file, const std::string& group, const Hdf5SaveOptions& options,
                           Site site) const {
-  writeHdf5Table(plan(), {"writeHdf5", site}, file, group.empty() ? "/" : group, options);
+  writeHdf5Table(frame(), {"writeHdf5", site}, file, group.empty() ? "/" : group, options);
 }
 
 }  // namespace faro

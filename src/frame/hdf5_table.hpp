@@ -4,7 +4,7 @@
 #include <string>
 
 #include "faro/io/hdf5_writer.hpp"
-#include "frame/plan/plan.hpp"
+#include "frame/logical/frame.hpp"
 
 // Frames from and to HDF5.
 
@@ -17,9 +17,9 @@ inline Shape shapeFor(Type type) {
 }
 
 // These are collective.
-PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
-                      const std::string& table);
-void writeHdf5Table(const PlanPtr& plan, const Step& step, const std::string& file, const std::string& group,
+Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+                     const std::string& table);
+void writeHdf5Table(const Frame& frame, const Step& step, const std::string& file, const std::string& group,
                     const Hdf5SaveOptions& options);
 
 }  // namespace faro::detail

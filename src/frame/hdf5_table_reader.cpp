@@ -3,8 +3,9 @@
 #include <memory>
 #include <utility>
 
+#include "frame/column/row_set.hpp"
 #include "frame/hdf5_table.hpp"
-#include "frame/row_set.hpp"
+#include "frame/physical/file_scan.hpp"
 #include "io/hdf5/numbers.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
@@ -14,8 +15,14 @@ namespace {
 
 using hdf5::TableColumn;
 
-/// So few that the columns of a formula's steps stay in the cache.
-constexpr std::size_t kChunkRows = 4096;
+/// One column's cells in a run of rows.
+struct Cells {
+  const char* first;
+  std::size_t stride;
+  std::size_t count;
+
+  const char* at(std::size_t index) const { return first + (index * stride); }
+};
 
 /// Where a column's cells are in what is read.
 struct Place {
@@ -118,27 +125,71 @@ Column columnFrom(const TableColumn& source, Type type, const Cells run, const c
   return column;
 }
 
-/// Passes on columns that may borrow their cells. Those that a later step keeps then get their own.
-void lend(const std::vector<std::shared_ptr<Column>>& columns, std::size_t rows, Sink sink) {
-  const auto settle = [&] {
-    for (const std::shared_ptr<Column>& column : columns) {
-      if (column.use_count() > 1) column->copyBorrowed();
+/// Passes on the columns at some places of the runs, as chunks.
+void passRuns(std::span<const Run> runs, const std::vector<TableColumn>& columns, std::span<const Place> places,
+              Comm& comm, Sink sink) {
+  std::vector<Type> types;
+  for (const Place& place : places) types.push_back(typeNamed(columns[place.column].type));
+  for (std::size_t first = 0; first < runs[0].count; first += kChunkRows) {
+    Chunk chunk{.rows = std::min(kChunkRows, runs[0].count - first)};
+    for (const auto [column, run, offset] : places) {
+      const std::size_t stride = runs[run].bytes.size() / runs[run].count;
+      const Cells cells{
+          .first = runs[run].bytes.data() + (first * stride) + offset, .stride = stride, .count = chunk.rows};
+      const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data() + first;
+      chunk.columns.emplace_back(share(columnFrom(columns[column], types[chunk.columns.size()], cells, nulls)));
     }
-  };
-  try {
-    Chunk chunk(rows, {columns.begin(), columns.end()});
-    sink(Batch::of(std::span(&chunk, 1)));
-  } catch (...) {
-    settle();
-    throw;
+    passChunk(sink, chunk);
+    comm.poll(Clock::now());
   }
-  settle();
 }
+
+class Hdf5Table final : public Table {
+ public:
+  Hdf5Table(std::shared_ptr<Runtime> runtime, const Step& step, Survey survey, hdf5::Table table)
+      : runtime_(std::move(runtime)), step_(step), survey_(std::move(survey)), table_(std::move(table)) {
+    for (const TableColumn& column : table_.columns) names_.push_back(column.name);
+  }
+
+  const std::vector<std::string>& names() const { return names_; }
+
+  Slots slotsOf(const Positions& columns) override {
+    Slots slots;
+    for (const std::size_t column : columns)
+      slots.push_back({.type = typeNamed(table_.columns[column].type), .nullable = table_.columns[column].nullable()});
+    return slots;
+  }
+
+  /// With no columns it reads the first, to count the rows.
+  NodePtr scan(const Positions& columns) override {
+    const Reads reads(table_.columns, columns.empty() ? Positions{0} : columns, true);
+    const auto decode = [all = table_.columns, places = columns.empty() ? std::vector<Place>() : reads.places](
+                            Comm& comm, NextColumns next, Sink sink) {
+      for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) passRuns(runs, all, places, comm, sink);
+    };
+    return fileScan(runtime_, step_, hdf5Source(survey_, reads.datasets, false, decode), names_, columns);
+  }
+
+  /// A table that is compressed may be any size in memory, but its rows are known.
+  Estimate estimate() const override {
+    std::uint64_t rows = 0;
+    for (const Split& split : survey_.plan.splits) rows += split.end - split.begin;
+    const std::optional<std::uint64_t> bytes = table_.isContiguous ? sizeOfFiles(survey_.files) : std::nullopt;
+    return Estimate::ofRows(rows, bytes ? static_cast<double>(*bytes) : Estimate::kUnbounded);
+  }
+
+ private:
+  std::shared_ptr<Runtime> runtime_;
+  Step step_;
+  Survey survey_;
+  hdf5::Table table_;
+  std::vector<std::string> names_;
+};
 
 }  // namespace
 
-PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
-                      const std::string& name) {
+Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+                     const std::string& name) {
   const std::string arguments = fmt::format("with the table {:?}", name);
   const auto look = [&] {
     hdf5::Table table;
@@ -151,7 +202,7 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
       if (table.columns.empty()) table = own;
       if (!widenNulls(table.columns, own.columns))
         fail("the table {:?} in {} has other columns or types than in {}", name, file.path(), firstPath);
-      return Reads(own.columns, indicesOf(Needs(own.columns.size(), true)), false).datasets;
+      return Reads(own.columns, firstPositions(own.columns.size()), false).datasets;
     };
     Survey survey = surveyHdf5(*runtime, paths, arguments, datasetsIn, {});
     // Only the ranks that found other nulls than the root did need to say so.
@@ -164,43 +215,8 @@ PlanPtr hdf5TablePlan(const std::shared_ptr<Runtime>& runtime, const Step& step,
     return std::pair(std::move(survey), std::move(shared));
   };
   const auto found = lookTogether(*runtime, step, paths, arguments, 0, look);
-  std::vector<std::string> names;
-  names.reserve(found.second.columns.size());
-  for (const TableColumn& column : found.second.columns) names.push_back(column.name);
-
-  auto plan = std::make_shared<Plan>(
-      runtime, step, names, [=, survey = found.first, columns = found.second.columns](const Needs& needs) {
-        std::vector<std::size_t> chosen = indicesOf(needs);
-        if (chosen.empty()) chosen = {0};
-        Stream stream{.node = nullptr, .slots = Slots(needs.size())};
-        for (const std::size_t index : chosen)
-          stream.slots[index] = {.type = typeNamed(columns[index].type), .nullable = columns[index].nullable()};
-        const Reads reads(columns, chosen, true);
-        const auto decode = [columns, places = reads.places, slots = stream.slots](Comm& comm, NextColumns next,
-                                                                                   Sink sink) {
-          for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) {
-            for (std::size_t first = 0; first < runs[0].count; first += kChunkRows) {
-              const std::size_t rows = std::min(kChunkRows, runs[0].count - first);
-              std::vector<std::shared_ptr<Column>> read(slots.size());
-              for (const auto [column, run, offset] : places) {
-                const std::size_t step = runs[run].bytes.size() / runs[run].count;
-                const Cells cells{.first = const_cast<char*>(runs[run].bytes.data()) + (first * step) + offset,
-                                  .stride = step,
-                                  .count = rows};
-                const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data() + first;
-                read[column] = std::make_shared<Column>(columnFrom(columns[column], slots[column]->type, cells, nulls));
-              }
-              lend(read, rows, sink);
-              comm.poll(Clock::now());
-            }
-          }
-        };
-        stream.node = std::make_shared<Node>(
-            runtime, readerOf(step, kRecordType<Chunk>, hdf5Source(survey, reads.datasets, false, decode)));
-        return stream;
-      });
-  if (found.second.isContiguous) plan->bytes = sizeOfFiles(found.first.files);
-  return plan;
+  const auto table = std::make_shared<Hdf5Table>(runtime, step, found.first, found.second);
+  return Frame::of(runtime, step, table, table->names(), {.inputs = digestOf(found.first.files)});
 }
 
 }  // namespace faro::detail

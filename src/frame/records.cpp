@@ -1,5 +1,6 @@
 #include "faro/frame/data_frame.hpp"
-#include "frame/plan/steps.hpp"
+#include "frame/physical/planner.hpp"
+#include "frame/physical/stream_table.hpp"
 
 // Between frames and datasets.
 
@@ -23,38 +24,74 @@ Bound asCell(const Bound& column, CellType cell, const std::string& name) {
           }};
 }
 
+/// Where a batch ends depends on timing, and where a chunk ends must not. So their sizes are checked at fixed rows.
+void chunkRecords(const Task& task, const std::vector<CellType>& types, void (*append)(Batch, Column*)) {
+  constexpr std::size_t kRowsPerCheck = 64;
+  std::vector<Column> columns;
+  columns.reserve(types.size());
+  for (const CellType& cell : types) columns.emplace_back(cell.type);
+  std::size_t rows = 0;
+  std::size_t nextCheck = 1;
+  const auto flush = [&] {
+    Chunk chunk{.rows = std::exchange(rows, 0)};
+    for (const Column& column : columns) chunk.columns.emplace_back(ColumnPtr(ColumnPtr(), &column));
+    passChunk(task.out, chunk);
+    for (Column& column : columns) column.clear();
+  };
+  task.read([&](Batch batch) {
+    while (batch.count > 0) {
+      const std::size_t count = std::min(batch.count, nextCheck - rows);
+      append(batch.part(0, count), columns.data());
+      batch = batch.part(count, batch.count - count);
+      rows += count;
+      if (rows < nextCheck) continue;
+      std::size_t bytes = 0;
+      for (const Column& column : columns) bytes += column.bytes();
+      if (rows >= chunkRowsFor(bytes / rows)) flush();
+      nextCheck = rows + std::clamp<std::size_t>(rows, 1, kRowsPerCheck);
+    }
+  });
+  flush();
+}
+
 }  // namespace
 
 NodePtr DataFrame::chunksAs(const std::vector<CellType>& types, const Columns& columns, const Step& step) const {
-  const std::vector<Expr> chosen = columns.empty() ? Columns(everyColumn(*plan())) : columns;
+  const std::vector<Expr> chosen = columns.empty() ? Columns(frame().everyColumn()) : columns;
   if (chosen.size() != types.size())
     fail("{}: {} type(s) were given for {} column(s)", step.text(), types.size(), chosen.size());
-  const Stream stream = plan()->open(needsOf(*plan(), step, chosen));
-  std::vector<Bound> cells = bindAll(*plan(), stream, step, chosen);
+  Resolver resolver(frame(), step);
+  std::vector<ColumnId> ids(chosen.size());
+  std::ranges::transform(chosen, ids.begin(), [&](const Expr& column) { return resolver.columnFor(column).id; });
+  Frame extended = resolver.finish();
+  extended.noteCall(step, textOf(chosen));
+  const Stream stream = planQuery(extended, ids);
+  std::vector<NewColumn> cells;
   withContext(step.text(), [&] {
-    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = asCell(cells[i], types[i], chosen[i].name());
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      cells.push_back({.id = ids[i], .formula = asCell(stream.layout(ids[i]), types[i], chosen[i].name())});
   });
-  return evaluated(step, stream.node, textOf(chosen), cells);
+  return evaluated(step, stream, cells).node;
+}
+
+void detail::readColumns(const Task& task, FunctionRef<void(const ColumnPtr*, std::size_t)> visit) {
+  readChunks(task, [&](const Chunk& chunk) {
+    std::vector<ColumnPtr> columns(chunk.columns.size());
+    std::ranges::transform(chunk.columns, columns.begin(), &Vector::flat);
+    visit(columns.data(), chunk.rows);
+  });
 }
 
 DataFrame detail::frameOfRecords(const Step& step, const NodePtr& records, const Names& names,
                                  const std::vector<CellType>& types, void (*append)(Batch, Column*)) {
   if (names.size() != types.size())
     fail("{}: {} name(s) were given for records with {} member(s)", step.text(), names.size(), types.size());
-  Stream stream;
-  for (const CellType& cell : types) stream.slots.emplace_back(Slot{.type = cell.type, .nullable = cell.nullable});
-  const auto compute = [=](const Task& task) {
-    task.read([&](Batch batch) {
-      std::vector<Column> columns;
-      columns.reserve(types.size());
-      for (const CellType& cell : types) columns.emplace_back(cell.type, batch.count);
-      append(batch, columns.data());
-      passChunk(task, Chunk(batch.count, shareAll(std::move(columns))));
-    });
-  };
-  stream.node = localStep(step, records, kRecordType<Chunk>, {}, compute, textOf(Columns(names)));
-  return DataFrame(std::make_shared<Plan>(records->sharedRuntime(), step, names,
-                                          [stream](const Needs& /*needs*/) { return stream; }));
+  const auto compute = [=](const Task& task) { chunkRecords(task, types, append); };
+  Stream stream{.node = localStep(step, records, kChunkType, {}, compute, textOf(Columns(names)))};
+  for (const CellType& cell : types) stream.layout.add(newColumnId(), {.type = cell.type, .nullable = cell.nullable});
+  const Lineage lineage = stream.node->lineage();
+  return DataFrame(
+      Frame::of(records->sharedRuntime(), step, std::make_shared<StreamTable>(std::move(stream)), names, lineage));
 }
 
 }  // namespace faro

@@ -2,7 +2,8 @@
 
 #include "core/file.hpp"
 #include "faro/frame/data_frame.hpp"
-#include "frame/plan/steps.hpp"
+#include "frame/logical/operations.hpp"
+#include "frame/physical/planner.hpp"
 #include "frame/text/strings.hpp"
 
 // Rows and schemas as Spark prints them.
@@ -38,8 +39,8 @@ std::string gridOf(const std::vector<std::vector<std::string>>& lines, bool alig
   return text + rule;
 }
 
-void printOnRoot(const Plan& plan, const std::string& text) {
-  if (plan.runtime()->comm().rank() == 0) writeToStandardOutput(text);
+void printOnRoot(const Frame& frame, const std::string& text) {
+  if (frame.runtime->comm().rank() == 0) writeToStandardOutput(text);
 }
 
 }  // namespace
@@ -47,7 +48,7 @@ void printOnRoot(const Plan& plan, const std::string& text) {
 std::string DataFrame::showString(std::int64_t rows, Truncate truncate, Site site) const {
   const Step step{"show", site};
   const std::int64_t shown = std::clamp<std::int64_t>(rows, 0, std::numeric_limits<std::int64_t>::max() - 1);
-  const std::vector<Row> found = rowsOf(limitPlan(plan(), step, shown + 1), step);
+  const std::vector<Row> found = collectRows(planQuery(limitRows(frame(), step, shown + 1)), step);
   const std::size_t width = std::max(0, truncate.width);
   std::vector<std::vector<std::string>> lines(1);
   for (const std::string& name : columns()) lines[0].push_back(printable(name));
@@ -67,9 +68,9 @@ std::string DataFrame::schemaString(Site site) const {
 }
 
 void DataFrame::show(std::int64_t rows, Truncate truncate, Site site) const {
-  printOnRoot(*plan(), showString(rows, truncate, site));
+  printOnRoot(frame(), showString(rows, truncate, site));
 }
 
-void DataFrame::printSchema(Site site) const { printOnRoot(*plan(), schemaString(site)); }
+void DataFrame::printSchema(Site site) const { printOnRoot(frame(), schemaString(site)); }
 
 }  // namespace faro

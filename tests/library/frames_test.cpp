@@ -30,7 +30,7 @@ TEST_F(Frames, RowsThatAreInPlaceAreNotShuffledAgain) {
             }),
             0);
   EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(placed.withColumn("k", col("k") % 2).groupBy("k").count().count(), 2); }), 1);
-  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(placed.join(pairs(5, 5), "k").count(), 500); }), 1);
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(placed.join(pairs(5, 5), "k", "full").count(), 1000); }), 1);
 }
 
 TEST_F(Frames, AShuffleRunsOnceForActionsOnTheSameColumns) {

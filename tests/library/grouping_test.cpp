@@ -98,7 +98,7 @@ TEST_F(Grouping, ASumOfSmallAndLargeLongsIsExactOrAnError) {
   EXPECT_THAT(errorOf([&] { sumWith(LONG_MAX - 12'497'499); }), HasSubstr("integer overflow"));
   const faro::Expr upAndDown =
       faro::expr("CASE WHEN v = 0 THEN 9223372036854775807 WHEN v = 3000 THEN 1 WHEN v = 3001 THEN -1 ELSE 0 END");
-  EXPECT_THAT(errorOf([&] { rows.agg({faro::sum(upAndDown)}).collect(); }), HasSubstr("integer overflow"));
+  EXPECT_EQ(rows.agg({faro::sum(upAndDown)}).rdd<long>().first(), LONG_MAX);
 }
 
 }  // namespace

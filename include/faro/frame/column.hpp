@@ -9,10 +9,8 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "faro/core/bytes.hpp"
-#include "faro/exec/record_type.hpp"
 #include "faro/frame/value.hpp"
 
 namespace faro::detail {
@@ -46,7 +44,7 @@ class Column {
     if constexpr (std::is_same_v<Cell, bool>) {
       return bitAt(values_, row);
     } else if constexpr (std::is_same_v<Cell, std::string_view>) {
-      return {values_.data() + offsets()[row], values_.data() + offsets()[row + 1]};
+      return {cells<char>() + offsets()[row], cells<char>() + offsets()[row + 1]};
     } else {
       return cells<Cell>()[row];
     }
@@ -80,6 +78,12 @@ class Column {
   void borrow(std::span<const Cell> cells) {
     size_ = cells.size();
     borrowed_ = {reinterpret_cast<const char*>(cells.data()), cells.size_bytes()};
+  }
+  /// As `borrow`, for strings. Their text must have the slack of a Bytes. Gives where to write the end of each.
+  std::int64_t* borrowText(std::size_t count, std::string_view text) {
+    size_ = count;
+    borrowed_ = text;
+    return reinterpret_cast<std::int64_t*>(offsets_.extend(count * sizeof(std::int64_t)));
   }
   void copyBorrowed() { values_.append(std::exchange(borrowed_, {})); }
   /// Gives an empty column of numbers, dates or timestamps `count` cells for the caller to fill.
@@ -153,7 +157,9 @@ class Column {
   /// Gives an empty column of booleans a bit for each cell.
   void setBooleans(std::size_t count, std::string_view bits);
   /// All the strings, end to end.
-  std::string_view text() const { return type_ == Type::string ? values_.view() : std::string_view(); }
+  std::string_view text() const {
+    return type_ == Type::string ? std::string_view(cells<char>(), offsets()[size_]) : std::string_view();
+  }
   /// Where each string starts in the text, and then where the last ends.
   const std::int64_t* offsets() const { return reinterpret_cast<const std::int64_t*>(offsets_.data()); }
   /// The cell must be zero or empty.
@@ -162,20 +168,11 @@ class Column {
   const char* validity() const { return validity_.data(); }
   void setValidity(std::string_view bits);
 
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive & type_ & size_;
-    for (Bytes* buffer : {&validity_, &values_, &offsets_}) {
-      const std::string_view held = buffer == &values_ && !borrowed_.empty() ? borrowed_ : buffer->view();
-      std::size_t bytes = held.size();
-      archive & bytes;
-      if constexpr (Archive::is_saving::value) {
-        archive.save_binary(held.data(), bytes);
-      } else {
-        archive.load_binary(buffer->reset(bytes), bytes);
-      }
-    }
-  }
+  /// Adds all the cells of a column of the same type.
+  void append(const Column& other);
+  /// Empties it, and keeps its memory.
+  void clear();
+  std::size_t bytes() const { return values_.size() + borrowed_.size() + offsets_.size() + validity_.size(); }
 
  private:
   static bool bitAt(const Bytes& bits, std::size_t row) { return ((bits.data()[row / 8] >> (row % 8)) & 1) != 0; }
@@ -206,44 +203,5 @@ auto cellsOf(const Column& column) {
 using ColumnPtr = std::shared_ptr<const Column>;
 
 inline ColumnPtr share(Column column) { return std::make_shared<const Column>(std::move(column)); }
-
-std::vector<ColumnPtr> shareAll(std::vector<Column> columns);
-
-/// The rows in which a column of booleans is true.
-std::vector<std::uint32_t> rowsWhere(const Column& holds);
-ColumnPtr takeRows(const Column& column, std::span<const std::uint32_t> rows);
-ColumnPtr repeated(Type type, const Value& value, std::size_t count);
-
-/// Some rows of a frame: the record that its steps pass on. A column that the query does not use is null.
-class Chunk {
- public:
-  Chunk() = default;
-  Chunk(std::size_t count, std::vector<ColumnPtr> cells) : rows(count), columns(std::move(cells)) {}
-
-  Chunk take(std::span<const std::uint32_t> chosen) const;
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    std::size_t width = columns.size();
-    archive & rows & width;
-    columns.resize(width);
-    for (ColumnPtr& column : columns) {
-      bool present = column != nullptr;
-      archive & present;
-      if (!present) continue;
-      if (!Archive::is_saving::value) column = std::make_shared<Column>(Type::int64);
-      const_cast<Column&>(*column).serialize(archive, 0);
-    }
-  }
-
-  std::size_t rows = 0;
-  std::vector<ColumnPtr> columns;
-};
-
-std::size_t rowsInChunks(Batch batch);
-
-template <>
-inline constexpr RecordType kRecordType<Chunk> = {
-    .encode = encodeBatch<Chunk>, .decode = decodeRuns<Chunk>, .rowsIn = rowsInChunks};
 
 }  // namespace faro::detail

@@ -13,17 +13,17 @@
 
 namespace faro {
 namespace detail {
-class Plan;
+struct Frame;
 }
 
-/// What a join matches on: names that both frames have, or equalities joined by &&, each with an expression over the
-/// left frame on its left.
+/// What a join matches on: names that both frames have, or a condition. In an equality, the left operand is looked up
+/// in the left frame and the right one in the right frame. Other parts of a condition use the names of the result.
 struct JoinOn {
   JoinOn(const char* name) : names(name) {}
   JoinOn(const std::string& name) : names(name) {}
   JoinOn(std::initializer_list<std::string> list) : names(list) {}
   JoinOn(const std::vector<std::string>& list) : names(list) {}
-  JoinOn(const Expr& equalities) : condition(equalities) {}
+  JoinOn(const Expr& test) : condition(test) {}
 
   Names names;
   std::optional<Expr> condition;
@@ -46,7 +46,7 @@ class GroupedFrame;
 class DataFrame {
  public:
   DataFrame() = default;
-  explicit DataFrame(std::shared_ptr<detail::Plan> plan) : plan_(std::move(plan)) {}
+  explicit DataFrame(detail::Frame frame);
 
   const std::vector<std::string>& columns() const;
 
@@ -71,6 +71,10 @@ class DataFrame {
   DataFrame fillna(const Expr& value, Site site = {}) const;
   /// Keeps every column, once an action has computed them.
   DataFrame cache(Site site = {}) const;
+  /// Cancels cache(). Rows that are already kept become the first to leave memory.
+  DataFrame unpersist() const;
+  /// Keeps each row with probability `fraction`, the same ones for the same seed.
+  DataFrame sample(double fraction, std::uint64_t seed, Site site = {}) const;
 
   // Steps that move rows. They shuffle unless the rows are in place already, or their comments say otherwise.
 
@@ -80,10 +84,12 @@ class DataFrame {
   /// One row of aggregates over the whole frame.
   DataFrame agg(const std::vector<Expr>& aggregates, Site site = {}) const;
   DataFrame distinct(Site site = {}) const;
+  /// The first row for each distinct value of these columns, or of all.
+  DataFrame dropDuplicates(const Names& columns = {}, Site site = {}) const;
   /// `how` is inner, left, right, full, semi or anti. Null keys match nothing. A name of the right frame's that is
-  /// taken gains "_right". A side that comes from at most 10 MiB of files is broadcast.
+  /// taken gains "_right". A small side is broadcast. The order of the rows is the optimiser's choice.
   DataFrame join(const DataFrame& other, const JoinOn& on, const std::string& how = "inner", Site site = {}) const;
-  /// Every rank gets the whole of `other`, which must fit in memory.
+  /// Every rank gets the whole of `other`.
   DataFrame crossJoin(const DataFrame& other, Site site = {}) const;
   /// A stable sort.
   DataFrame orderBy(const Columns& keys, Site site = {}) const;
@@ -113,6 +119,9 @@ class DataFrame {
   std::vector<Row> collect(Site site = {}) const;
   int getNumPartitions(Site site = {}) const;
   std::vector<std::int64_t> partitionSizes(Site site = {}) const;
+
+  /// As Dataset::checkpoint. This handle, too, then stands for the stored rows.
+  DataFrame checkpoint(const std::string& name, const std::string& key = {}, Site site = {}) const;
 
   /// These print once for the job, as Spark does.
   void show(std::int64_t rows = 20, Truncate truncate = true, Site site = {}) const;
@@ -144,14 +153,20 @@ class DataFrame {
     }
   }
 
+  /// For Faro's own use. Collective. Makes the frame a plain table of its rows, for a checkpoint to store or replace.
+  detail::DatasetHandle handle() const;
+  /// For Faro's own use. The names and types of such a table, and a frame that waits for its rows.
+  std::string columnsAsBytes() const;
+  void setColumnsFromBytes(const std::shared_ptr<detail::Runtime>& runtime, const std::string& bytes);
+
  private:
   friend class GroupedFrame;
 
-  const std::shared_ptr<detail::Plan>& plan() const;
+  const detail::Frame& frame() const;
   detail::NodePtr chunksAs(const std::vector<detail::CellType>& types, const Columns& columns,
                            const detail::Step& step) const;
 
-  std::shared_ptr<detail::Plan> plan_;
+  mutable std::shared_ptr<const detail::Frame> frame_;
 };
 
 /// What groupBy gives.

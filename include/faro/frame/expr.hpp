@@ -31,6 +31,7 @@ class Expr {
     std::string alias{};
     bool descending = false;
     std::optional<bool> nullsFirst{};
+    std::uint64_t columnId = 0;  ///< once a plan has looked the name up
   };
 
   explicit Expr(Term term);

@@ -105,18 +105,19 @@ void writeCell(Column& column, const T& cell) {
   }
 }
 
+/// Reads the chunks of a task's input, as flat columns.
+void readColumns(const Task& task, FunctionRef<void(const ColumnPtr* columns, std::size_t rows)> visit);
+
 /// The chunks' columns must have the types of the record's cells, and nulls only where those are optional.
 template <class T>
 NodePtr recordsFromChunks(const Step& step, const NodePtr& chunks) {
   return localStep(step, chunks, kRecordType<T>, {}, [](const Task& task) {
     Emitter<T> emit(task.comm(), task.out);
-    task.read([&](Batch batch) {
-      for (const Chunk& chunk : batch.as<Chunk>()) {
-        emit.generate(chunk.rows, [&](T& record, std::size_t row) {
-          const ColumnPtr* column = chunk.columns.data();
-          forEachCell(record, [&](auto& cell) { readCell(**column++, row, cell); });
-        });
-      }
+    readColumns(task, [&](const ColumnPtr* columns, std::size_t rows) {
+      emit.generate(rows, [&](T& record, std::size_t row) {
+        const ColumnPtr* column = columns;
+        forEachCell(record, [&](auto& cell) { readCell(**column++, row, cell); });
+      });
     });
     emit.flush();
   });

@@ -4,6 +4,7 @@
 #include "frame/csv/cells.hpp"
 #include "frame/csv/csv.hpp"
 #include "frame/csv/csv_columns.hpp"
+#include "frame/physical/file_scan.hpp"
 
 // A query reads a table up to three times: for where its quotes are, for the types of the columns that it uses, and
 // for their values. What the first two find is kept for later queries.
@@ -11,7 +12,7 @@
 namespace faro::detail {
 namespace {
 
-class CsvTable : public std::enable_shared_from_this<CsvTable> {
+class CsvTable final : public Table, public std::enable_shared_from_this<CsvTable> {
  public:
   explicit CsvTable(const std::shared_ptr<CsvSplits>& splits)
       : splits_(splits),
@@ -20,8 +21,8 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
         columns_(splits),
         readings_(survey_.names.size()) {}
 
-  Stream open(const Needs& needs) {
-    std::vector<std::size_t> untyped = indicesOf(needs);
+  Slots slotsOf(const Positions& columns) override {
+    Positions untyped = columns;
     std::erase_if(untyped, [&](std::size_t column) { return readings_[column].has_value(); });
     // Many files have no quotes, and that shows while their types are found.
     std::optional<std::vector<Evidence>> evidence;
@@ -30,13 +31,20 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
     if (!splits_->knowsQuotes()) splits_->findQuotes();
     if (!untyped.empty()) decideTypes(untyped, evidence ? *evidence : *observe(untyped));
 
-    Stream stream{.node = nullptr, .slots = Slots(needs.size())};
-    for (const std::size_t column : indicesOf(needs)) stream.slots[column] = *readings_[column];
-    const auto read = [table = shared_from_this(), columns = indicesOf(needs)](
-                          std::size_t split, Runtime& /*runtime*/, Sink sink) { table->read(split, columns, sink); };
-    stream.node = std::make_shared<Node>(splits_->runtime(),
-                                         readerOf(splits_->step(), kRecordType<Chunk>, sourceOf(survey_.layout, read)));
-    return stream;
+    Slots slots;
+    for (const std::size_t column : columns) slots.push_back(*readings_[column]);
+    return slots;
+  }
+
+  NodePtr scan(const Positions& columns) override {
+    const auto read = [table = shared_from_this(), columns](std::size_t split, Runtime& /*runtime*/, Sink sink) {
+      table->read(split, columns, sink);
+    };
+    return fileScan(splits_->runtime(), splits_->step(), sourceOf(survey_.layout, read), survey_.names, columns);
+  }
+
+  Estimate estimate() const override {
+    return Estimate::ofFiles(sizeOfFiles(survey_.layout.files), survey_.names.size());
   }
 
  private:
@@ -101,18 +109,19 @@ class CsvTable : public std::enable_shared_from_this<CsvTable> {
   void read(std::size_t split, const std::vector<std::size_t>& columns, Sink sink) const {
     const CsvFile& file = splits_->fileOf(split);
     splits_->forEachBatch(split, [&](const CsvScanner& scanner) {
-      Chunk chunk(scanner.rows(), std::vector<ColumnPtr>(readings_.size()));
+      Chunk chunk{.rows = scanner.rows()};
+      chunk.columns.reserve(columns.size());
       for (const std::size_t column : columns) {
         const Reading& reading = *readings_[column];
         if (const CsvPlace& place = file.places[column]; place.cell) {
-          chunk.columns[column] = readColumn(scanner, *place.cell, reading, options_, survey_.names[column]);
+          chunk.columns.emplace_back(readColumn(scanner, *place.cell, reading, options_, survey_.names[column]));
         } else {
           Column one(reading.type);
           withContext(splits_->pathOf(split), [&] { pushCell(one, folderCell(place), reading, options_); });
-          chunk.columns[column] = repeated(reading.type, one.value(0), chunk.rows);
+          chunk.columns.push_back(Vector::constant(share(std::move(one)), chunk.rows));
         }
       }
-      sink(Batch::of(std::span(&chunk, 1)));
+      passChunk(sink, chunk);
       return true;
     });
   }
@@ -136,8 +145,8 @@ void checkOptions(const CsvOptions& options) {
 
 }  // namespace
 
-PlanPtr csvPlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
-                const CsvOptions& options) {
+Frame csvFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
+               const CsvOptions& options) {
   withContext(step.text(), [&] { checkOptions(options); });
   const auto settings =
       std::tuple(options.delimiter, options.header, options.skipRows, options.skipAfterHeader, options.inferSchema,
@@ -147,10 +156,7 @@ PlanPtr csvPlan(const std::shared_ptr<Runtime>& runtime, const Step& step, const
       lookFromRoot(*runtime, step, paths, fmt::format("with options {:x}", hashOf(settings)), 0,
                    [&](const std::vector<InputFile>& files) { return surveyCsv(*runtime, files, paths, options); });
   const auto table = std::make_shared<CsvTable>(std::make_shared<CsvSplits>(runtime, step, survey, options));
-  auto plan =
-      std::make_shared<Plan>(runtime, step, survey.names, [table](const Needs& needs) { return table->open(needs); });
-  plan->bytes = sizeOfFiles(survey.layout.files);
-  return plan;
+  return Frame::of(runtime, step, table, survey.names, {.inputs = digestOf(survey.layout.files)});
 }
 
 }  // namespace faro::detail

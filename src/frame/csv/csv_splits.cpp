@@ -14,7 +14,7 @@ CsvScanner CsvSplits::scannerFor(std::size_t split, const Dialect& dialect) cons
 void CsvSplits::lookOver(const std::string& purpose, FunctionRef<void(std::size_t split)> visit,
                          FunctionRef<void()> gather) const {
   const auto look = [visit](std::size_t split, Runtime& /*runtime*/, Sink /*sink*/) { visit(split); };
-  Recipe recipe = readerOf(step_, kRecordType<Chunk>, sourceOf(survey_.layout, look));
+  Recipe recipe = readerOf(step_, kChunkType, sourceOf(survey_.layout, look));
   recipe.role = Role::survey;
   const auto node = std::make_shared<Node>(runtime_, std::move(recipe));
   const auto body = [&] {

@@ -7,7 +7,7 @@
 #include "frame/csv/csv_survey.hpp"
 #include "frame/csv/inference.hpp"
 #include "frame/csv/scanner.hpp"
-#include "frame/plan/plan.hpp"
+#include "frame/logical/table.hpp"
 
 namespace faro::detail {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "frame/column_names.hpp"
 #include "frame/csv/csv_input.hpp"
 #include "frame/csv/folders.hpp"
 #include "frame/csv/sniffer.hpp"
+#include "frame/text/column_names.hpp"
 #include "io/parts.hpp"
 
 namespace faro::detail {

@@ -6,6 +6,7 @@
 #include "frame/csv/csv.hpp"
 #include "frame/csv/folder_writer.hpp"
 #include "frame/csv/printer.hpp"
+#include "frame/physical/planner.hpp"
 #include "frame/text/strings.hpp"
 #include "io/parts.hpp"
 #include "io/save.hpp"
@@ -33,15 +34,15 @@ NodePtr printed(const Step& step, const Stream& stream, const CsvPrinter& printe
 }
 
 /// Each rank stores its share, so that it can learn where that goes in the file. Compressed shares may be joined too.
-void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, const std::string& path,
+void writeOneFile(const Frame& frame, const Stream& stream, const Step& step, const std::string& path,
                   const CsvSaveOptions& options) {
-  const CsvPrinter printer(options, indicesOf(plan.all()));
+  const CsvPrinter printer(options, firstPositions(frame.ids.size()));
   const NodePtr texts = printed(step, stream, printer);
-  Comm& comm = plan.runtime()->comm();
+  Comm& comm = frame.runtime->comm();
   const auto stage = [&] { return refusingToReplace(std::make_unique<StagedOutput>(path), path, options.overwrite); };
   save(texts, step, fmt::format("the file {:?}", path), stage, [&](const std::string& staged) {
     bool hasRows = false;
-    const StorePtr share = Store::filledBy(plan.runtime()->storage(), [&](Store& store) {
+    const StorePtr share = Store::filledBy(frame.runtime->storage(), [&](Store& store) {
       OutputStream out(
           [&](std::string_view bytes) { store.put(0, {.bytes = bytes, .count = bytes.empty() ? 0U : 1U}); },
           compressionOf(path));
@@ -55,7 +56,7 @@ void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, cons
     std::string header;
     if (options.header && comm.rank() == 0) {
       OutputStream([&](std::string_view bytes) { header += bytes; }, compressionOf(path))
-          .write(printer.header(fieldsOf(plan, stream), hasRows), true);
+          .write(printer.header(fieldsOf(frame, stream), hasRows), true);
     }
     const Slice all{.store = share.get(), .first = 0, .end = 1};
     const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(comm, {header.size() + all.extent().bytes});
@@ -73,7 +74,7 @@ void writeOneFile(const Plan& plan, const Stream& stream, const Step& step, cons
 
 }  // namespace
 
-void writeCsv(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& given) {
+void writeCsv(const Frame& frame, const Step& step, const std::string& path, const CsvSaveOptions& given) {
   static const std::regex foreign(
       R"(\.(parquet|jsonl?|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc4?|he?5|hdf5?)$)",
       std::regex::icase);
@@ -84,25 +85,25 @@ void writeCsv(const PlanPtr& plan, const Step& step, const std::string& path, co
   CsvSaveOptions options = given;
   if (options.delimiter == 0) options.delimiter = name.ends_with(".tsv") ? '\t' : ',';
   if (!options.partitionBy.empty() || !isTable) {
-    writeFolder(plan, step, path, options);
+    writeFolder(frame, step, path, options);
     return;
   }
   if (options.compression != Compression::none && options.compression != compressionOf(path)) {
     fail("{}: to compress one file, end its name in {}", step.text(), extensionFor(options.compression));
   }
-  writeOneFile(*plan, plan->open(plan->all()), step, path, options);
+  writeOneFile(frame, planQuery(frame), step, path, options);
 }
 
-void printCsv(const PlanPtr& plan, const Step& step, const CsvSaveOptions& given) {
+void printCsv(const Frame& frame, const Step& step, const CsvSaveOptions& given) {
   CsvSaveOptions options = given;
   if (options.delimiter == 0) options.delimiter = ',';
-  const CsvPrinter printer(options, indicesOf(plan->all()));
-  const Stream stream = plan->open(plan->all());
+  const CsvPrinter printer(options, firstPositions(frame.ids.size()));
+  const Stream stream = planQuery(frame);
   // Stored first, so that a failure prints nothing.
   const NodePtr texts = stored(step, coalesced(step, printed(step, stream, printer), 1));
   act(texts, step, [&] {
-    if (plan->runtime()->comm().rank() != 0) return;
-    if (options.header) writeToStandardOutput(printer.header(fieldsOf(*plan, stream), texts->size(0) > 0));
+    if (frame.runtime->comm().rank() != 0) return;
+    if (options.header) writeToStandardOutput(printer.header(fieldsOf(frame, stream), texts->size(0) > 0));
     texts->scanOwned(step, [](Batch batch) {
       for (const std::string& text : batch.as<std::string>()) writeToStandardOutput(text);
     });

@@ -3,13 +3,13 @@
 #include <fcntl.h>
 
 #include <filesystem>
-#include <set>
 
-#include "frame/column_names.hpp"
 #include "frame/csv/folders.hpp"
 #include "frame/csv/printer.hpp"
-#include "frame/plan/key_check.hpp"
-#include "frame/plan/steps.hpp"
+#include "frame/logical/operations.hpp"
+#include "frame/physical/key_check.hpp"
+#include "frame/physical/planner.hpp"
+#include "frame/text/column_names.hpp"
 #include "io/parts.hpp"
 #include "io/save.hpp"
 #include "io/streams.hpp"
@@ -22,9 +22,9 @@ namespace fs = std::filesystem;
 /// Writes one partition's rows, which come sorted by their folder, so that one file is open at a time.
 class PartWriter {
  public:
-  PartWriter(const Plan& plan, const std::vector<std::size_t>& keys, const CsvPrinter& printer, std::string_view header,
-             const CsvSaveOptions& options, fs::path root, int partition)
-      : plan_(plan),
+  PartWriter(const Frame& frame, const std::vector<std::size_t>& keys, const CsvPrinter& printer,
+             std::string_view header, const CsvSaveOptions& options, fs::path root, int partition)
+      : frame_(frame),
         keys_(keys),
         printer_(printer),
         header_(header),
@@ -63,7 +63,7 @@ class PartWriter {
  private:
   bool sameFolder(const Chunk& chunk, std::size_t a, std::size_t b) const {
     return std::ranges::all_of(keys_, [&](std::size_t key) {
-      const Column& column = *chunk.columns[key];
+      const Column& column = *chunk.columns[key].flat();
       return column.isNull(a) == column.isNull(b) &&
              withCell(column.type(), [&]<class Cell>(Cell) { return column.get<Cell>(a) == column.get<Cell>(b); });
     });
@@ -72,14 +72,14 @@ class PartWriter {
   fs::path folderOf(const Chunk& chunk, std::size_t row) const {
     fs::path folder;
     for (const std::size_t key : keys_) {
-      Value value = chunk.columns[key]->value(row);
+      Value value = chunk.columns[key].flat()->value(row);
       if (auto* real = std::get_if<double>(&value)) *real = canonical(*real);
-      folder /= folderFor(plan_.names()[key], value.index() == 0 ? std::nullopt : std::optional(toString(value)));
+      folder /= folderFor(frame_.names[key], value.index() == 0 ? std::nullopt : std::optional(toString(value)));
     }
     return folder;
   }
 
-  const Plan& plan_;
+  const Frame& frame_;
   const std::vector<std::size_t>& keys_;
   const CsvPrinter& printer_;
   std::string_view header_;
@@ -93,21 +93,22 @@ class PartWriter {
 
 }  // namespace
 
-void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path, const CsvSaveOptions& options) {
-  std::vector<std::size_t> keys;
-  Needs inFiles = plan->all();
+void writeFolder(const Frame& frame, const Step& step, const std::string& path, const CsvSaveOptions& options) {
+  Positions keys;
+  Positions inFiles = firstPositions(frame.ids.size());
   withContext(step.text(), [&] {
     for (const std::string& name : options.partitionBy)
-      inFiles[keys.emplace_back(columnIndex(plan->names(), name))] = false;
-    if (std::set(keys.begin(), keys.end()).size() < keys.size() || keys.size() == inFiles.size())
+      std::erase(inFiles, keys.emplace_back(columnIndex(frame.names, name)));
+    if (keys.size() + inFiles.size() > frame.ids.size() || inFiles.empty())
       fail("partitionBy must name each column once, and leave at least one for the files");
   });
-  const Stream stream =
-      (keys.empty() ? plan : arrangePlan(plan, step, Arrangement::sortedWithin, Columns(options.partitionBy), {}))
-          ->open(plan->all());
-  checkKeys(bindAll(*plan, stream, step, Columns(options.partitionBy)), step);
-  const CsvPrinter printer(options, indicesOf(inFiles));
-  const std::vector<Field> fields = fieldsOf(*plan, stream);
+  const Stream stream = planQuery(
+      keys.empty() ? frame : sortRows(frame, step, Columns(options.partitionBy), {.isWithinPartitions = true}));
+  std::vector<Bound> folders;
+  for (const std::size_t key : keys) folders.push_back(stream.layout(frame.ids[key]));
+  checkKeys(folders, step);
+  const CsvPrinter printer(options, inFiles);
+  const std::vector<Field> fields = fieldsOf(frame, stream);
   const std::string header = options.header ? printer.header(fields, true) : "";
   const auto stage = [&] {
     std::unique_ptr<StagedOutput> output = stageParts(path, options.overwrite);
@@ -120,7 +121,7 @@ void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path,
       [&](const std::string& staged) {
         bool wrote = keys.empty();
         for (auto [partition, end] = stream.node->owned(); partition < end; ++partition) {
-          PartWriter part(*plan, keys, printer, header, options, staged, partition);
+          PartWriter part(frame, keys, printer, header, options, staged, partition);
           if (keys.empty()) part.open("");
           stream.node->scan(partition, step, [&](Batch batch) {
             for (const Chunk& chunk : batch.as<Chunk>()) part.add(chunk);
@@ -128,11 +129,11 @@ void writeFolder(const PlanPtr& plan, const Step& step, const std::string& path,
           });
           part.close();
         }
-        Comm& comm = plan->runtime()->comm();
+        Comm& comm = frame.runtime->comm();
         if (comm.agree("the folders that were written", wrote ? 1 : 0) == 0 && comm.rank() == 0) {
           // With no rows there are no folders, so one part keeps the columns' names.
           const std::string names =
-              options.header ? CsvPrinter(options, indicesOf(plan->all())).header(fields, false) : "";
+              options.header ? CsvPrinter(options, firstPositions(frame.ids.size())).header(fields, false) : "";
           OutputStream(fs::path(staged) / partName(0, ".csv", Compression::none), Compression::none).write(names, true);
         }
       });

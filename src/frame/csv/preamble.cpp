@@ -18,7 +18,7 @@ bool mayBeRow(const Sample& sample, const SampleRow& row) {
          std::ranges::none_of(row.cells, isProse);
 }
 
-bool mayBeTitle(const Sample& sample, RowSpan rows) {
+bool mayBeTitle(const Sample& sample, SampleSpan rows) {
   const SampleRow& row = rows[0];
   if (sample.width < 2 || rows.size() < 2 || trimmed(row.cells[0]).empty()) return false;
   if (row.filled == 1 || (row.filled == 2 && sample.width >= 4 && (row.cells.size() == 2 || row.cells[2].empty())))
@@ -33,12 +33,12 @@ bool mayBeTitle(const Sample& sample, RowSpan rows) {
 
 }  // namespace
 
-RowSpan withoutComments(const Sample& sample, RowSpan rows) {
+SampleSpan withoutComments(const Sample& sample, SampleSpan rows) {
   const auto first = std::ranges::find_if(rows, &SampleRow::counts);
   auto last = first;
   while (last != rows.begin() && last[-1].filled == 0) --last;
   if (last == rows.begin()) return rows;
-  const RowSpan table(first, rows.end());
+  const SampleSpan table(first, rows.end());
   const SampleRow& line = *--last;
   if (table.empty() || sample.options.comments == true || (line.isRemark && sample.options.header == false))
     return table;
@@ -69,9 +69,9 @@ RowSpan withoutComments(const Sample& sample, RowSpan rows) {
   return {last, rows.end()};
 }
 
-RowSpan withoutTitles(const Sample& sample, RowSpan rows) {
+SampleSpan withoutTitles(const Sample& sample, SampleSpan rows) {
   if (sample.options.header == false) return rows;
-  RowSpan rest = rows;
+  SampleSpan rest = rows;
   std::size_t fullest = 0;
   bool setApart = false;
   const auto isNote = [&](const SampleRow& row) {

@@ -7,8 +7,8 @@
 namespace faro::detail {
 
 /// The rows from the first that is no comment. A line that starts with # stays if it is the header, or data.
-RowSpan withoutComments(const Sample& sample, RowSpan rows);
+SampleSpan withoutComments(const Sample& sample, SampleSpan rows);
 /// The rows from the first that is no title or note.
-RowSpan withoutTitles(const Sample& sample, RowSpan rows);
+SampleSpan withoutTitles(const Sample& sample, SampleSpan rows);
 
 }  // namespace faro::detail

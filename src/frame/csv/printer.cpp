@@ -56,10 +56,13 @@ std::string CsvPrinter::header(const std::vector<Field>& fields, bool hasRows) c
 }
 
 void CsvPrinter::print(const Chunk& chunk, std::size_t first, std::size_t end, Bytes& out) const {
+  std::vector<const Column*> columns(columns_.size());
+  std::ranges::transform(columns_, columns.begin(),
+                         [&](std::size_t index) { return chunk.columns[index].flat().get(); });
   for (std::size_t row = first; row < end; ++row) {
     const std::size_t start = out.size();
-    for (const std::size_t index : columns_) {
-      if (const Column& column = *chunk.columns[index]; !column.isNull(row)) printCell(column, row, out);
+    for (const Column* column : columns) {
+      if (!column->isNull(row)) printCell(*column, row, out);
       *out.extend(1) = delimiter_;
     }
     out.truncate(out.size() - 1);

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "faro/frame/column.hpp"
 #include "faro/frame/csv_options.hpp"
+#include "frame/column/chunk.hpp"
 
 namespace faro::detail {
 

@@ -15,7 +15,7 @@ std::string Sample::where(const SampleRow& row) const {
   return fmt::format("{}, line {}", path, lineAt(path, options, dialect.newline, row.start));
 }
 
-Evidence Sample::evidenceOf(RowSpan span, std::size_t cell) const {
+Evidence Sample::evidenceOf(SampleSpan span, std::size_t cell) const {
   Evidence evidence;
   std::string spare;
   for (const SampleRow& row : span) {
@@ -28,7 +28,7 @@ Evidence Sample::evidenceOf(RowSpan span, std::size_t cell) const {
   return evidence;
 }
 
-Contrast Sample::contrastOf(RowSpan span) const {
+Contrast Sample::contrastOf(SampleSpan span) const {
   Contrast contrast;
   for (std::size_t cell = 0; cell < std::min(width, span[0].cells.size()); ++cell) {
     const std::string_view raw = span[0].cells[cell];

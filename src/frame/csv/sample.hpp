@@ -23,9 +23,9 @@ struct Sample {
   /// As in "file.csv, line 12".
   std::string where(const SampleRow& row) const;
   /// Of one cell in each row that has the usual width.
-  Evidence evidenceOf(RowSpan span, std::size_t cell) const;
+  Evidence evidenceOf(SampleSpan span, std::size_t cell) const;
   /// Of the first row with the rest.
-  Contrast contrastOf(RowSpan span) const;
+  Contrast contrastOf(SampleSpan span) const;
 
   const std::string& path;
   const CsvOptions& options;

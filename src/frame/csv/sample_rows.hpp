@@ -23,7 +23,7 @@ struct SampleRow {
 };
 
 using SampleRows = std::vector<SampleRow>;
-using RowSpan = std::span<const SampleRow>;
+using SampleSpan = std::span<const SampleRow>;
 
 /// The whole records in `text` from `offset` on, until `maxRows` of them count.
 SampleRows splitSample(std::string_view text, std::size_t offset, const Dialect& dialect, const CsvOptions& options,

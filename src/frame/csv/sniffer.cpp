@@ -25,10 +25,10 @@ class Sniffer : Sample {
   using Sample::Sample;
 
   Dialect run() {
-    RowSpan table = rows;
+    SampleSpan table = rows;
     while (!table.empty() && table[0].filled == 0 && (width > 1 || options.header.value_or(true)))
       table = table.subspan(1);
-    const RowSpan all = table;
+    const SampleSpan all = table;
     if (!options.skipRows || options.comments == true) table = withoutComments(*this, table);
     const bool hasComments = table.size() < all.size();
     if (table.empty()) return dialect;
@@ -55,9 +55,9 @@ class Sniffer : Sample {
 
  private:
   /// R starts each row with a name of its own, for which the header has no cell.
-  bool hasRowNames(RowSpan table) const {
+  bool hasRowNames(SampleSpan table) const {
     const SampleRow& header = table[0];
-    const RowSpan body = table.subspan(1);
+    const SampleSpan body = table.subspan(1);
     if (body.empty() || header.cells.size() + 1 != width || header.filled + 1 != width || body[0].filled == 0)
       return false;
     std::set<std::string_view> names;
@@ -78,7 +78,7 @@ class Sniffer : Sample {
   }
 
   /// Quotes mark a cell as text, unless the writer put them everywhere.
-  void findQuoting(RowSpan table) {
+  void findQuoting(SampleSpan table) {
     if (dialect.quote == Quote::none) return;
     const auto isAllQuoted = [](const SampleRow& row) {
       return row.hasHash ||
@@ -108,7 +108,7 @@ class Sniffer : Sample {
   }
 
   /// Whether a year stands above a column that has none.
-  bool hasLoneYear(RowSpan table) const {
+  bool hasLoneYear(SampleSpan table) const {
     const auto yearIn = [](std::size_t cell) {
       return [cell](const SampleRow& row) {
         return cell < row.cells.size() && isYear(trimmed(withoutQuotes(row.cells[cell])));
@@ -121,7 +121,7 @@ class Sniffer : Sample {
     return false;
   }
 
-  bool isHeader(RowSpan table) const {
+  bool isHeader(SampleSpan table) const {
     const auto [textOverTyped, typedOverTyped] = contrastOf(table);
     if (typedOverTyped == 0 || (table[0].hasHash && table[0].isRemark)) return true;
     const bool labels = areLabels(table[0], typedOverTyped);
@@ -134,7 +134,7 @@ class Sniffer : Sample {
     return textOverTyped > 0;
   }
 
-  void findComments(RowSpan table, bool hasSome) {
+  void findComments(SampleSpan table, bool hasSome) {
     Evidence first;
     for (const SampleRow& row : table) first.facts |= row.hasHash ? 0 : evidenceOf({&row, 1}, 0).facts;
     dialect.comments = hasSome ? Comments::misfits : Comments::misfitRemarks;
@@ -144,7 +144,7 @@ class Sniffer : Sample {
   }
 
   /// Where other rows say "Total" too, that is a category like any other, and only a grand total is doubted.
-  void findTotals(RowSpan table) {
+  void findTotals(SampleSpan table) {
     dialect.quotesText |= dialect.quotesAll;
     const auto isTotals = [&](const SampleRow& row) {
       return isTotalsRow(
@@ -156,7 +156,7 @@ class Sniffer : Sample {
     dialect.mayEndInTotals = !options.skipFooter && width > 1 && first != table.begin();
   }
 
-  void takeHeader(RowSpan& table) {
+  void takeHeader(SampleSpan& table) {
     const SampleRow& header = table[0];
     std::vector<std::string>& names = dialect.names;
     std::string spare;
@@ -210,7 +210,7 @@ class Sniffer : Sample {
     }
   }
 
-  void findPoint(RowSpan table) {
+  void findPoint(SampleSpan table) {
     std::string marks;
     for (std::size_t cell = 0; cell < dialect.names.size(); ++cell) {
       if (const char mark = evidenceOf(table, cell).point(); mark != 0 && marks.find(mark) == std::string::npos)

@@ -55,7 +55,7 @@ Bound asReal(const Bound& operand) { return castTo(Type::float64, asNumber(opera
 
 template <class F>
 Function ofReal(F f) {
-  return {1, 1, [f](Arguments& x) { return strict<double>(Type::float64, f, asReal(x[0])); }};
+  return {1, 1, [f](Arguments& x) { return infallible<double>(Type::float64, f, asReal(x[0])); }};
 }
 
 Function ofTwoReals(double (*f)(double, double)) {
@@ -145,11 +145,12 @@ void addArithmetic(Functions& functions) {
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
              [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });
   functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate<double>());
-  functions["abs"] = unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](double a) { return std::abs(a); });
+  functions["abs"] =
+      unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](double a) noexcept { return std::abs(a); });
   functions["round"] = {1, 2, roundOf};
   functions["floor"] = toWhole([](double a) { return std::floor(a); });
   functions["ceil"] = toWhole([](double a) { return std::ceil(a); });
-  functions["sqrt"] = ofReal([](double a) { return std::sqrt(a); });
+  functions["sqrt"] = ofReal([](double a) noexcept { return std::sqrt(a); });
   functions["exp"] = ofReal([](double a) { return std::exp(a); });
   functions["sin"] = ofReal([](double a) { return std::sin(a); });
   functions["cos"] = ofReal([](double a) { return std::cos(a); });

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "frame/column_names.hpp"
+#include "frame/expr/dictionary_formulas.hpp"
 #include "frame/expr/file_column.hpp"
 #include "frame/expr/kernels.hpp"
+#include "frame/text/column_names.hpp"
 
 namespace faro::detail {
 namespace {
@@ -29,60 +30,100 @@ const Function& functionFor(const std::string& name, std::size_t arguments) {
   return function;
 }
 
-}  // namespace
+/// Gives a constant's column for each chunk. It keeps the last one, unless constants hold much memory already, as those
+/// of a CASE with thousands of branches would.
+auto repeating(Type type, const Value& value) {
+  struct Kept {
+    static std::size_t& totalBytes() {
+      thread_local std::size_t bytes = 0;
+      return bytes;
+    }
+    void hold(ColumnPtr next) {
+      totalBytes() += (next ? next->bytes() : 0) - (column ? column->bytes() : 0);
+      column = std::move(next);
+    }
+    ~Kept() { hold(nullptr); }
 
-bool isAggregate(const Expr& expression) {
-  static const std::set<std::string> aggregates = {"count", "count_distinct", "sum",    "mean",    "min",
-                                                   "max",   "variance",       "stddev", "var_pop", "stddev_pop"};
-  return expression.term().kind == Expr::Kind::call && aggregates.contains(expression.term().name);
+    ColumnPtr column;
+  };
+  return [=, kept = std::make_shared<Kept>()](const Scope& scope) {
+    constexpr std::size_t kMaxKeptBytes = std::size_t{2} << 20;
+    if (kept->column && kept->column->size() == scope.chunk.rows) return kept->column;
+    kept->hold(nullptr);
+    const ColumnPtr column = repeated(type, value, scope.chunk.rows);
+    if (Kept::totalBytes() < kMaxKeptBytes) kept->hold(column);
+    return column;
+  };
 }
 
-bool hasAggregate(const Expr& expression) {
-  return isAggregate(expression) || std::ranges::any_of(expression.term().arguments, hasAggregate);
-}
-
-void addNeeds(const Expr& expression, const std::vector<std::string>& names, Needs& needs) {
-  const Expr::Term& term = expression.term();
-  if (isAggregate(expression))
-    fail("{} is an aggregate, which belongs in agg, and not inside another aggregate", expression.text());
-  if (term.kind == Expr::Kind::column) needs[columnIndex(names, term.name)] = true;
-  if (term.kind == Expr::Kind::constant && !term.name.empty() && findColumn(names, term.name)) {
-    fail("{0:?} is text in SQL, but is also a column's name: write `{0}` for the column, or '{0}' for the text",
-         term.name);
-  }
-  if (term.kind == Expr::Kind::call) functionFor(term.name, term.arguments.size());
-  for (const Expr& argument : term.arguments) addNeeds(argument, names, needs);
-}
-
-Bound bindExpr(const Expr& expression, const std::vector<std::string>& names, const Slots& slots) {
-  const Expr::Term& term = expression.term();
-  if (term.kind == Expr::Kind::constant) return boundConstant(term.value);
-  if (term.kind == Expr::Kind::column) {
-    const std::size_t index = columnIndex(names, term.name);
-    return boundColumn(index, slots[index].value());
-  }
-  Arguments arguments;
-  for (const Expr& argument : term.arguments) arguments.push_back(bindExpr(argument, names, slots));
+/// Constant folding. A call that fails is left as it is, since no row may ever reach it.
+Bound folded(Bound call) {
   try {
-    return boundCall(term.name, std::move(arguments));
+    const Value value = call(Chunk{.rows = 1})->value(0);
+    call.evaluate = repeating(call.type, value);
+    call.canFail = false;
+    // Text that is written out may be read as a long, and text that is computed never is.
+    if (value.index() != 0 && call.type != Type::string) call.constant = value;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return call;
+}
+
+/// What a formula reads.
+struct BoundTerm {
+  Bound bound;
+  bool readsColumns = false;
+  std::optional<std::size_t> onlyText{};  // if it reads one column alone, which may have a dictionary
+};
+
+BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
+  const Expr::Term& term = expression.term();
+  if (term.kind == Expr::Kind::constant) return {.bound = boundConstant(term.value)};
+  if (term.kind == Expr::Kind::column) {
+    const Bound column = bindColumn(term.columnId);
+    return {.bound = column, .readsColumns = true, .onlyText = column.dictionary ? column.column : std::nullopt};
+  }
+  BoundTerm call;
+  Arguments arguments;
+  for (const Expr& given : term.arguments) {
+    BoundTerm argument = bindTerm(given, bindColumn);
+    if (argument.readsColumns)
+      call.onlyText = !call.readsColumns || call.onlyText == argument.onlyText ? argument.onlyText : std::nullopt;
+    call.readsColumns |= argument.readsColumns;
+    arguments.push_back(std::move(argument.bound));
+  }
+  try {
+    call.bound = boundCall(term.name, std::move(arguments));
   } catch (const Error& error) {
     fail("{}: {}", expression.text(), error.what());
   }
+  if (!call.readsColumns && !call.bound.constant) call.bound = folded(std::move(call.bound));
+  if (call.onlyText && call.bound.type != Type::string) {
+    call.bound = onceForEachString(std::move(call.bound), *call.onlyText);
+    call.onlyText.reset();
+  }
+  return call;
 }
 
+}  // namespace
+
+void checkCall(const std::string& function, std::size_t arguments) { functionFor(function, arguments); }
+
+Vector Bound::vectorIn(const Chunk& chunk) const {
+  if (column) return chunk.columns[*column];
+  return constant ? Vector::constant(repeated(type, *constant, 1), chunk.rows) : Vector((*this)(chunk));
+}
+
+Bound bindExpr(const Expr& expression, BindColumn bindColumn) { return bindTerm(expression, bindColumn).bound; }
+
 Bound boundColumn(std::size_t index, Slot slot) {
-  return {slot, [index](const Scope& scope) { return scope.chunk.columns[index]; }, {}, index};
+  return {std::move(slot), [index](const Scope& scope) { return scope.chunk.columns[index].flat(); }, {}, index, false};
 }
 
 Bound boundConstant(const Value& value) {
   const bool isNull = value.index() == 0;
   const Type type = isNull ? Type::string : static_cast<Type>(value.index() - 1);
-  return {{.type = type, .nullable = isNull, .onlyNulls = isNull},
-          [=, last = ColumnPtr()](const Scope& scope) mutable {
-            if (!last || last->size() != scope.chunk.rows) last = repeated(type, value, scope.chunk.rows);
-            return last;
-          },
-          value};
+  return {{.type = type, .nullable = isNull, .onlyNulls = isNull}, repeating(type, value), value, {}, false};
 }
 
 Bound boundCall(const std::string& function, std::vector<Bound> arguments) {
@@ -102,13 +143,15 @@ Bound boundCall(const std::string& function, std::vector<Bound> arguments) {
 Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use) {
   if (operand.constant || operand.column) return use(operand);
   const auto held = std::make_shared<ColumnPtr>();
-  const Bound formula = use({operand, [held](const Scope& /*scope*/) { return *held; }});
-  return {formula, [held, input = operand.evaluate, rest = formula.evaluate](const Scope& scope) {
-            *held = input(scope);
-            ColumnPtr result = rest(scope);
-            held->reset();
-            return result;
-          }};
+  const Bound formula = use({operand, [held](const Scope& /*scope*/) { return *held; }, {}, {}, false});
+  Bound whole{formula, [held, input = operand.evaluate, rest = formula.evaluate](const Scope& scope) {
+                *held = input(scope);
+                ColumnPtr result = rest(scope);
+                held->reset();
+                return result;
+              }};
+  whole.canFail = operand.canFail || formula.canFail;
+  return whole;
 }
 
 void Slot::addOrigins(const Slot& other) {

@@ -7,9 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "faro/frame/column.hpp"
 #include "faro/frame/expr.hpp"
-#include "frame/row_set.hpp"
+#include "frame/column/chunk.hpp"
 
 // Turns expressions into functions of whole chunks.
 
@@ -24,7 +23,8 @@ struct Slot {
   bool onlyNulls = false;  ///< so its type is a mere default, and gives way to any other
   /// The columns of text files that its cells come from.
   std::vector<std::shared_ptr<FileColumn>> origins{};
-  bool isAltered = false;  ///< a function or a cast has made its cells of theirs
+  bool isAltered = false;         ///< a function or a cast has made its cells of theirs
+  FutureDictionary dictionary{};  ///< that its strings may come from
 
   /// For a column whose cells may also come from `other`.
   void addOrigins(const Slot& other);
@@ -33,10 +33,10 @@ struct Slot {
   }
 };
 
-/// For each column, nothing unless the query uses it.
-using Slots = std::vector<std::optional<Slot>>;
-/// For each column, whether the query uses it.
-using Needs = std::vector<bool>;
+using Slots = std::vector<Slot>;
+
+/// Stands for one column wherever it goes in a plan, whatever it is called there.
+using ColumnId = std::uint64_t;
 
 /// The rows to evaluate. The others must not fail, as in `when(z != 0, x / z)`, and their results mean nothing.
 struct Scope {
@@ -50,6 +50,7 @@ struct Bound : Slot {
   std::function<ColumnPtr(const Scope&)> evaluate{};
   std::optional<Value> constant{};
   std::optional<std::size_t> column{};  ///< if it just reads one
+  bool canFail = true;                  ///< on some row, as a division can
 
   bool isAlwaysNull() const { return onlyNulls || (constant && constant->index() == 0); }
   /// Null unless it is a constant of that type.
@@ -58,15 +59,17 @@ struct Bound : Slot {
     return constant ? std::get_if<T>(&*constant) : nullptr;
   }
   ColumnPtr operator()(const Chunk& chunk) const { return evaluate({chunk}); }
+  /// As the call, but a column or a constant keeps its encoding.
+  Vector vectorIn(const Chunk& chunk) const;
 };
 
-bool isAggregate(const Expr& expression);
-bool hasAggregate(const Expr& expression);
+/// Throws if there is no scalar function of that name that takes so many arguments.
+void checkCall(const std::string& function, std::size_t arguments);
 
-/// Marks the columns that an expression reads. Throws if it names a column or a function that does not exist.
-void addNeeds(const Expr& expression, const std::vector<std::string>& names, Needs& needs);
+using BindColumn = FunctionRef<Bound(ColumnId)>;
 
-Bound bindExpr(const Expr& expression, const std::vector<std::string>& names, const Slots& slots);
+/// The expression's columns must have their ids.
+Bound bindExpr(const Expr& expression, BindColumn bindColumn);
 Bound boundColumn(std::size_t index, Slot slot);
 Bound boundConstant(const Value& value);
 /// Calls a function by its SQL name.
@@ -78,6 +81,10 @@ void checkOrder(const std::vector<Bound>& keys);
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.
 void unify(std::vector<Bound*> operands);
+/// As `unify` for the two sides of a union, and gives the slot of the result.
+Slot unifyForUnion(Bound& a, Bound& b);
+/// Makes two join keys alike, so that they are equal just when their values are.
+void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch);
 /// Casts text to a number, and refuses what is not one.
 Bound asNumber(const Bound& operand);
 /// As asNumber, and drops any fraction.

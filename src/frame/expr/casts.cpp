@@ -131,9 +131,10 @@ Bound explicitCast(Type type, const Bound& operand) {
 Bound castTo(Type type, const Bound& operand) {
   if (operand.type == type) return operand;
   if (operand.isAlwaysNull())
-    return {{type, true}, [type](const Scope& scope) { return repeated(type, {}, scope.chunk.rows); }, Value()};
+    return {
+        {type, true}, [type](const Scope& scope) { return repeated(type, {}, scope.chunk.rows); }, Value(), {}, false};
   const Bound cast = converted(type, operand);
-  return operand.constant ? boundConstant(cast(Chunk(1, {}))->value(0)) : cast;
+  return operand.constant ? boundConstant(cast(Chunk{.rows = 1})->value(0)) : cast;
 }
 
 void unify(std::vector<Bound*> operands) {
@@ -158,6 +159,37 @@ void unify(std::vector<Bound*> operands) {
     *operand =
         widens ? strict<std::int64_t>(float64, kInlined<exactly>, *operand) : castTo(common.value_or(string), *operand);
   }
+}
+
+Slot unifyForUnion(Bound& a, Bound& b) {
+  const bool bothEmpty = a.isAlwaysNull() && b.isAlwaysNull();
+  // Text such as 007 would not survive as a number.
+  if ((a.type == string && !a.isAlwaysNull()) || (b.type == string && !b.isAlwaysNull()))
+    std::tie(a, b) = std::pair(castTo(string, a), castTo(string, b));
+  unify({&a, &b});
+  Slot both = a;
+  both.nullable |= b.nullable;
+  both.addOrigins(b);
+  both.onlyNulls = bothEmpty;
+  return both;
+}
+
+void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch) {
+  if (a.isAlwaysNull() || b.isAlwaysNull()) unify({&a, &b});
+  a.onlyNulls = b.onlyNulls = false;
+  if ((a.type == string) != (b.type == string)) {
+    fail(
+        "the key {} is a {} on the left and a {} on the right, so they would not match as they look: cast one, or read "
+        "both as the same type",
+        name, nameOf(a.type), nameOf(b.type));
+  }
+  const auto asLong = [](double value) {
+    const bool isLong = value == std::trunc(value) && value >= -0x1p63 && value < 0x1p63;
+    return isLong ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
+  };
+  if (!nullsMatch && a.type == float64 && b.type == int64) a = strict<double>(int64, asLong, a);
+  if (!nullsMatch && b.type == float64 && a.type == int64) b = strict<double>(int64, asLong, b);
+  unify({&a, &b});
 }
 
 Bound asNumber(const Bound& operand) {

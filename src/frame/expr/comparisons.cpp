@@ -33,7 +33,7 @@ template <class Cell>
 Bound equality(const Bound& a, const Bound& b) {
   if constexpr (std::is_same_v<Cell, Text>) {
     if (b.constantOf<std::string>() != nullptr) {  // whose first bytes are then loaded only once
-      const ColumnPtr held = b(Chunk(1, {}));
+      const ColumnPtr held = b(Chunk{.rows = 1});
       return strict<Text>(
           Type::boolean,
           [held, known = cellsOf<Text>(*held)(0)](Text cell) noexcept { return equalCells(cell, known); }, a);
@@ -69,7 +69,7 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
       const int order = compareKeys(static_cast<double>(x), y);
       return verdict(order != 0 ? order : compareKeys<long double>(x, y));
     };
-    return strict<std::int64_t, double>(Type::boolean, test, a, b);
+    return infallible<std::int64_t, double>(Type::boolean, test, a, b);
   }
   unify({&a, &b});
   if (a.type == Type::string && accepts[0] != accepts[2]) checkOrder({a, b});
@@ -166,7 +166,7 @@ Bound isAmong(Bound operand, std::span<const Bound> values) {
     if (constants.size() == 0) return;
     const auto known = std::make_shared<const KnownCells<Cell>>(std::move(constants));
     tests.insert(tests.begin(),
-                 strict<Cell>(Type::boolean, [known](Cell cell) { return known->contains(cell); }, operand));
+                 infallible<Cell>(Type::boolean, [known](Cell cell) { return known->contains(cell); }, operand));
   });
   return tests.size() == 1 ? tests[0] : boundCall("or", std::move(tests));
 }

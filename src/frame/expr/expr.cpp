@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "frame/expr/bind.hpp"
+#include "frame/expr/aggregation.hpp"
 
 namespace faro {
 namespace {

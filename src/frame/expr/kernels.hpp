@@ -128,9 +128,18 @@ ColumnPtr applyToRows(Type type, const F& f, const Scope& scope, const Inputs&..
 template <class... Cells, class F, class... Operands>
 Bound strict(Type type, F f, const Operands&... operands) {
   const bool nullable = (operands.nullable || ...) || MayGiveNull<F, Cells...>;
-  return {{type, nullable}, [type, f, ... inputs = operands.evaluate](const Scope& scope) {
-            return applyToRows<Cells...>(type, f, scope, inputs(scope)...);
-          }};
+  const auto evaluate = [type, f, ... inputs = operands.evaluate](const Scope& scope) {
+    return applyToRows<Cells...>(type, f, scope, inputs(scope)...);
+  };
+  return {{type, nullable}, evaluate, {}, {}, !std::is_nothrow_invocable_v<F, Cells...> || (operands.canFail || ...)};
+}
+
+/// As `strict`, for a function that cannot fail, though it is not cheap enough to be `noexcept`.
+template <class... Cells, class F, class... Operands>
+Bound infallible(Type type, F f, const Operands&... operands) {
+  Bound call = strict<Cells...>(type, f, operands...);
+  call.canFail = (operands.canFail || ...);
+  return call;
 }
 
 }  // namespace faro::detail

@@ -17,7 +17,8 @@ ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
 /// AND if `decisive` is false, and OR if it is true. Later operands see only the rows that are still open.
 Bound connect(Arguments operands, bool decisive) {
   for (Bound& operand : operands) operand = asCondition(operand);
-  return {{Type::boolean, std::ranges::any_of(operands, &Bound::nullable)}, [operands, decisive](const Scope& scope) {
+  return {{Type::boolean, std::ranges::any_of(operands, &Bound::nullable)},
+          [operands, decisive](const Scope& scope) {
             RowSet open = scope.wanted();
             RowSet unknown = RowSet::none(scope.chunk.rows);
             for (const Bound& operand : operands) {
@@ -28,20 +29,30 @@ Bound connect(Arguments operands, bool decisive) {
               open &= ~(decisive ? holds : ~holds & present);
             }
             return truthOf(decisive ? ~open : open, ~(open & unknown));
-          }};
+          },
+          {},
+          {},
+          std::ranges::any_of(operands, &Bound::canFail)};
 }
 
 Bound negated(const Bound& operand) {
-  return {{Type::boolean, operand.nullable}, [input = operand.evaluate](const Scope& scope) {
+  return {{Type::boolean, operand.nullable},
+          [input = operand.evaluate](const Scope& scope) {
             const ColumnPtr column = input(scope);
             return truthOf(~RowSet::trueIn(*column), RowSet::presentIn(*column));
-          }};
+          },
+          {},
+          {},
+          operand.canFail};
 }
 
 Bound isNull(const Bound& operand) {
-  return {{Type::boolean, false}, [input = operand.evaluate](const Scope& scope) {
-            return share((~RowSet::presentIn(*input(scope))).toColumn());
-          }};
+  return {
+      {Type::boolean, false},
+      [input = operand.evaluate](const Scope& scope) { return share((~RowSet::presentIn(*input(scope))).toColumn()); },
+      {},
+      {},
+      operand.canFail};
 }
 
 struct Branch {
@@ -80,17 +91,24 @@ Column blend(Type type, std::size_t rows, const std::vector<Source>& sources) {
 ColumnPtr choose(const std::vector<Branch>& branches, Type type, const Scope& scope) {
   RowSet open = scope.wanted();
   RowSet present = ~open;
+  // Each source holds a whole column, so many are blended into one on the way.
+  constexpr std::size_t kMaxSources = 32;
   std::vector<Source> sources;
+  const auto blended = [&] {
+    return withCell(type, [&]<class Cell>(Cell) { return blend<Cell>(type, scope.chunk.rows, sources); });
+  };
   for (const auto& [condition, value] : branches) {
     RowSet taken = condition ? open & RowSet::trueIn(*condition->evaluate({scope.chunk, &open})) : open;
+    if (taken.count() == 0) continue;
     ColumnPtr column = value.evaluate({scope.chunk, &taken});
     RowSet given = taken & RowSet::presentIn(*column);
     if (given.isAll()) return column;
     open &= ~(condition ? taken : given);
     present |= given;
     sources.push_back({.column = std::move(column), .rows = std::move(given)});
+    if (sources.size() == kMaxSources) sources = {{.column = share(blended()), .rows = present & scope.wanted()}};
   }
-  Column out = withCell(type, [&]<class Cell>(Cell) { return blend<Cell>(type, scope.chunk.rows, sources); });
+  Column out = blended();
   present.markPresent(out);
   return share(std::move(out));
 }
@@ -110,7 +128,11 @@ Bound chosenAmong(std::vector<Branch> branches) {
       branches.back().condition || branches.back().value.nullable ||
       std::ranges::any_of(branches, [](const Branch& branch) { return branch.condition && branch.value.nullable; });
   const bool onlyNulls = std::ranges::all_of(values, &Bound::onlyNulls);
-  return {{type, nullable, onlyNulls}, [branches, type](const Scope& scope) { return choose(branches, type, scope); }};
+  const bool canFail = std::ranges::any_of(branches, [](const Branch& branch) {
+    return branch.value.canFail || (branch.condition && branch.condition->canFail);
+  });
+  const auto evaluate = [branches, type](const Scope& scope) { return choose(branches, type, scope); };
+  return {{type, nullable, onlyNulls}, evaluate, {}, {}, canFail};
 }
 
 Bound caseOf(Arguments& parts) {

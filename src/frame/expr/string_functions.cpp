@@ -15,7 +15,7 @@ Bound asText(const Bound& operand) { return castTo(Type::string, operand); }
 
 template <auto Test>
 Bound testOfTexts(Arguments& x) {
-  return strict<Text, Text>(Type::boolean, kInlined<Test>, asText(x[0]), asText(x[1]));
+  return infallible<Text, Text>(Type::boolean, kInlined<Test>, asText(x[0]), asText(x[1]));
 }
 
 /// How to count characters, in a column that is all ASCII or in any other.
@@ -102,7 +102,7 @@ Bound likeness(Arguments& x) {
   const auto* constant = given.constantOf<std::string>();
   if (constant == nullptr) return testOfTexts<isLike>(x);
   const auto pattern = std::make_shared<const LikePattern>(*constant);
-  return strict<Text>(Type::boolean, [pattern](Text text) { return pattern->matches(text); }, asText(x[0]));
+  return infallible<Text>(Type::boolean, [pattern](Text text) { return pattern->matches(text); }, asText(x[0]));
 }
 
 Bound concatenated(Arguments& parts) {

@@ -27,6 +27,13 @@ inline bool equalCells(std::string_view a, std::string_view b) {
   return b.size() <= 8 ? startAlike : startAlike && a == b;
 }
 
+/// For strings that are likely to be equal, whatever their length.
+inline bool equalLongCells(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() >= kSearchWindow / 2) return a == b;
+  return (differingBytes(a.data(), b.data()) & ((std::uint32_t{1} << a.size()) - 1)) == 0;
+}
+
 inline bool lessCell(std::string_view a, std::string_view b) {
   return leadOf(a) != leadOf(b) ? leadOf(a) < leadOf(b) : a < b;
 }

@@ -1,0 +1,260 @@
+#include "frame/expr/accumulators.hpp"
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "core/variance.hpp"
+#include "faro/record/order.hpp"
+#include "frame/column/builder.hpp"
+
+namespace faro::detail {
+namespace {
+
+template <class Cell>
+Vector borrowing(Type type, const PageVector<Cell>& cells) {
+  Column column(type);
+  column.borrow<Cell>(cells);
+  return share(std::move(column));
+}
+
+template <class Visit>
+[[gnu::always_inline]] inline void forEachRow(const std::size_t rows, const Visit visit) {
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < rows; ++row) visit(row);
+}
+
+template <class Visit>
+[[gnu::always_inline]] inline void forEachPresent(const Column& column, const Visit visit) {
+  column.hasNulls() ? RowSet::presentIn(column).forEach(visit) : forEachRow(column.size(), visit);
+}
+
+/// One number for each group, which merges by adding. The cell of a null is zero, so it adds nothing.
+template <class Number>
+class Total : public GroupsAccumulator {
+ public:
+  void resize(std::size_t groups) override { totals_.resize(groups); }
+  void update(RowSpan groups, const Vector& input) override { add(groups, input); }
+  void merge(RowSpan groups, Vectors states) override { add(groups, states[0]); }
+  void addStatesTo(std::vector<Vector>& columns) const override {
+    columns.push_back(borrowing(std::is_integral_v<Number> ? Type::int64 : Type::float64, totals_));
+  }
+  std::size_t bytes() const override { return totals_.size() * sizeof(Number); }
+
+ protected:
+  Number* totals() { return totals_.data(); }
+
+ private:
+  void add(const RowSpan groups, const Vector& input) {
+    forEachRow(groups.size(), [groups, to = totals(), from = input.flat()->cells<Number>()](std::size_t row) {
+      to[groups[row]] += from[row];
+    });
+  }
+
+  PageVector<Number> totals_;
+};
+
+class RowCount final : public Total<std::int64_t> {
+  void update(const RowSpan groups, const Vector& /*input*/) override {
+    forEachRow(groups.size(), [groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
+  }
+};
+
+class NullCount final : public Total<std::int64_t> {
+  void update(const RowSpan groups, const Vector& input) override {
+    if (input.mayHaveNulls())
+      (~input.present()).forEach([groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
+  }
+};
+
+class LongSum final : public GroupsAccumulator {
+  void resize(std::size_t groups) override {
+    low_.resize(groups);
+    if (!high_.empty()) high_.resize(groups);
+  }
+
+  void update(const RowSpan groups, const Vector& input) override {
+    forEachRow(groups.size(),
+               [this, groups, to = low_.data(), from = input.flat()->cells<std::int64_t>()](std::size_t row) {
+                 const std::uint32_t group = groups[row];
+                 std::int64_t total = 0;
+                 if (__builtin_add_overflow(to[group], from[row], &total)) [[unlikely]]
+                   carry(group, from[row] < 0 ? -1 : 1);
+                 to[group] = total;
+               });
+  }
+
+  void merge(RowSpan groups, Vectors states) override {
+    update(groups, states[0]);
+    const auto* high = states[1].flat()->cells<std::int64_t>();
+    for (std::size_t row = 0; row < groups.size(); ++row) {
+      if (high[row] != 0) carry(groups[row], high[row]);
+    }
+  }
+
+  void addStatesTo(std::vector<Vector>& columns) const override {
+    columns.push_back(borrowing(Type::int64, low_));
+    columns.push_back(high_.empty() ? Vector::constant(repeated(Type::int64, std::int64_t{0}, 1), low_.size())
+                                    : borrowing(Type::int64, high_));
+  }
+
+  std::size_t bytes() const override { return (low_.size() + high_.size()) * sizeof(std::int64_t); }
+
+  [[gnu::noinline, gnu::cold]] void carry(std::size_t group, std::int64_t amount) {
+    high_.resize(low_.size());
+    high_[group] += amount;
+  }
+
+  PageVector<std::int64_t> low_;
+  PageVector<std::int64_t> high_;  // empty until any sum wraps
+};
+
+template <class Cell, bool IsMax>
+class Extreme final : public GroupsAccumulator {
+  using Held = std::conditional_t<std::is_same_v<Cell, bool>, std::uint8_t, Cell>;
+
+ public:
+  explicit Extreme(Type type) : type_(type) {}
+
+ private:
+  /// NaN sorts last.
+  static Held neutral() {
+    if constexpr (std::is_same_v<Cell, double>) return IsMax ? -HUGE_VAL : std::nan("");
+    return IsMax ? std::numeric_limits<Cell>::min() : std::numeric_limits<Cell>::max();
+  }
+
+  static Held better(Held known, Held other) {
+    if constexpr (std::is_same_v<Cell, double>) {
+      // Comparing with a NaN is false, so each line takes no branch.
+      if constexpr (IsMax) return std::isnan(other) ? other : (other > known ? other : known);
+      return std::isnan(known) ? other : (other < known ? other : known);
+    } else {
+      return IsMax ? std::max(known, other) : std::min(known, other);
+    }
+  }
+
+  void resize(std::size_t groups) override { best_.resize(groups, neutral()); }
+  void update(const RowSpan groups, const Vector& input) override {
+    forEachPresent(*input.flat(), [groups, to = best_.data(), cellAt = cellsOf<Cell>(*input.flat())](std::size_t row) {
+      Held& known = to[groups[row]];
+      known = better(known, cellAt(row));
+    });
+  }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void addStatesTo(std::vector<Vector>& columns) const override {
+    if constexpr (std::is_same_v<Cell, bool>) {
+      columns.emplace_back(share(RowSet::where(best_.size(), [&](std::size_t i) { return best_[i] != 0; }).toColumn()));
+    } else {
+      columns.push_back(borrowing(type_, best_));
+    }
+  }
+  std::size_t bytes() const override { return best_.size() * sizeof(Held); }
+
+  Type type_;
+  PageVector<Held> best_;
+};
+
+template <bool IsMax>
+class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
+ public:
+  explicit Extreme(Type /*type*/) {}
+
+ private:
+  void resize(std::size_t groups) override {
+    best_.resize(groups);
+    if (groups == 0) textBytes_ = 0;
+  }
+  void update(const RowSpan groups, const Vector& input) override {
+    withTexts(input, [&](const auto textAt) {
+      input.present().forEach([&](std::size_t row) {
+        std::optional<std::string>& known = best_[groups[row]];
+        const std::string_view text = textAt(row);
+        if (known && !(IsMax ? text > *known : text < *known)) return;
+        textBytes_ -= known ? known->capacity() : 0;
+        known = text;
+        textBytes_ += known->capacity();
+      });
+    });
+  }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void addStatesTo(std::vector<Vector>& columns) const override {
+    Column column(Type::string, best_.size());
+    for (const std::optional<std::string>& text : best_)
+      text ? column.push<std::string_view>(*text) : column.pushNull();
+    columns.emplace_back(share(std::move(column)));
+  }
+  std::size_t bytes() const override { return (best_.size() * sizeof best_[0]) + (2 * textBytes_); }
+
+  std::vector<std::optional<std::string>> best_;
+  std::size_t textBytes_ = 0;
+};
+
+template <bool IsMax>
+std::unique_ptr<GroupsAccumulator> findExtreme(Type type) {
+  return withCell(type, [&]<class Cell>(Cell) -> std::unique_ptr<GroupsAccumulator> {
+    return std::make_unique<Extreme<Cell, IsMax>>(type);
+  });
+}
+
+class Variance final : public GroupsAccumulator {
+  void resize(std::size_t groups) override { states_.resize(groups); }
+  void update(const RowSpan groups, const Vector& input) override {
+    forEachPresent(*input.flat(), [groups, to = states_.data(), from = input.flat()->cells<double>()](std::size_t row) {
+      to[groups[row]].add(from[row]);
+    });
+  }
+  void merge(RowSpan groups, Vectors states) override {
+    const auto cellsIn = [&](std::size_t part) { return states[part].flat()->cells<double>(); };
+    forEachRow(groups.size(), [&, parts = std::array{cellsIn(0), cellsIn(1), cellsIn(2), cellsIn(3)}](std::size_t row) {
+      states_[groups[row]].merge({parts[0][row], parts[1][row], parts[2][row], parts[3][row]});
+    });
+  }
+  void addStatesTo(std::vector<Vector>& columns) const override {
+    for (const auto part :
+         {&VarianceState::count, &VarianceState::origin, &VarianceState::shift, &VarianceState::squares}) {
+      Column column(Type::float64);
+      column.fill<double>(states_.size(), [part, all = states_.data()](std::size_t group) { return all[group].*part; });
+      columns.emplace_back(share(std::move(column)));
+    }
+  }
+  std::size_t bytes() const override { return 2 * states_.size() * sizeof(VarianceState); }
+
+  PageVector<VarianceState> states_;
+};
+
+/// A group is new in the chunk that has its first row, so its cell is appended then and never changes.
+class FirstValue final : public GroupsAccumulator {
+  void resize(std::size_t groups) override {
+    if (groups == 0) cells_.clear();
+    known_ = std::min(groups_, groups);
+    groups_ = groups;
+  }
+  void update(const RowSpan groups, const Vector& input) override {
+    RowNumbers firstRows(groups_ - known_);
+    for (std::size_t row = groups.size(); row-- > 0;) {
+      if (groups[row] >= known_) firstRows[groups[row] - known_] = row;
+    }
+    cells_.append(input.take(selectionOf(std::move(firstRows))));
+  }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void addStatesTo(std::vector<Vector>& columns) const override { columns.push_back(cells_.view()); }
+  std::size_t bytes() const override { return cells_.bytes(); }
+
+  VectorBuilder cells_;
+  std::size_t known_ = 0;
+  std::size_t groups_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<GroupsAccumulator> countRows(Type /*input*/) { return std::make_unique<RowCount>(); }
+std::unique_ptr<GroupsAccumulator> countNulls(Type /*input*/) { return std::make_unique<NullCount>(); }
+std::unique_ptr<GroupsAccumulator> sumLongs(Type /*input*/) { return std::make_unique<LongSum>(); }
+std::unique_ptr<GroupsAccumulator> sumDoubles(Type /*input*/) { return std::make_unique<Total<double>>(); }
+std::unique_ptr<GroupsAccumulator> findMin(Type input) { return findExtreme<false>(input); }
+std::unique_ptr<GroupsAccumulator> findMax(Type input) { return findExtreme<true>(input); }
+std::unique_ptr<GroupsAccumulator> trackVariance(Type /*input*/) { return std::make_unique<Variance>(); }
+std::unique_ptr<GroupsAccumulator> keepFirst(Type /*input*/) { return std::make_unique<FirstValue>(); }
+
+}  // namespace faro::detail

@@ -1,0 +1,82 @@
+#include "frame/keys/hash_index.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace faro::detail {
+namespace {
+
+/// So many cache misses are under way together.
+constexpr std::size_t kLookupBlock = 256;
+
+}  // namespace
+
+// A first pass settles most hashes with no branch. A second walks the slots for the rest.
+template <bool Inserts, class OnMiss>
+void HashIndex::lookUp(const std::span<const std::uint64_t> hashes, std::uint32_t* const numbers,
+                       const OnMiss& onMiss) const {
+  const std::uint64_t* const known = known_.data();
+  const std::uint32_t mask = slots_.mask();
+  const auto absent = static_cast<std::uint32_t>(size());
+  slots_.guess(hashes, numbers, known + 1, sizeof *known);
+  std::array<std::uint32_t, kLookupBlock> unsure;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    const std::uint32_t guess = numbers[i];
+    const bool isFound = (guess != 0) & (known[guess] == hashes[i]);
+    // A guess does not follow the slots from the last to the first.
+    const bool isAbsent = !Inserts & (guess == 0) & ((hashes[i] & mask) != mask);
+    numbers[i] = std::min(guess - 1, absent);
+    unsure[count] = i;
+    count += static_cast<std::size_t>(!(isFound | isAbsent));
+  }
+  std::uint32_t* const slots = slots_.data();
+  for (const std::uint32_t i : std::span(unsure).first(count)) {
+    const std::uint64_t hash = hashes[i];
+    const std::uint32_t tag = slots_.tagOf(hash);
+    std::uint32_t at = hash & mask;
+    while (slots[at] != 0 && ((slots[at] ^ tag) > mask || known[slots[at] & mask] != hash)) at = (at + 1) & mask;
+    numbers[i] = slots[at] != 0 ? (slots[at] & mask) - 1 : onMiss(i, slots[at]);
+  }
+}
+
+void HashIndex::insert(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, RowNumbers& fresh) {
+  for (std::size_t first = 0; first < hashes.size(); first += kLookupBlock) {
+    const auto block = hashes.subspan(first, std::min(kLookupBlock, hashes.size() - first));
+    reserve(size() + block.size());
+    lookUp<true>(block, numbers + first, [&](std::size_t i, std::uint32_t& slot) {
+      slot = slots_.tagOf(block[i]) | static_cast<std::uint32_t>(known_.size());
+      known_.push_back(block[i]);
+      fresh.push_back(first + i);
+      return static_cast<std::uint32_t>(size() - 1);
+    });
+  }
+}
+
+void HashIndex::find(std::span<const std::uint64_t> hashes, std::uint32_t* numbers) const {
+  for (std::size_t first = 0; first < hashes.size(); first += kLookupBlock) {
+    lookUp<false>(hashes.subspan(first, std::min(kLookupBlock, hashes.size() - first)), numbers + first,
+                  [absent = static_cast<std::uint32_t>(size())](std::size_t, std::uint32_t&) { return absent; });
+  }
+}
+
+void HashIndex::reserve(std::size_t count) {
+  if (count >= known_.capacity()) known_.reserve(std::max(count + 1, 2 * known_.capacity()));
+  if (count <= slots_.capacity()) return;
+  slots_ = slots_.largerFor(count);
+  for (std::size_t first = 0; first < size(); first += kLookupBlock)
+    slots_.place(std::span(known_).subspan(1 + first, std::min(kLookupBlock, size() - first)), first);
+}
+
+void HashIndex::clear() {
+  if (size() == 0) return;
+  // Wiping many slots for a few hashes would cost more than growing again.
+  if (size() < slots_.capacity() / 8) {
+    slots_ = HashSlots();
+  } else {
+    slots_.clear();
+  }
+  known_.resize(1);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,43 @@
+#include "frame/keys/hashing.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// A double's low bits are often all zero, and a product would never move its high ones down.
+std::uint64_t combined(std::uint64_t hash, std::uint64_t word) { return mix(hash + (word ^ word >> 32)); }
+
+void addToHashes(const Vector& key, const std::span<std::uint64_t> hashes) {
+  const auto add = [hashes](const auto wordAt) {
+    const std::size_t rows = hashes.size();
+#pragma GCC unroll 2
+    for (std::size_t row = 0; row < rows; ++row) hashes[row] = combined(hashes[row], wordAt(row));
+  };
+  if (key.encoding() == Encoding::dictionary) {
+    key.codes().visit([&](const auto* codes) {
+      add([codes, words = key.coding().dictionary->hashes.data()](std::size_t row) { return words[codes[row]]; });
+    });
+    return;
+  }
+  const Column& column = *key.flat();
+  std::vector<std::pair<std::size_t, std::uint64_t>> nulls;
+  if (column.hasNulls()) {
+    const RowSet absent = ~RowSet::presentIn(column);
+    nulls.reserve(absent.count());
+    absent.forEach([&](std::size_t row) { nulls.emplace_back(row, hashes[row]); });
+  }
+  withCell(column.type(), [&]<class Cell>(Cell) {
+    add([cellAt = cellsOf<Cell>(column)](std::size_t row) { return wordOf(cellAt(row)); });
+  });
+  for (const auto& [row, before] : nulls) hashes[row] = combined(before, kNullWord);
+}
+
+}  // namespace
+
+void hashRows(const Chunk& keys, Hashes& hashes) {
+  hashes.assign(keys.rows, 0);
+  for (const Vector& key : keys.columns) addToHashes(key, hashes);
+}
+
+std::uint64_t hashOfNull() { return combined(0, kNullWord); }
+
+}  // namespace faro::detail

@@ -1,0 +1,53 @@
+#include "frame/keys/join_table.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+namespace faro::detail {
+
+RowSet rowsWithoutNulls(const Chunk& chunk, const Positions& columns) {
+  RowSet rows = RowSet::all(chunk.rows);
+  for (const std::size_t column : columns) {
+    if (chunk.columns[column].mayHaveNulls()) rows &= chunk.columns[column].present();
+  }
+  return rows;
+}
+
+JoinTable::JoinTable(Positions keys, Positions strictKeys, std::size_t maxArrayBytes, std::uint64_t expectedProbes)
+    : keys_(std::move(keys)), strictKeys_(std::move(strictKeys)), groups_(maxArrayBytes, expectedProbes) {}
+
+void JoinTable::finish(const Chunk& padding) {
+  size_ = builder_.rows();
+  builder_.append(padding);
+  rows_ = builder_.view().narrowed();
+  maxRowBytes_ = rows_.maxRowBytes();
+  const Chunk keys = rows_.only(keys_).slice(0, size_);
+  hasNullKeys_ = !rowsWithoutNulls(keys, strictKeys_).isAll();
+  RowNumbers groups;
+  groups_.expectGroups(size_);
+  groups_.insert(keys, groups);
+  if (std::ranges::equal(groups, std::views::iota(std::size_t{0}, size_))) return;
+
+  starts_.assign(groups_.size() + 3, 0);
+  for (const std::uint32_t group : groups) ++starts_[group + 2];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  order_.resize(size_);
+  for (std::uint32_t row = 0; const std::uint32_t group : groups) order_[starts_[group + 1]++] = row++;
+}
+
+void JoinTable::clear() {
+  rows_ = {};
+  size_ = 0;
+  builder_.clear();
+  groups_.clear();
+  starts_.clear();
+}
+
+void JoinTable::find(const Chunk& probeKeys, RowNumbers& groups) {
+  groups_.find(probeKeys, groups);
+  if (hasNullKeys_)
+    (~rowsWithoutNulls(probeKeys, strictKeys_)).forEach([&](std::size_t row) { groups[row] = noGroup(); });
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "faro/partition/placement.hpp"
+#include "frame/keys/hashing.hpp"
+#include "frame/keys/range_bounds.hpp"
+
+// The partitioners of frames.
+
+namespace faro::detail {
+
+class KeyPlacement : public Placement {
+ public:
+  using Placement::Placement;
+
+  /// `hashes` are those of the keys, if the caller has them already.
+  virtual void place(const Chunk& keys, const Hashes* hashes, std::uint32_t* partitions) const = 0;
+
+ private:
+  /// A frame's record is a whole chunk of keys.
+  void assign(const Keys& keys, std::uint32_t* partitions) const final {
+    place(keys.at<Chunk>(0), nullptr, partitions);
+  }
+};
+
+using KeyPlacementPtr = std::shared_ptr<const KeyPlacement>;
+
+class HashKeyPlacement final : public KeyPlacement {
+ public:
+  using KeyPlacement::KeyPlacement;
+
+  void place(const Chunk& keys, const Hashes* hashes, std::uint32_t* partitions) const override;
+  bool equals(const Placement& other) const override {
+    return dynamic_cast<const HashKeyPlacement*>(&other) != nullptr;
+  }
+  std::string kind() const override { return "hash"; }
+};
+
+/// What a sort finds from its sample: 2^bits ranges for each partition.
+struct SampledRanges {
+  std::optional<RangeBounds> bounds;
+  int bits = 0;
+};
+
+class RangeKeyPlacement final : public KeyPlacement {
+ public:
+  /// `sampler` is the step that fills `ranges` in.
+  RangeKeyPlacement(int partitions, SortOrders orders, std::shared_ptr<const SampledRanges> ranges,
+                    std::shared_ptr<Node> sampler)
+      : KeyPlacement(partitions),
+        orders_(std::move(orders)),
+        ranges_(std::move(ranges)),
+        sampler_(std::move(sampler)) {}
+
+  const SortOrders& orders() const { return orders_; }
+  /// Gives each row one of the 2^bucketBits buckets of its partition.
+  void placeInBuckets(const Chunk& keys, int bucketBits, std::uint32_t* buckets) const;
+
+  void place(const Chunk& keys, const Hashes* /*hashes*/, std::uint32_t* partitions) const override {
+    placeInBuckets(keys, 0, partitions);
+  }
+  bool equals(const Placement& other) const override { return &other == this; }
+  std::string kind() const override { return "range"; }
+  std::shared_ptr<Node> prerequisite() const override { return sampler_; }
+
+ private:
+  SortOrders orders_;
+  std::shared_ptr<const SampledRanges> ranges_;
+  std::shared_ptr<Node> sampler_;
+};
+
+}  // namespace faro::detail

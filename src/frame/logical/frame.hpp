@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frame/logical/plan.hpp"
+#include "frame/text/column_names.hpp"
+
+namespace faro::detail {
+
+/// What a DataFrame holds: a plan, and names for some of its columns.
+struct Frame {
+  /// A frame of all the table's columns.
+  static Frame of(std::shared_ptr<Runtime> runtime, const Step& step, TablePtr table, std::vector<std::string> names,
+                  Lineage lineage);
+
+  ColumnRef column(std::size_t index) const { return {.id = ids[index], .name = names[index]}; }
+  /// Each column under its own name.
+  std::vector<Expr> everyColumn() const { return Columns(names); }
+
+  /// Records the user's call, for checkpoints and for ranks to compare.
+  void noteCall(const Step& step, std::string_view arguments);
+  /// Puts an operator on top of the plan. A join or a union has a `second` input.
+  void apply(const Step& step, Operator op, const Frame* second = nullptr);
+  /// Throws if two columns have one name.
+  void checkNames(const Step& step) const;
+
+  std::shared_ptr<Runtime> runtime;
+  PlanPtr plan;
+  std::shared_ptr<KeptResult> result;
+  std::vector<std::string> names;
+  std::vector<ColumnId> ids;
+  Lineage lineage;
+  bool hasJoin = false;
+};
+
+/// Looks up the names in the expressions of one call, and gathers the columns that the call must compute first.
+class Resolver {
+ public:
+  Resolver(const Frame& frame, const Step& step) : frame_(frame), step_(step), finder_(frame.names) {}
+
+  bool knowsColumnsOf(const Expr& expression);
+  /// Throws if it names a column or a function that does not exist.
+  Expr resolve(const Expr& expression);
+  /// The column that holds the expression's value.
+  ColumnRef columnFor(const Expr& expression) { return columnForResolved(resolve(expression)); }
+  ColumnRef columnForResolved(const Expr& expression);
+  /// The frame, with the columns that were not there yet, though it has no names for them.
+  Frame finish();
+
+ private:
+  const Frame& frame_;
+  const Step& step_;
+  ColumnFinder finder_;
+  Project project_;
+};
+
+/// Each part of a chain of ANDs.
+std::vector<Expr> conjunctsOf(const Expr& condition);
+std::string textOf(const std::vector<Expr>& expressions);
+
+}  // namespace faro::detail

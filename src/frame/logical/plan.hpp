@@ -1,0 +1,180 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "faro/shuffle/join_kind.hpp"
+#include "frame/logical/table.hpp"
+
+// The logical plan: what a frame means, with nothing said of how to compute it.
+//
+// Expressions refer to columns by id, and names belong to the frames. An operator does not list its columns: it passes
+// on those of its inputs, and adds any that it defines. So selecting, dropping or renaming needs no operator, and a
+// plan does not grow with its width times its length. The optimiser finds which columns each operator must give.
+
+namespace faro::detail {
+
+/// In order, each once.
+using ColumnSet = std::vector<ColumnId>;
+
+ColumnId newColumnId();
+ColumnSet setOf(std::vector<ColumnId> ids);
+ColumnSet unionOf(std::vector<ColumnId> first, const std::vector<ColumnId>& second);
+bool contains(const ColumnSet& set, ColumnId id);
+
+/// The name is for messages.
+struct ColumnRef {
+  ColumnId id;
+  std::string name;
+
+  Expr expr() const;
+};
+
+std::vector<ColumnId> idsOf(const std::vector<ColumnRef>& columns);
+/// Appends the ids that an expression reads.
+void addColumnsOf(const Expr& expression, std::vector<ColumnId>& ids);
+/// Rebuilds an expression from the top, with each part for which `replace` gives something replaced by that.
+Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace);
+
+struct Scan {
+  TablePtr table;
+  std::vector<ColumnId> columns;  ///< one for each of the table's
+};
+
+struct Predicate {
+  Expr condition;
+  Step step;
+};
+
+/// A predicate sees only the rows that pass those before it.
+struct Filter {
+  std::vector<Predicate> predicates;
+};
+
+struct Definition {
+  ColumnId id;
+  Expr value;
+  Step step;
+};
+
+/// A definition may use those before it.
+struct Project {
+  std::vector<Definition> definitions;
+};
+
+/// Fills the nulls of each column whose type suits the value.
+struct FillNulls {
+  Value value;
+  std::vector<std::pair<ColumnId, ColumnId>> columns;  ///< each new one, and the one that it is made from
+};
+
+struct AggregateCall {
+  ColumnId id;
+  std::string function;
+  std::optional<ColumnRef> argument;
+};
+
+/// It gives only its keys and its calls.
+struct Aggregate {
+  std::vector<ColumnRef> keys;
+  std::vector<AggregateCall> calls;
+};
+
+struct JoinKey {
+  std::array<ColumnRef, 2> sides;
+  bool nullsMatch = false;
+};
+
+/// With no keys, any row may match any row.
+struct Join {
+  JoinKind kind;
+  std::vector<JoinKey> keys;
+  std::optional<Expr> condition;
+  ColumnSet rightColumns;  ///< which no other part of the plan has, even if a frame is joined with itself
+
+  int sideOf(ColumnId id) const { return contains(rightColumns, id) ? 1 : 0; }
+};
+
+struct Sort {
+  std::vector<ColumnRef> keys{};
+  SortOrders orders{};
+  std::optional<int> partitions{};  ///< if the user chose them
+  bool isWithinPartitions = false;
+  std::optional<std::uint64_t> topN{};  ///< if only so many rows at the start need be right
+};
+
+/// By the keys' hash or, with none, in turn.
+struct Repartition {
+  std::vector<ColumnRef> keys;
+  int partitions;
+};
+
+struct Coalesce {
+  int partitions;
+};
+
+struct Limit {
+  std::uint64_t rows;
+};
+
+struct Sampling {
+  double fraction;
+  std::uint64_t seed;
+  /// Columns to compute even if nothing reads them. The order of a join's rows, and so the draw, may depend on them.
+  ColumnSet pinned;
+};
+
+struct UnionColumn {
+  ColumnRef result;
+  std::array<ColumnId, 2> sides;
+};
+
+/// It gives only its own columns.
+struct Union {
+  std::vector<UnionColumn> columns;
+};
+
+/// It gives only its own columns.
+struct Cache {
+  ColumnSet columns;
+};
+
+using Operator = std::variant<Scan, Filter, Project, FillNulls, Aggregate, Join, Sort, Repartition, Coalesce, Limit,
+                              Sampling, Union, Cache>;
+
+/// An operator's rows, if an action has computed them through a shuffle. Frames own these, and plans do not, so the
+/// rounds of a loop free their results.
+struct KeptResult {
+  std::optional<Scan> scan{};
+  /// For a Sort that a Limit followed: some rows, of which the first `topN` are right.
+  std::optional<Scan> top{};
+  std::uint64_t topN = 0;
+  std::vector<std::shared_ptr<KeptResult>> earlier{};  ///< those of its inputs, until it has its own
+};
+
+struct Plan;
+using PlanPtr = std::shared_ptr<Plan>;
+
+/// Its meaning never changes, though a Scan of its result may take its place.
+struct Plan {
+  Step step;
+  Operator op;
+  std::vector<PlanPtr> inputs{};
+  std::weak_ptr<KeptResult> result{};
+  int depth = 0;  ///< at least the number of calls on the longest way to a Scan
+};
+
+/// For std::visit.
+template <class... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <class... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+}  // namespace faro::detail

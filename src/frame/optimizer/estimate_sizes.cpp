@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "faro/exec/gather.hpp"
+#include "frame/optimizer/bind_types.hpp"
+#include "frame/optimizer/rules.hpp"
+
+// Guesses how many rows each operator gives. A wrong guess costs time, and never changes which rows a query gives.
+
+namespace faro::detail {
+namespace {
+
+constexpr double kUsualSelectivity = 0.25;
+constexpr double kUsualRowsPerGroup = 8;
+
+/// Collective. The share of a table's sample that passes a filter.
+double sampledSelectivity(Runtime& runtime, const Step& step, const Filter& filter, const Scan& scan,
+                          const ColumnTypes& types) {
+  std::vector<ColumnId> read;
+  for (const Predicate& predicate : filter.predicates) addColumnsOf(predicate.condition, read);
+  const Positions positions = neededPositions(scan, setOf(read));
+  const auto column = [&](ColumnId id) {
+    const auto found = std::ranges::find(positions, id, [&](std::size_t position) { return scan.columns[position]; });
+    return boundColumn(found - positions.begin(), types.at(id));
+  };
+  std::vector<Bound> tests;
+  for (const Predicate& predicate : filter.predicates)
+    tests.push_back(bindCondition(predicate.step, predicate.condition, column));
+  std::erase_if(tests, [](const Bound& test) { return test.canFail; });
+  if (tests.empty()) return kUsualSelectivity;
+  // Half a row on either side keeps the share of a rare value above 0.
+  std::pair<double, double> total(0.5, 1);
+  runtime.act(step, "a sample", [&] {
+    std::pair<double, double> mine;
+    scan.table->sample(positions, [&](const Chunk& chunk) {
+      RowSet passed = RowSet::all(chunk.rows);
+      for (const Bound& test : tests) passed &= RowSet::trueIn(*test(chunk));
+      mine.first += static_cast<double>(passed.count());
+      mine.second += static_cast<double>(chunk.rows);
+    });
+    gatherEach(runtime.comm(), mine,
+               [&](const auto& theirs) { total = {total.first + theirs.first, total.second + theirs.second}; });
+  });
+  return total.first / total.second;
+}
+
+Estimate thinned(Estimate estimate, double share, bool isMeasured) {
+  estimate.rows *= share;
+  estimate.selectivity *= share;
+  estimate.isReliable &= isMeasured;
+  return estimate;
+}
+
+}  // namespace
+
+// Most joins look up each row of a large table in a smaller one, which has its key unless a filter has removed it.
+Estimate estimateJoin(const Join& join, const Estimate& left, const Estimate& right) {
+  if (!join.kind.matches) return thinned(left, join.kind.matchedLeft ? right.selectivity : 1, false);
+  const bool leftIsLarger = left.rows / left.selectivity >= right.rows / right.selectivity;
+  Estimate both{.rows = leftIsLarger ? left.rows * right.selectivity : right.rows * left.selectivity,
+                .selectivity = left.selectivity * right.selectivity,
+                .isBlind = left.isBlind || right.isBlind};
+  if (join.keys.empty()) both.rows = left.rows * right.rows;
+  for (const int side : {0, 1}) {
+    const Estimate& own = side == 0 ? left : right;
+    if (!join.kind.keepsLone(side)) continue;
+    both.rows = std::max(both.rows, own.rows);
+    both.selectivity = std::max(both.selectivity, own.selectivity);
+  }
+  return both;
+}
+
+void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& types) {
+  const std::vector<QueryPtr> order = bottomUp(root);
+  const bool hasJoin = std::ranges::any_of(order, [](const QueryPtr& node) { return node->as<Join>() != nullptr; });
+  for (const QueryPtr& node : order) {
+    const Estimate input = node->inputs.empty() ? Estimate() : node->inputs[0]->estimate;
+    const Overloaded estimate{
+        [&](const Scan& scan) { return scan.table->estimate(); },
+        [&](const Filter& filter) {
+          const auto* scan = node->inputs[0]->as<Scan>();
+          if (!hasJoin || scan == nullptr || !scan->table->hasSample()) return thinned(input, kUsualSelectivity, false);
+          return thinned(input, sampledSelectivity(runtime, node->step, filter, *scan, types), false);
+        },
+        [&](const Aggregate& aggregate) {
+          const bool isTotal = aggregate.keys.empty();
+          return Estimate{.rows = isTotal ? 1 : input.rows / kUsualRowsPerGroup,
+                          .isBlind = input.isBlind,
+                          .maxRows = isTotal ? 1 : input.maxRows,
+                          .maxTextBytes = input.maxTextBytes};
+        },
+        [&](const Join& join) { return estimateJoin(join, input, node->inputs[1]->estimate); },
+        [&](const Limit& limit) {
+          const auto rows = static_cast<double>(limit.rows);
+          Estimate first = thinned(input, std::min(1.0, (rows + 1) / (input.rows + 1)), true);
+          first.maxRows = std::min(first.maxRows, rows);
+          return first;
+        },
+        [&](const Sampling& sample) { return thinned(input, std::max(sample.fraction, 1e-9), true); },
+        [&](const Union&) {
+          const Estimate& second = node->inputs[1]->estimate;
+          return Estimate{.rows = input.rows + second.rows,
+                          .selectivity = std::max(input.selectivity, second.selectivity),
+                          .isReliable = input.isReliable && second.isReliable,
+                          .isBlind = input.isBlind || second.isBlind,
+                          .maxRows = input.maxRows + second.maxRows,
+                          .maxTextBytes = input.maxTextBytes + second.maxTextBytes};
+        },
+        [&](const auto&) { return input; }};
+    node->estimate = std::visit(estimate, std::as_const(node->op));
+  }
+}
+
+}  // namespace faro::detail

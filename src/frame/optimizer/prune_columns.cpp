@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <ranges>
+#include <unordered_set>
+
+#include "frame/optimizer/rules.hpp"
+
+// Finds the columns that each operator must give, from the top down, and drops the definitions of all others.
+//
+//   Sort by a, needs {b}            Sort by a, needs {b}
+//     Project c = x + y       =>      Project, needs {a, b}
+//       Scan a, b, x, y                 Scan, needs {a, b}
+//
+// An Aggregate and a Cache keep all their columns, so that later actions can use them whatever they ask for.
+
+namespace faro::detail {
+namespace {
+
+using Wanted = std::array<std::vector<ColumnId>, 2>;
+
+void addAll(std::vector<ColumnId>& ids, const std::vector<ColumnId>& more) {
+  ids.insert(ids.end(), more.begin(), more.end());
+}
+
+std::vector<ColumnId> pruneDefinitions(std::vector<Definition>& definitions, const ColumnSet& needs) {
+  std::unordered_set<ColumnId> open(needs.begin(), needs.end());
+  std::vector<Definition> kept;
+  for (Definition& definition : std::views::reverse(definitions)) {
+    if (open.erase(definition.id) == 0) continue;
+    std::vector<ColumnId> read;
+    addColumnsOf(definition.value, read);
+    open.insert(read.begin(), read.end());
+    kept.push_back(std::move(definition));
+  }
+  definitions.assign(kept.rbegin(), kept.rend());
+  return {open.begin(), open.end()};
+}
+
+Wanted wantedByJoin(const Join& join, std::vector<ColumnId> needs) {
+  Wanted wanted;
+  if (join.condition) addColumnsOf(*join.condition, needs);
+  for (const ColumnId id : needs) wanted[join.sideOf(id)].push_back(id);
+  for (const JoinKey& key : join.keys) {
+    for (const int side : {0, 1}) wanted[side].push_back(key.sides[side].id);
+  }
+  return wanted;
+}
+
+/// What an operator needs of each input.
+Wanted pruneOperator(QueryNode& node) {
+  Wanted wanted = {node.needs, {}};
+  std::vector<ColumnId>& first = wanted[0];
+  const Overloaded prune{
+      [&](const Filter& filter) {
+        for (const Predicate& predicate : filter.predicates) addColumnsOf(predicate.condition, first);
+      },
+      [&](Project& project) { first = pruneDefinitions(project.definitions, node.needs); },
+      [&](FillNulls& fill) {
+        std::erase_if(fill.columns, [&](const auto& column) { return !contains(node.needs, column.first); });
+        first.clear();
+        for (const auto& [filled, source] : fill.columns) first.push_back(source);
+      },
+      [&](const Aggregate& aggregate) {
+        first = idsOf(aggregate.keys);
+        for (const AggregateCall& call : aggregate.calls) {
+          if (call.argument) first.push_back(call.argument->id);
+        }
+      },
+      [&](const Join& join) { wanted = wantedByJoin(join, node.needs); },
+      [&](const Sort& sort) { addAll(first, idsOf(sort.keys)); },
+      [&](const Repartition& repartition) { addAll(first, idsOf(repartition.keys)); },
+      [&](const Sampling& sample) { addAll(first, sample.pinned); },
+      [&](Union& both) {
+        std::erase_if(both.columns, [&](const UnionColumn& column) { return !contains(node.needs, column.result.id); });
+        first.clear();
+        for (const UnionColumn& column : both.columns) {
+          for (const int side : {0, 1}) wanted[side].push_back(column.sides[side]);
+        }
+      },
+      [&](const Cache& cache) { first = cache.columns; },
+      [](const Scan&) {},
+      [](const Coalesce&) {},
+      [](const Limit&) {}};
+  std::visit(prune, node.op);
+  return wanted;
+}
+
+/// A kept result that lacks a column is computed again. It then gains that one and loses none.
+void reuseKeptResult(QueryNode& node) {
+  const std::shared_ptr<KeptResult> kept = node.original->result.lock();
+  if (!kept || !kept->scan) return;
+  if (std::ranges::includes(setOf(kept->scan->columns), node.needs)) {
+    node.op = *kept->scan;
+    node.inputs.clear();
+  } else {
+    node.keptColumns = kept->scan->columns;
+  }
+}
+
+}  // namespace
+
+void pruneColumns(const QueryPtr& root, const ColumnSet& columns, bool reuses) {
+  const std::vector<QueryPtr> order = bottomUp(root);
+  for (const QueryPtr& node : order) node->needs.clear();
+  root->needs = columns;
+  std::unordered_set<const QueryNode*> reached = {root.get()};
+  for (const QueryPtr& node : std::views::reverse(order)) {
+    if (!reached.contains(node.get())) continue;
+    node->needs = setOf(std::move(node->needs));
+    if (reuses) reuseKeptResult(*node);
+    if (node->original) node->needs = unionOf(std::move(node->needs), node->keptColumns);
+    const Wanted wanted = pruneOperator(*node);
+    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
+      addAll(node->inputs[i]->needs, wanted[i]);
+      reached.insert(node->inputs[i].get());
+    }
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include "frame/optimizer/bind_types.hpp"
+#include "frame/optimizer/rules.hpp"
+
+// Moves each predicate as far down as its columns allow, so that joins, aggregates and sorts get fewer rows.
+//
+//   Filter a > 1 AND b = 2          Join
+//     Join                    =>      Filter a > 1 over Scan a
+//       Scan a                        Filter b = 2 over Scan b
+//       Scan b
+//
+// A predicate that can fail, such as 1 / b > 2, stays where it is: further down it would see rows that a join removes.
+// One that no row of nulls passes turns an outer join into an inner one. None passes an explicit repartition, a Limit,
+// a sample or a Cache.
+
+namespace faro::detail {
+namespace {
+
+using Predicates = std::vector<Predicate>;
+
+ColumnSet columnsIn(const Predicate& predicate) {
+  std::vector<ColumnId> ids;
+  addColumnsOf(predicate.condition, ids);
+  return setOf(std::move(ids));
+}
+
+/// Moves the predicates that pass the test out of the list, in their order.
+Predicates extractIf(Predicates& predicates, FunctionRef<bool(const Predicate&)> test) {
+  Predicates passed;
+  Predicates others;
+  for (Predicate& predicate : predicates) (test(predicate) ? passed : others).push_back(std::move(predicate));
+  predicates = std::move(others);
+  return passed;
+}
+
+QueryPtr filteredBy(QueryPtr node, Predicates predicates) {
+  if (predicates.empty()) return node;
+  const Step step = predicates.back().step;
+  return std::make_shared<QueryNode>(
+      QueryNode{.step = step, .op = Filter{std::move(predicates)}, .inputs = {std::move(node)}});
+}
+
+class FilterPusher {
+ public:
+  explicit FilterPusher(const ColumnTypes& types) : types_(types) {}
+
+  /// The node's rows that pass the predicates, of which none can fail.
+  QueryPtr push(const QueryPtr& node, Predicates predicates) {
+    if (!node->isShared) return pushInto(node, std::move(predicates));
+    QueryPtr& done = shared_[node];
+    if (!done) {
+      done = pushInto(node, {});
+      done->isShared = true;
+    }
+    return filteredBy(done, std::move(predicates));
+  }
+
+ private:
+  QueryPtr pushInto(const QueryPtr& node, Predicates predicates) {
+    if (node->as<Filter>() != nullptr) return pushIntoFilter(node, std::move(predicates));
+    const std::array<Predicates, 2> below = extractPassing(*node, predicates);
+    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
+      if (!below[i].empty()) node->original.reset();
+      node->inputs[i] = push(node->inputs[i], below[i]);
+    }
+    return filteredBy(node, std::move(predicates));
+  }
+
+  QueryPtr pushIntoFilter(const QueryPtr& node, Predicates later) {
+    Predicates& staying = node->as<Filter>()->predicates;
+    Predicates moving =
+        extractIf(staying, [&](const Predicate& own) { return !columnsIn(own).empty() && !bind(own).canFail; });
+    if (!later.empty()) node->original.reset();
+    std::ranges::move(later, std::back_inserter(moving));
+    const bool isReplaced = staying.empty() && !moving.empty();
+    node->inputs[0] = push(node->inputs[0], std::move(moving));
+    if (!isReplaced) return node;
+    node->inputs[0]->original = node->original;
+    return node->inputs[0];
+  }
+
+  /// Takes out the predicates that mean the same on each of the operator's inputs.
+  std::array<Predicates, 2> extractPassing(QueryNode& node, Predicates& predicates) const {
+    if (predicates.empty()) return {};
+    if (const auto* project = node.as<Project>()) return {passProject(*project, predicates), {}};
+    if (auto* join = node.as<Join>())
+      return {passJoin(node, *join, 0, predicates), passJoin(node, *join, 1, predicates)};
+    if (const auto* aggregate = node.as<Aggregate>()) {
+      // A group of doubles loses the sign of its zero, which a predicate could tell.
+      ColumnSet keys = setOf(idsOf(aggregate->keys));
+      std::erase_if(keys, [&](ColumnId key) { return types_.at(key).type == Type::float64; });
+      return {extractIf(predicates, [&](const Predicate& one) { return std::ranges::includes(keys, columnsIn(one)); }),
+              {}};
+    }
+    const auto* sort = node.as<Sort>();
+    if (sort != nullptr && !sort->partitions) return {std::exchange(predicates, {}), {}};
+    return {};
+  }
+
+  /// A predicate passes if the columns that it reads are older, or are mere copies of older ones.
+  static Predicates passProject(const Project& project, Predicates& predicates) {
+    std::unordered_map<ColumnId, std::optional<ColumnId>> sources;
+    const auto sourceOf = [&](ColumnId id) { return sources.contains(id) ? sources.at(id) : id; };
+    for (const Definition& definition : project.definitions) {
+      const Expr::Term& term = definition.value.term();
+      sources[definition.id] = term.kind == Expr::Kind::column ? sourceOf(term.columnId) : std::nullopt;
+    }
+    Predicates passing = extractIf(predicates, [&](const Predicate& one) {
+      return std::ranges::all_of(columnsIn(one), [&](ColumnId id) { return sourceOf(id).has_value(); });
+    });
+    for (Predicate& predicate : passing) {
+      predicate.condition = rewritten(predicate.condition, [&](const Expr& part) -> std::optional<Expr> {
+        if (part.term().kind != Expr::Kind::column) return std::nullopt;
+        return ColumnRef{.id = *sourceOf(part.term().columnId), .name = part.term().name}.expr();
+      });
+    }
+    return passing;
+  }
+
+  Predicates passJoin(QueryNode& node, Join& join, int side, Predicates& predicates) const {
+    const auto isOfSide = [&](const Predicate& one) {
+      return std::ranges::all_of(columnsIn(one), [&](ColumnId id) { return join.sideOf(id) == side; });
+    };
+    bool& isPadded = side == 0 ? join.kind.loneRight : join.kind.loneLeft;
+    const auto dropsPadding = [&](const Predicate& one) { return isOfSide(one) && rejectsNulls(one); };
+    if (isPadded && std::ranges::any_of(predicates, dropsPadding)) {
+      isPadded = false;
+      node.original.reset();
+    }
+    return isPadded ? Predicates() : extractIf(predicates, isOfSide);
+  }
+
+  Bound bind(const Predicate& predicate) const {
+    const ColumnSet ids = columnsIn(predicate);
+    return bindCondition(predicate.step, predicate.condition, [&](ColumnId id) {
+      return boundColumn(std::ranges::lower_bound(ids, id) - ids.begin(), types_.at(id));
+    });
+  }
+
+  bool rejectsNulls(const Predicate& predicate) const {
+    Chunk nulls{.rows = 1};
+    for (const ColumnId id : columnsIn(predicate)) nulls.columns.emplace_back(repeated(types_.at(id).type, {}, 1));
+    return !bind(predicate)(nulls)->get<bool>(0);
+  }
+
+  const ColumnTypes& types_;
+  std::unordered_map<QueryPtr, QueryPtr> shared_;
+};
+
+}  // namespace
+
+QueryPtr pushDownFilters(const QueryPtr& root, const ColumnTypes& types) { return FilterPusher(types).push(root, {}); }
+
+}  // namespace faro::detail

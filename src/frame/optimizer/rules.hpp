@@ -1,0 +1,23 @@
+#pragma once
+
+#include "frame/optimizer/query.hpp"
+
+// The optimiser's rules, in the order in which they run. Each has a file that explains it.
+
+namespace faro::detail {
+
+/// With `reuses`, it also puts kept results in place of operators.
+void pruneColumns(const QueryPtr& root, const ColumnSet& columns, bool reuses);
+void limitSorts(const QueryPtr& root);
+/// Collective.
+ColumnTypes bindTypes(const QueryPtr& root);
+QueryPtr pushDownFilters(const QueryPtr& root, const ColumnTypes& types);
+/// Collective.
+void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& types);
+void orderJoins(const QueryPtr& root, const ColumnTypes& types);
+void shareExpressions(const QueryPtr& root);
+
+/// The estimate for a join, from those of its inputs.
+Estimate estimateJoin(const Join& join, const Estimate& left, const Estimate& right);
+
+}  // namespace faro::detail

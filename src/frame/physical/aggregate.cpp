@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "faro/shuffle/buckets.hpp"
+#include "frame/optimizer/bind_types.hpp"
+#include "frame/physical/aggregator.hpp"
+#include "frame/physical/chunk_shuffle.hpp"
+#include "frame/physical/key_check.hpp"
+#include "frame/physical/operators.hpp"
+
+// Hash aggregation: a partial one on each rank, a shuffle by key, and a final one for each bucket.
+//
+// A distinct count first groups by the keys and its own column. The groups of that are then the rows of a branch.
+
+namespace faro::detail {
+namespace {
+
+using AggregationPtr = std::shared_ptr<const Aggregation>;
+
+/// The rows of each input are those of one branch.
+ChunkFeed partialAggregation(const AggregationPtr& aggregation, const std::vector<std::uint32_t>& branches,
+                             double rows) {
+  return [=](Node& node, PartitionRange partitions, ChunkSink sink) {
+    const double share = static_cast<double>(partitions.end - partitions.first) / node.input().partitions();
+    PartialAggregator partial(*aggregation, node.runtime().pool().workBytes(),
+                              static_cast<std::uint64_t>(std::min(rows * share, 1e15)), sink);
+    for (std::size_t i = 0; i < branches.size(); ++i) {
+      Node& input = node.input(i);
+      scanChunks(
+          input, node.role() == Role::shuffle ? input.owned() : partitions, node.step(), [&](const Chunk& chunk) {
+            partial.add(branches[i] == 0 ? chunk
+                                         : Chunk{.rows = chunk.rows, .columns = chunk.columns, .tag = branches[i]});
+          });
+    }
+    partial.drain();
+  };
+}
+
+void aggregatePartition(const Task& task, const Aggregation& aggregation, const KeyRouting& routing) {
+  Runtime& runtime = task.node.runtime();
+  const std::size_t limit = kernelBytes(runtime);
+  HashAggregator aggregator(aggregation, GroupTable(limit / 4), {});
+  const auto split = [&](std::size_t /*side*/, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
+    return splitByKey(runtime, routing, bucket, depth, fanOut);
+  };
+  const Slice whole = task.node.input().slice(task.partition);
+  runOnBuckets(runtime, {&whole, 1}, split, [&](std::span<const Slice> sides, bool mustFinish) {
+    bool refused = false;
+    const auto add = [&](const Chunk& chunk) {
+      aggregator.add(chunk);
+      refused |= !mustFinish && aggregator.groups() > 1 && aggregator.bytes() > limit;
+    };
+    readStored(task.comm(), sides[0], routing.dictionaries, add, nullptr, refused);
+    if (!refused) aggregator.emit([&](const Chunk& chunk) { passChunk(task.out, chunk); });
+    aggregator.clear();
+    return !refused;
+  });
+}
+
+/// Each input has the keys first. The result has the keys and then the states, though its layout has only the keys.
+Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::vector<std::uint32_t>& branches,
+               const AggregationPtr& aggregation, const std::string& arguments) {
+  const Stream& first = inputs[0];
+  const std::vector<ColumnId> keys(first.layout.ids().begin(), first.layout.ids().begin() + aggregation->keys());
+  const bool isInPlace = std::ranges::all_of(inputs, [&](const Stream& input) {
+    return input.isPartitionedWithin(keys) && input.partitioning->columns == first.partitioning->columns &&
+           samePlacement(input.partitioning->placement, first.partitioning->placement);
+  });
+  const Partitioned partitioning =
+      isInPlace ? *first.partitioning
+                : Partitioned{.columns = keys,
+                              .placement = keys.empty() ? std::make_shared<HashKeyPlacement>(1)
+                                                        : choosePlacement({{first.node, nullptr}})};
+  const KeyRouting routing{.placement = partitioning.placement,
+                           .placementKeys = first.layout.positionsOf(partitioning.columns),
+                           .bucketKeys = firstPositions(keys.size()),
+                           .isInPlace = isInPlace,
+                           .dictionaries = first.layout.dictionaries()};
+  std::vector<NodePtr> nodes(inputs.size());
+  std::ranges::transform(inputs, nodes.begin(), &Stream::node);
+  const int bits = keys.empty() ? 0
+                                : chunkBucketBits(first.node->runtime(), routing.placement->partitions(),
+                                                  first.layout.usualRowBytes());
+  const double rows = first.estimate.isBlind ? 0 : first.estimate.rows;
+  Recipe recipe = keyedShuffle(step, nodes, routing, bits, partialAggregation(aggregation, branches, rows));
+  recipe.inHashOrder = true;
+  const auto compute = [=](const Task& task) { aggregatePartition(task, *aggregation, routing); };
+  return {.node = chunkStep(step, derive(std::move(recipe)), arguments, compute),
+          .layout = first.layout.only(keys),
+          .partitioning = keys.empty() ? std::nullopt : std::optional(partitioning),
+          .estimate = first.estimate,
+          .isWorthKeeping = true};
+}
+
+/// The keys, once for each value of the column that is not null.
+Stream distinctBranch(const Step& step, const Stream& input, const std::vector<ColumnId>& keys, ColumnId column) {
+  std::vector<ColumnId> both = keys;
+  if (std::ranges::find(keys, column) == keys.end()) both.push_back(column);
+  Stream values = withColumns(input, both);
+  const auto dropNulls = [position = values.layout.positionOf(column)](const Chunk& chunk) {
+    return chunk.filtered(chunk.columns[position].present());
+  };
+  values.node = mapChunks(step, values.node, "", dropNulls);
+  return withColumns(grouped(step, {values}, {0}, std::make_shared<Aggregation>(both.size()), ""), keys);
+}
+
+}  // namespace
+
+Stream lower(const Aggregate& aggregate, const Lowering& at) {
+  const std::vector<ColumnId> keys = idsOf(aggregate.keys);
+  const auto aggregation = std::make_shared<Aggregation>(keys.size());
+  std::vector<ColumnId> read = keys;
+  for (const AggregateCall& call : aggregate.calls) {
+    if (call.argument) read.push_back(call.argument->id);
+  }
+  Stream source = withColumns(at.input(), setOf(std::move(read)));
+  std::vector<NewColumn> results;
+  std::vector<NewColumn> rows;
+  std::vector<Bound> checked;
+  for (const ColumnId key : keys) {
+    results.push_back({.id = key, .formula = boundColumn(results.size(), source.layout(key))});
+    rows.push_back({.id = key, .formula = checked.emplace_back(source.layout(key))});
+  }
+  std::vector<std::string> texts;
+  for (const AggregateCall& call : aggregate.calls) {
+    results.push_back({.id = call.id, .formula = bindAggregateCall(at.step, call, *aggregation, source.layout)});
+    texts.push_back(fmt::format("{}({})", call.function, call.argument ? call.argument->name : ""));
+  }
+  for (const Bound& input : aggregation->inputs()) rows.push_back({.id = newColumnId(), .formula = input});
+  const std::vector<Bound>& distinct = aggregation->distinctColumns();
+  checked.insert(checked.end(), distinct.begin(), distinct.end());
+  checkKeys(checked, at.step);
+
+  // A group whose counted columns are all null would be lost without branch 0.
+  const bool needsRows = std::ranges::count(aggregation->states(), 0U, &Aggregation::State::branch) > 0 ||
+                         distinct.empty() || (!keys.empty() && std::ranges::all_of(distinct, &Bound::nullable));
+  if (distinct.size() + (needsRows ? 1 : 0) > 1 && !at.input().isQuickToRead) source = spooled(at.step, source);
+  std::vector<Stream> inputs;
+  std::vector<std::uint32_t> branches;
+  for (std::uint32_t branch = needsRows ? 0 : 1; branch <= distinct.size(); ++branch) {
+    branches.push_back(branch);
+    inputs.push_back(branch == 0
+                         ? evaluated(at.step, source, rows)
+                         : distinctBranch(at.step, source, keys, source.layout.ids()[*distinct[branch - 1].column]));
+  }
+  const std::string text =
+      listOf(texts) + (keys.empty() ? "" : (texts.empty() ? "by " : " by ") + namesOf(aggregate.keys));
+  return evaluated(at.step, grouped(at.step, inputs, branches, aggregation, text), results);
+}
+
+}  // namespace faro::detail

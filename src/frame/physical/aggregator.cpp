@@ -1,0 +1,87 @@
+#include "frame/physical/aggregator.hpp"
+
+namespace faro::detail {
+
+HashAggregator::HashAggregator(const Aggregation& aggregation, GroupTable table, Lanes lanes)
+    : aggregation_(aggregation),
+      table_(std::move(table)),
+      lanes_(lanes.count),
+      keys_(firstPositions(aggregation.keys())) {
+  for (const Aggregation::State& state : aggregation.states())
+    accumulators_.emplace_back(state.make(state.inputType))->resize(groups());
+}
+
+void HashAggregator::add(const Chunk& chunk) {
+  RowSpan groups;
+  if (keys_.empty()) {
+    while (turns_.size() < nextLane_ + chunk.rows) turns_.push_back(turns_.size() % lanes_);
+    groups = RowSpan(turns_).subspan(nextLane_, chunk.rows);
+    nextLane_ = (nextLane_ + chunk.rows) % lanes_;
+  } else {
+    table_.insert(chunk.only(keys_), groups_);
+    groups = groups_;
+  }
+  for (std::size_t i = 0; i < accumulators_.size(); ++i) {
+    const Aggregation::State& state = aggregation_.states()[i];
+    GroupsAccumulator& accumulator = *accumulators_[i];
+    accumulator.resize(this->groups());
+    if (chunk.tag == kStatesTag) {
+      accumulator.merge(groups, Vectors(chunk.columns).subspan(state.firstColumn, state.columns));
+    } else if (chunk.tag == state.branch) {
+      accumulator.update(groups, state.input ? chunk.columns[keys_.size() + *state.input] : Vector());
+    }
+  }
+}
+
+std::size_t HashAggregator::bytes() const {
+  std::size_t total = table_.bytes();
+  for (const auto& accumulator : accumulators_) total += accumulator->bytes();
+  return total;
+}
+
+void HashAggregator::emit(ChunkSink sink) const {
+  if (groups() == 0) return;
+  Chunk all{.rows = groups(), .columns = table_.keys().columns, .tag = kStatesTag};
+  for (const auto& accumulator : accumulators_) accumulator->addStatesTo(all.columns);
+  forEachSlice(all, bytes(), sink);
+}
+
+void HashAggregator::clear() {
+  table_.clear();
+  for (const auto& accumulator : accumulators_) {
+    accumulator->resize(0);
+    accumulator->resize(groups());
+  }
+}
+
+// Buffers grow by doubling, so they may hold twice what they use.
+PartialAggregator::PartialAggregator(const Aggregation& aggregation, std::size_t limit, std::uint64_t expectedRows,
+                                     ChunkSink sink)
+    : aggregator_(aggregation, GroupTable(limit / 4, expectedRows), {8}),
+      limit_(limit / 2),
+      expectedRows_(expectedRows),
+      sink_(sink) {}
+
+void PartialAggregator::add(const Chunk& chunk) {
+  if (policy_.bypass(chunk.rows) > 0) {
+    sink_(chunk);
+    return;
+  }
+  aggregator_.add(chunk);
+  policy_.count(chunk.rows);
+  const bool atLimit = aggregator_.bytes() > limit_;
+  if (!atLimit && aggregator_.groups() < nextCheck_) return;
+  nextCheck_ = 2 * aggregator_.groups();
+  // Keys from a small range must repeat, however seldom they have so far.
+  const bool mustRepeat = aggregator_.maxGroups() > 0 && aggregator_.maxGroups() < expectedRows_ / 2;
+  if ((!mustRepeat || atLimit) && (!policy_.pays(aggregator_.groups(), atLimit) || atLimit)) drain();
+}
+
+void PartialAggregator::drain() {
+  aggregator_.emit(sink_);
+  aggregator_.clear();
+  policy_.tableCleared();
+  nextCheck_ = 1;
+}
+
+}  // namespace faro::detail

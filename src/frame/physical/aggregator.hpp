@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "faro/shuffle/aggregate.hpp"
+#include "frame/expr/aggregation.hpp"
+#include "frame/keys/group_table.hpp"
+
+namespace faro::detail {
+
+/// A chunk with this tag has keys and then states. Any other tag is the number of an Aggregation's branch.
+inline constexpr std::uint32_t kStatesTag = ~std::uint32_t{0};
+
+/// Groups, and the state of each accumulator for them.
+class HashAggregator {
+ public:
+  /// With no keys, rows take turns among so many groups, so that no sum waits for the one before it.
+  struct Lanes {
+    std::size_t count = 1;
+  };
+
+  HashAggregator(const Aggregation& aggregation, GroupTable table, Lanes lanes);
+
+  void add(const Chunk& chunk);
+  std::size_t groups() const { return aggregation_.keys() == 0 ? lanes_ : table_.size(); }
+  std::size_t maxGroups() const { return table_.maxGroups(); }
+  std::size_t bytes() const;
+  /// Passes on the keys and states.
+  void emit(ChunkSink sink) const;
+  void clear();
+
+ private:
+  const Aggregation& aggregation_;
+  GroupTable table_;
+  std::vector<std::unique_ptr<GroupsAccumulator>> accumulators_;
+  std::size_t lanes_;
+  std::size_t nextLane_ = 0;
+  Positions keys_;
+  RowNumbers groups_;
+  RowNumbers turns_;
+};
+
+/// Aggregates before a shuffle for as long as that pays, and otherwise passes the rows on as they are.
+class PartialAggregator {
+ public:
+  PartialAggregator(const Aggregation& aggregation, std::size_t limit, std::uint64_t expectedRows, ChunkSink sink);
+
+  void add(const Chunk& chunk);
+  void drain();
+
+ private:
+  HashAggregator aggregator_;
+  std::size_t limit_;
+  std::uint64_t expectedRows_;
+  ChunkSink sink_;
+  CombinePolicy policy_;
+  std::size_t nextCheck_ = 1;
+};
+
+}  // namespace faro::detail

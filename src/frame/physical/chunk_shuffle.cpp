@@ -1,0 +1,215 @@
+#include "frame/physical/chunk_shuffle.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "faro/shuffle/buckets.hpp"
+#include "frame/column/builder.hpp"
+#include "frame/keys/join_table.hpp"
+#include "shuffle/exchange.hpp"
+
+namespace faro::detail {
+namespace {
+
+std::size_t dealerBytes(Runtime& runtime) { return std::min(runtime.pool().workBytes() / 4, 8 * kMiB); }
+
+/// Gathers rows until each bucket has enough for a chunk, and then sorts them by bucket a column at a time.
+class ChunkDealer {
+ public:
+  ChunkDealer(Runtime& runtime, const Dictionaries& dictionaries, std::size_t buckets, RunSink sink)
+      : dictionaries_(dictionaries),
+        sink_(std::move(sink)),
+        limit_(dealerBytes(runtime)),
+        lead_(buckets * runtime.comm().rank() / runtime.comm().size()),
+        ends_(buckets) {}
+
+  void deal(ChunkSource source, AssignRows assign) {
+    source([&](const Chunk& chunk) {
+      if (chunk.tag != held_.tag()) flush();
+      places_.resize(held_.rows() + chunk.rows);
+      assign(chunk, places_.data() + held_.rows());
+      held_.append(chunk);
+      if (held_.bytes() + (places_.size() * sizeof(std::uint32_t)) >= limit_) flush();
+    });
+    flush();
+  }
+
+ private:
+  void flush() {
+    if (held_.rows() == 0) return;
+    std::ranges::fill(ends_, 0);
+    std::uint32_t* const ends = ends_.data();
+    for (const std::uint32_t bucket : places_) ++ends[bucket];
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
+    for (std::uint32_t& place : places_) place = ends[place]++;
+    Chunk sorted = held_.view();
+    for (Vector& column : sorted.columns) column = column.narrowed().scattered(places_);
+    const std::size_t step = chunkRowsFor(held_.bytes() / held_.rows());
+    // Each rank starts with its own buckets, so that they do not all send to the same one at once.
+    for (std::size_t i = 0; i < ends_.size(); ++i) {
+      const std::size_t bucket = (lead_ + i) % ends_.size();
+      for (std::size_t first = bucket == 0 ? 0 : ends[bucket - 1]; first < ends[bucket]; first += step) {
+        encoded_.clear();
+        sink_(
+            bucket,
+            ChunkEncoder(sorted.slice(first, std::min(step, ends[bucket] - first)), dictionaries_).appendTo(encoded_));
+      }
+    }
+    held_.clear();
+    places_.clear();
+  }
+
+  const Dictionaries& dictionaries_;
+  RunSink sink_;
+  std::size_t limit_;
+  std::size_t lead_;
+  ChunkBuilder held_;
+  PageVector<std::uint32_t> places_;  // each row's bucket, and at a flush its place in their order
+  RowNumbers ends_;
+  Bytes encoded_;
+};
+
+/// Hashes rows' bucket keys. Those that are to be spread get hashes that all differ.
+class RowHasher {
+ public:
+  RowHasher(const KeyRouting& routing, std::uint64_t seed) : routing_(routing), next_(mix(seed + 1)) {}
+
+  const Hashes& hash(const Chunk& chunk) {
+    hashRows(chunk.only(routing_.bucketKeys), hashes_);
+    spread_ = (~rowsWithoutNulls(chunk, routing_.spreadsNullsOf)).numbers();
+    for (const std::uint32_t row : spread_) hashes_[row] = mix(++next_);
+    return hashes_;
+  }
+  const RowNumbers& spreadRows() const { return spread_; }
+
+ private:
+  const KeyRouting& routing_;
+  std::uint64_t next_;
+  Hashes hashes_;
+  RowNumbers spread_;
+};
+
+/// Appends the hash's leading bits to each bucket number. Tables use the trailing ones.
+void appendBucketBits(const Hashes& hashes, const int bits, std::uint32_t* const buckets) {
+  if (bits == 0) return;
+  vectorised([=, all = std::span(hashes)] {
+    for (std::size_t i = 0; i < all.size(); ++i)
+      buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(all[i] >> (64 - bits));
+  });
+}
+
+StorePtr shuffleToOwners(Node& node, const KeyRouting& routing, const ChunkFeed& feed) {
+  RowHasher hasher(routing, node.runtime().comm().rank());
+  const auto source = [&](ChunkSink sink) { feed(node, node.input().owned(), sink); };
+  return dealChunksToOwners(node, routing.dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
+    const Hashes& hashes = hasher.hash(chunk);
+    routing.placement->place(chunk.only(routing.placementKeys),
+                             routing.placementKeys == routing.bucketKeys ? &hashes : nullptr, buckets);
+    for (const std::uint32_t row : hasher.spreadRows()) buckets[row] = scaleTo(mix(hashes[row]), node.partitions());
+    appendBucketBits(hashes, node.bucketBits(), buckets);
+  });
+}
+
+StorePtr bucketWhereTheyAre(Node& node, const KeyRouting& routing, const ChunkFeed& feed) {
+  const int bits = node.bucketBits();
+  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
+    for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+      RowHasher hasher(routing, partition);
+      const auto put = [&store, first = static_cast<std::uint64_t>(partition) << bits](std::uint64_t bucket, Run run) {
+        store.put(first + bucket, run);
+      };
+      const auto source = [&](ChunkSink sink) { feed(node, {.first = partition, .end = partition + 1}, sink); };
+      ChunkDealer(node.runtime(), routing.dictionaries, std::size_t{1} << bits, put)
+          .deal(source, [&](const Chunk& chunk, std::uint32_t* buckets) {
+            std::fill_n(buckets, chunk.rows, 0);
+            appendBucketBits(hasher.hash(chunk), bits, buckets);
+          });
+    }
+  });
+}
+
+}  // namespace
+
+StorePtr dealChunksLocally(Runtime& runtime, const Dictionaries& dictionaries, std::size_t buckets, ChunkSource source,
+                           AssignRows assign) {
+  return Store::filledBy(runtime.storage(), [&](Store& store) {
+    ChunkDealer(runtime, dictionaries, buckets, store.sink()).deal(source, assign);
+  });
+}
+
+StorePtr dealChunksToOwners(Node& target, const Dictionaries& dictionaries, ChunkSource source, AssignRows assign) {
+  StorePtr store = Exchange::run(target.runtime(), [&](Exchange& exchange) {
+    ChunkDealer(target.runtime(), dictionaries, static_cast<std::size_t>(target.partitions()) << target.bucketBits(),
+                exchange.toOwners(target.partitions(), target.bucketBits()))
+        .deal(source, assign);
+  });
+  ++target.runtime().counters().shuffles;
+  return store;
+}
+
+StorePtr broadcastChunks(Runtime& runtime, const Dictionaries& dictionaries, ChunkSource source) {
+  return Exchange::run(runtime, [&](Exchange& exchange) {
+    Bytes encoded;
+    const auto send = [&](const Chunk& chunk) {
+      encoded.clear();
+      const Run run = ChunkEncoder(chunk, dictionaries).appendTo(encoded);
+      for (int rank = 0; rank < runtime.comm().size(); ++rank) exchange.send(rank, 0, run);
+    };
+    ChunkCoalescer coalescer(send);
+    source([&](const Chunk& chunk) { coalescer.add(chunk); });
+    coalescer.flush();
+  });
+}
+
+int chunkBucketBits(Runtime& runtime, int partitions, std::size_t rowBytes) {
+  constexpr std::size_t kMinRowsPerBucket = 384;
+  constexpr std::size_t kMaxBuckets = 256;
+  const std::size_t buckets =
+      std::min(kMaxBuckets, dealerBytes(runtime) / std::max<std::size_t>(1, rowBytes) / kMinRowsPerBucket);
+  return static_cast<int>(std::bit_width(buckets / partitions / 2));
+}
+
+void feedFirstInput(Node& step, PartitionRange partitions, ChunkSink sink) {
+  scanChunks(step.input(), partitions, step.step(), sink);
+}
+
+Recipe keyedShuffle(const Step& step, std::vector<NodePtr> inputs, const KeyRouting& routing, int bucketBits,
+                    ChunkFeed feed) {
+  if (NodePtr sampler = routing.placement->prerequisite()) inputs.push_back(std::move(sampler));
+  const auto fill = [routing, feed = std::move(feed)](Node& node) {
+    return routing.isInPlace ? bucketWhereTheyAre(node, routing, feed) : shuffleToOwners(node, routing, feed);
+  };
+  return {.step = step,
+          .type = &kChunkType,
+          .inputs = std::move(inputs),
+          .partitions = routing.placement->partitions(),
+          .label = routing.placement,
+          .role = routing.isInPlace ? Role::skippedShuffle : Role::shuffle,
+          .fill = fill,
+          .bucketBits = bucketBits};
+}
+
+StorePtr splitByKey(Runtime& runtime, const KeyRouting& routing, const Slice& bucket, std::uint64_t depth,
+                    std::size_t fanOut) {
+  RowHasher hasher(routing, depth);
+  const auto source = [&](ChunkSink sink) { readStored(runtime.comm(), bucket, routing.dictionaries, sink); };
+  return dealChunksLocally(runtime, routing.dictionaries, fanOut, source,
+                           [&](const Chunk& chunk, std::uint32_t* buckets) {
+                             for (const std::uint64_t hash : hasher.hash(chunk))
+                               *buckets++ = splitPartOf(hash, depth, fanOut);
+                           });
+}
+
+KeyPlacementPtr choosePlacement(const std::vector<std::pair<NodePtr, KeyPlacementPtr>>& inputs) {
+  std::vector<Partitioning> layouts;
+  layouts.reserve(inputs.size());
+  for (const auto& [node, placement] : inputs)
+    layouts.push_back(
+        {.partitions = placement ? node->partitions() : node->heritage().shufflePartitions, .label = placement});
+  const Partitioning chosen = defaultPartitioning(layouts, inputs[0].first->runtime().config().parallelism);
+  if (chosen.label) return std::static_pointer_cast<const KeyPlacement>(chosen.label);
+  return std::make_shared<HashKeyPlacement>(chosen.partitions);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frame/physical/stream.hpp"
+#include "io/file_source.hpp"
+
+namespace faro::detail {
+
+/// A step that reads some columns of files, which have these `names`.
+inline NodePtr fileScan(const std::shared_ptr<Runtime>& runtime, const Step& step,
+                        const std::shared_ptr<FileSource>& source, const std::vector<std::string>& names,
+                        const Positions& columns) {
+  Recipe recipe = readerOf(step, kChunkType, source);
+  recipe.spans = false;  // as for a chunkStep
+  std::vector<std::string> read;
+  for (const std::size_t column : columns) read.push_back(names[column]);
+  if (read.size() < names.size()) recipe.arguments += read.empty() ? ", no columns" : ", only " + listOf(read);
+  return std::make_shared<Node>(runtime, std::move(recipe));
+}
+
+}  // namespace faro::detail

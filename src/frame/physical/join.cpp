@@ -1,0 +1,328 @@
+#include <algorithm>
+
+#include "faro/exec/gather.hpp"
+#include "faro/shuffle/buckets.hpp"
+#include "frame/optimizer/bind_types.hpp"
+#include "frame/physical/chunk_shuffle.hpp"
+#include "frame/physical/join_sides.hpp"
+#include "frame/physical/operators.hpp"
+
+// How a join's rows meet. Its smaller side is broadcast, or both are shuffled by key. Where estimates cannot tell which
+// is right, the smaller side is computed and stored first, and the ranks choose from its real size.
+
+namespace faro::detail {
+namespace {
+
+using SidesPtr = std::shared_ptr<const JoinSides>;
+
+/// So little is quick to broadcast, however small the other side is.
+constexpr double kSmallBytes = 10.0 * kMiB;
+
+std::size_t maxTableBytes(Runtime& runtime) { return std::max(runtime.pool().workBytes(), 16 * kKiB); }
+
+/// What a JoinTable takes for some rows.
+double tableBytes(const Layout& layout, double rows, double textBytes) {
+  return (rows * static_cast<double>(JoinTable::kBytesPerRow + (12 * layout.size()))) + (1.5 * textBytes);
+}
+
+/// Every rank builds the whole table, which must cost less than shuffling the probe side would.
+bool paysToBroadcast(Runtime& runtime, double bytes, double rows, double probeRows) {
+  return bytes <= static_cast<double>(maxTableBytes(runtime)) &&
+         (bytes <= kSmallBytes || rows * runtime.defaultParallelism() <= probeRows);
+}
+
+/// The probe of a table that every rank holds. It is built at the first use.
+class BroadcastJoin {
+ public:
+  BroadcastJoin(SidesPtr sides, int build) : sides_(std::move(sides)), build_(build) {}
+
+  /// The task's first input is the probe side, and its second has the build side's rows.
+  void run(const Task& task) {
+    Runtime& runtime = task.node.runtime();
+    const Slice rows{.store = task.node.input(1).store().get(), .first = 0, .end = 1};
+    const auto build = [&, dictionaries = sides_->streams[build_].layout.dictionaries()](ChunkSink sink,
+                                                                                         const bool& stop) {
+      readStored(task.comm(), rows, dictionaries, sink, nullptr, stop);
+    };
+    const auto probe = [&](ChunkSink sink) { readChunks(task, sink); };
+    const auto out = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
+    // It is taken while it is in use, since a join of this one's result with itself may come back here meanwhile.
+    std::unique_ptr<Table> table = std::move(table_);
+    if (!table) {
+      const double probes = sides_->streams[1 - build_].estimate.rows / task.comm().size();
+      table = std::make_unique<Table>(
+          HashJoiner(task.comm(), sides_->spec, build_, maxTableBytes(runtime), std::min(probes, 1e6)));
+      table->isWhole = table->joiner.build(build);
+      table->pin = Pin({task.node.sharedRuntime(), &runtime.storage()}, table->joiner.bytes());
+    }
+    table->isWhole ? table->joiner.probe(probe, out) : table->joiner.joinInBlocks(build, probe, out);
+    table_ = std::move(table);
+  }
+
+ private:
+  struct Table {
+    HashJoiner joiner;
+    bool isWhole = false;
+    Pin pin{};
+  };
+
+  SidesPtr sides_;
+  int build_;
+  std::unique_ptr<Table> table_;
+};
+
+/// Joins a partition of two shuffled sides, with a table of each bucket's smaller one.
+void joinShuffled(const Task& task, const JoinSides& sides, const std::array<KeyRouting, 2>& routings,
+                  std::array<Node*, 2> stored) {
+  Runtime& runtime = task.node.runtime();
+  const JoinSpec& spec = sides.spec;
+  std::array joiners = {HashJoiner(task.comm(), spec, 0, kernelBytes(runtime)),
+                        HashJoiner(task.comm(), spec, 1, kernelBytes(runtime))};
+  const auto split = [&](std::size_t side, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
+    return splitByKey(runtime, routings[side], bucket, depth, fanOut);
+  };
+  const auto out = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
+  const std::array whole = {stored[0]->slice(task.partition), stored[1]->slice(task.partition)};
+  runOnBuckets(runtime, whole, split, [&](std::span<const Slice> buckets, bool mustFinish) {
+    const int side = buckets[1].extent().rows <= buckets[0].extent().rows ? 1 : 0;
+    if (buckets[side].extent().rows == 0 && !spec.kind.keepsLone(1 - side)) return true;
+    const auto build = [&](ChunkSink sink, const bool& stop) {
+      readStored(task.comm(), buckets[side], routings[side].dictionaries, sink, nullptr, stop);
+    };
+    const auto probe = [&](ChunkSink sink) {
+      ChunkCoalescer coalescer(sink);
+      readStored(task.comm(), buckets[1 - side], routings[1 - side].dictionaries,
+                 [&](const Chunk& chunk) { coalescer.add(chunk); });
+      coalescer.flush();
+    };
+    const bool fits = joiners[side].build(build);
+    if (fits) joiners[side].probe(probe, out);
+    if (!fits && mustFinish) joiners[side].joinInBlocks(build, probe, out);
+    return fits || mustFinish;
+  });
+}
+
+class JoinPlanner {
+ public:
+  JoinPlanner(const Step& step, SidesPtr sides)
+      : step_(step), sides_(std::move(sides)), runtime_(side(0).node->runtime()), spec_(sides_->spec) {}
+
+  Stream plan() {
+    const std::optional<int> build = sideToBroadcast();
+    if (spec_.keys[0].empty()) return build ? broadcast(*build) : shuffled(std::make_shared<HashKeyPlacement>(1));
+    const KeyPlacementPtr placement = choosePlacement({{side(0).node, placementOf(0)}, {side(1).node, placementOf(1)}});
+    const bool bothInPlace = routingOf(0, placement).isInPlace && routingOf(1, placement).isInPlace;
+    if (!build || bothInPlace) return shuffled(placement);
+
+    const Layout& layout = side(*build).layout;
+    const Estimate& small = side(*build).estimate;
+    const double maxBytes = tableBytes(layout, small.maxRows, hasText(layout) ? small.maxTextBytes : 0);
+    const bool isSurelySmall =
+        maxBytes <= static_cast<double>(std::min(maxTableBytes(runtime_), Pin::room(runtime_.storage()))) &&
+        (maxBytes <= kSmallBytes || (small.isReliable && small.rows * layout.usualRowBytes() <= kSmallBytes / 4));
+    if (isSurelySmall) return broadcast(*build);
+
+    // The result has the probe side's partitions either way, so there must be enough of those.
+    const int partitions = side(1 - *build).node->partitions();
+    const bool isSurelyLarge =
+        small.isReliable && !paysToBroadcast(runtime_, tableBytes(layout, small.rows / 2, 0), small.rows / 2 * 1.5,
+                                             side(1 - *build).estimate.rows);
+    if (isSurelyLarge || partitions < std::min(placement->partitions(), runtime_.defaultParallelism()))
+      return shuffled(placement);
+    return chosenLater(
+        *build, placement->partitions() == partitions ? placement : std::make_shared<HashKeyPlacement>(partitions));
+  }
+
+ private:
+  const Stream& side(int index) const { return sides_->streams[index]; }
+  static bool hasText(const Layout& layout) {
+    return std::ranges::count(layout.slots(), Type::string, &Slot::type) > 0;
+  }
+
+  /// The smaller side, or else the other. No rank could tell alone which rows of a broadcast side have a match.
+  std::optional<int> sideToBroadcast() const {
+    const int smaller = !spec_.keys[0].empty() && side(0).estimate.rows < side(1).estimate.rows ? 0 : 1;
+    if (!spec_.tracksMatches(smaller)) return smaller;
+    return spec_.tracksMatches(1 - smaller) ? std::nullopt : std::optional(1 - smaller);
+  }
+
+  /// Which of the join's keys a side is placed by, if it is.
+  std::optional<Positions> placedKeys(int index) const {
+    const Stream& stream = side(index);
+    if (!stream.partitioning) return std::nullopt;
+    Positions keys;
+    for (const ColumnId id : stream.partitioning->columns) {
+      keys.push_back(std::ranges::find(spec_.keys[index], stream.layout.positionOf(id)) - spec_.keys[index].begin());
+      if (keys.back() == spec_.keys[index].size()) return std::nullopt;
+    }
+    return keys;
+  }
+  KeyPlacementPtr placementOf(int index) const {
+    return placedKeys(index) ? side(index).partitioning->placement : nullptr;
+  }
+
+  Positions positionsOfKeys(int index, Positions keys) const {
+    for (std::size_t& key : keys) key = spec_.keys[index][key];
+    return keys;
+  }
+
+  KeyRouting routingOf(int index, const KeyPlacementPtr& placement) const {
+    Positions keys = firstPositions(spec_.keys[0].size());
+    for (const int other : {1, 0}) keys = placementOf(other) == placement ? *placedKeys(other) : keys;
+    return {.placement = placement,
+            .placementKeys = positionsOfKeys(index, keys),
+            .bucketKeys = spec_.keys[index],
+            .spreadsNullsOf = spec_.kind.keepsLone(index) ? positionsOfKeys(index, spec_.strictKeys) : Positions(),
+            .isInPlace = samePlacement(placementOf(index), placement) && placedKeys(index) == keys,
+            .dictionaries = side(index).layout.dictionaries()};
+  }
+
+  int bucketBits(const KeyPlacementPtr& placement) const {
+    const std::size_t rowBytes = std::max(side(0).layout.usualRowBytes(), side(1).layout.usualRowBytes());
+    return spec_.keys[0].empty() ? 0 : chunkBucketBits(runtime_, placement->partitions(), rowBytes);
+  }
+
+  Stream resultOf(std::vector<NodePtr> inputs, const std::string& how, std::function<void(const Task&)> compute) const {
+    const std::string text = sides_->description + how;
+    return {.node = derive({.step = step_,
+                            .type = &kChunkType,
+                            .inputs = std::move(inputs),
+                            .arguments = text,
+                            .compute = std::move(compute)}),
+            .layout = sides_->result,
+            .isWorthKeeping = true};
+  }
+
+  /// Says that the result is placed as a side was, if it has those columns and the join adds no nulls to them.
+  void inheritPartitioning(Stream& result, int index, const std::optional<Partitioned>& placed) const {
+    if (result.partitioning || !placed || spec_.kind.keepsLone(1 - index)) return;
+    const auto isOwn = [&](ColumnId id) { return result.layout.has(id); };
+    if (std::ranges::all_of(placed->columns, isOwn)) result.partitioning = placed;
+  }
+
+  /// Rows whose keys are null match nothing, so they go no further unless the join gives them.
+  NodePtr rowsToSend(int index) const {
+    const Positions strict = positionsOfKeys(index, spec_.strictKeys);
+    const auto isNullable = [&](std::size_t position) { return side(index).layout.slots()[position].nullable; };
+    if (spec_.kind.keepsLone(index) || std::ranges::none_of(strict, isNullable)) return side(index).node;
+    return mapChunks(step_, side(index).node, "",
+                     [strict](const Chunk& chunk) { return chunk.filtered(rowsWithoutNulls(chunk, strict)); });
+  }
+
+  Stream shuffled(const KeyPlacementPtr& placement) const {
+    const std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    std::vector<NodePtr> inputs;
+    for (const int index : {0, 1}) {
+      Recipe recipe = keyedShuffle(step_, {rowsToSend(index)}, routings[index], bucketBits(placement));
+      recipe.inHashOrder = true;
+      inputs.push_back(derive(std::move(recipe)));
+    }
+    Stream result = resultOf(inputs, "", [sides = sides_->withoutSteps(), routings](const Task& task) {
+      joinShuffled(task, *sides, routings, {&task.node.input(0), &task.node.input(1)});
+    });
+    for (const int index : {0, 1}) {
+      const Layout& layout = side(index).layout;
+      const KeyRouting& routing = routings[index];
+      const auto isNullable = [&](std::size_t position) { return layout.slots()[position].nullable; };
+      if (routing.placementKeys.empty() ||
+          (!routing.isInPlace && std::ranges::any_of(routing.spreadsNullsOf, isNullable)))
+        continue;
+      Partitioned placed{.columns = {}, .placement = placement};
+      for (const std::size_t position : routing.placementKeys) placed.columns.push_back(layout.ids()[position]);
+      inheritPartitioning(result, index, placed);
+    }
+    return result;
+  }
+
+  std::function<StorePtr(Node&)> broadcastOf(int build) const {
+    return [dictionaries = side(build).layout.dictionaries()](Node& node) {
+      return broadcastChunks(node.runtime(), dictionaries,
+                             [&](ChunkSink sink) { feedFirstInput(node, node.input().owned(), sink); });
+    };
+  }
+
+  Stream broadcast(int build) const {
+    const Stream& probe = side(1 - build);
+    const NodePtr copies = derive({.step = step_,
+                                   .type = &kChunkType,
+                                   .inputs = {rowsToSend(build)},
+                                   .role = Role::broadcast,
+                                   .fill = broadcastOf(build)});
+    const auto join = std::make_shared<BroadcastJoin>(sides_->withoutSteps(), build);
+    Stream result = resultOf({probe.node, copies},
+                             build == 0 ? ", with the left side broadcast" : ", with the right side broadcast",
+                             [join](const Task& task) { join->run(task); });
+    result.isWorthKeeping = probe.isWorthKeeping;
+    inheritPartitioning(result, 1 - build, probe.partitioning);
+    return result;
+  }
+
+  Stream chosenLater(int build, const KeyPlacementPtr& placement) const {
+    struct Choice {
+      bool broadcasts = false;
+      std::array<std::weak_ptr<Node>, 2> movers;
+    };
+    const auto choice = std::make_shared<Choice>();
+    const std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    const auto storeAndChoose = [=, layout = side(build).layout,
+                                 probeRows = side(1 - build).estimate.rows](Node& node) {
+      StorePtr store = storeChunks(node, routings[build].dictionaries);
+      Extent total;
+      const Slice mine{.store = store.get(), .first = 0, .end = static_cast<std::uint64_t>(node.partitions())};
+      std::size_t room = Pin::room(node.runtime().storage());
+      gatherEach(node.runtime().comm(), std::pair(mine.extent(), room), [&](const auto& theirs) {
+        total = {.rows = total.rows + theirs.first.rows, .bytes = total.bytes + theirs.first.bytes};
+        room = std::min(room, theirs.second);
+      });
+      const auto rows = static_cast<double>(total.rows);
+      const double bytes = tableBytes(layout, rows, hasText(layout) ? static_cast<double>(total.bytes) : 0);
+      choice->broadcasts =
+          bytes <= static_cast<double>(room) && paysToBroadcast(node.runtime(), bytes, rows, probeRows);
+      for (const int index : {0, 1}) {
+        const Role ifShuffled = routings[index].isInPlace ? Role::skippedShuffle : Role::shuffle;
+        if (const NodePtr mover = choice->movers[index].lock())
+          mover->decideRole(!choice->broadcasts ? ifShuffled
+                                                : (index == build ? Role::broadcast : Role::skippedShuffle));
+      }
+      return store;
+    };
+    const NodePtr stored =
+        derive({.step = step_, .type = &kChunkType, .inputs = {rowsToSend(build)}, .fill = storeAndChoose});
+
+    std::array<NodePtr, 2> movers;
+    for (const int index : {0, 1}) {
+      const NodePtr rows =
+          index == build ? storedChunks(step_, stored, routings[build].dictionaries) : rowsToSend(index);
+      Recipe recipe = keyedShuffle(step_, {rows}, routings[index], bucketBits(placement));
+      recipe.role = Role::undecided;
+      recipe.arguments = index == build ? "broadcast if it turns out small, and otherwise shuffled"
+                                        : "shuffled only if the other side is";
+      recipe.fill = [choice, isBuild = index == build, shuffle = recipe.fill, copy = broadcastOf(build)](Node& node) {
+        if (!choice->broadcasts) return shuffle(node);
+        return isBuild ? copy(node) : Store::filledBy(node.runtime().storage(), [](Store& /*store*/) {});
+      };
+      choice->movers[index] = movers[index] = derive(std::move(recipe));
+    }
+    const SidesPtr sides = sides_->withoutSteps();
+    const auto compute = [=, join = std::make_shared<BroadcastJoin>(sides, build)](const Task& task) {
+      if (choice->broadcasts) return join->run(task);
+      joinShuffled(task, *sides, routings, {&task.node.input(1 + build), &task.node.input(2 - build)});
+    };
+    Stream result = resultOf({side(1 - build).node, movers[build], movers[1 - build]}, "", compute);
+    if (routings[1 - build].isInPlace) inheritPartitioning(result, 1 - build, side(1 - build).partitioning);
+    return result;
+  }
+
+  const Step& step_;
+  SidesPtr sides_;
+  Runtime& runtime_;
+  const JoinSpec& spec_;
+};
+
+}  // namespace
+
+Stream lower(const Join& join, const Lowering& at) {
+  return JoinPlanner(at.step, std::make_shared<JoinSides>(join, at.step, at.inputs, at.needs)).plan();
+}
+
+}  // namespace faro::detail

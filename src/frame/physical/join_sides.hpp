@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frame/physical/hash_join.hpp"
+#include "frame/physical/stream.hpp"
+
+namespace faro::detail {
+
+/// A join's inputs, with keys of the same types and no columns that it does not need.
+struct JoinSides {
+  /// Collective.
+  JoinSides(const Join& join, const Step& step, const std::vector<Stream>& inputs, const ColumnSet& needs);
+
+  /// For a step to hold, which must not keep its inputs' stores alive.
+  std::shared_ptr<const JoinSides> withoutSteps() const;
+
+  std::array<Stream, 2> streams;
+  JoinSpec spec;
+  Layout result;
+  std::string description;
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,185 @@
+#include <algorithm>
+
+#include "faro/ops/layout.hpp"
+#include "faro/ops/local.hpp"
+#include "frame/optimizer/bind_types.hpp"
+#include "frame/optimizer/query.hpp"
+#include "frame/physical/operators.hpp"
+
+// The operators that shuffle nothing.
+
+namespace faro::detail {
+namespace {
+
+/// A formula, and the call to blame if it fails.
+struct BlamedFormula {
+  Bound bound;
+  Step step;
+
+  template <class Use>
+  void run(const Task& task, const Use& use) const {
+    bound.canFail ? task.node.runtime().guard(step, task.partition, use) : use();
+  }
+};
+
+/// Once few rows are left, copying them costs less than testing all the others.
+Chunk passingRows(const Task& task, const std::vector<BlamedFormula>& tests, Chunk chunk, const Positions& outputs) {
+  RowSet passed = RowSet::all(chunk.rows);
+  for (const BlamedFormula& test : tests) {
+    if (passed.count() < chunk.rows / 4) {
+      chunk = chunk.filtered(passed);
+      passed = RowSet::all(chunk.rows);
+    }
+    if (chunk.rows == 0) break;
+    test.run(task, [&] { passed &= RowSet::trueIn(*test.bound.evaluate({chunk, &passed})); });
+  }
+  return chunk.only(outputs).filtered(passed);
+}
+
+NodePtr firstRows(const Step& step, const NodePtr& input, std::uint64_t rows, std::string arguments) {
+  struct Enough : Interrupt {};
+  return chunkStep(step, input, std::move(arguments), [rows](const Task& task) {
+    std::uint64_t left = rows;
+    try {
+      if (left == 0) return;
+      readChunks(task, [&](const Chunk& chunk) {
+        const std::size_t count = std::min<std::uint64_t>(left, chunk.rows);
+        passChunk(task.out, chunk.slice(0, count));
+        left -= count;
+        if (left == 0) throw Enough();
+      });
+    } catch (const Enough&) {
+      if (left > 0) throw;  // it is from a later limit
+    }
+  });
+}
+
+}  // namespace
+
+Stream lower(const Scan& scan, const Lowering& at) {
+  const Positions positions = neededPositions(scan, at.needs);
+  const Slots slots = scan.table->slotsOf(positions);
+  Stream whole{.node = nullptr, .estimate = scan.table->estimate(), .isWorthKeeping = scan.table->isWorthKeeping()};
+  if (const auto placed = scan.table->partitioning()) {
+    whole.partitioning = {.columns = {}, .placement = placed->placement};
+    for (const std::size_t column : placed->columns) whole.partitioning->columns.push_back(scan.columns[column]);
+  }
+  Layout layout;
+  for (const std::size_t position : positions) layout.add(scan.columns[position], slots[layout.size()]);
+  Stream stream = whole.through(scan.table->scan(positions), std::move(layout));
+  stream.isQuickToRead = scan.table->hasSample();
+  return stream;
+}
+
+Stream lower(const Filter& filter, const Lowering& at) {
+  const Layout& layout = at.input().layout;
+  std::vector<BlamedFormula> tests;
+  std::vector<std::string> texts;
+  for (const auto& [condition, step] : filter.predicates) {
+    tests.push_back({.bound = bindCondition(step, condition, layout), .step = step});
+    texts.push_back(condition.text());
+  }
+  const auto compute = [tests, outputs = layout.positionsOf(at.needs)](const Task& task) {
+    readChunks(task, [&](const Chunk& chunk) { passChunk(task.out, passingRows(task, tests, chunk, outputs)); });
+  };
+  return at.input().through(chunkStep(at.step, at.input().node, listOf(texts), compute), layout.only(at.needs));
+}
+
+// A definition that is a mere copy, as each column of a join's right side is, costs nothing.
+Stream lower(const Project& project, const Lowering& at) {
+  Stream extended = at.input();
+  std::unordered_map<ColumnId, ColumnId> sources;
+  const auto column = [&](ColumnId id) { return extended.layout(sources.contains(id) ? sources.at(id) : id); };
+  std::vector<BlamedFormula> formulas;
+  std::vector<std::string> texts;
+  for (const auto& [id, value, step] : project.definitions) {
+    const Bound bound = bindIn(step, value, column);
+    if (bound.column && value.term().kind == Expr::Kind::column) {
+      sources[id] = extended.layout.ids()[*bound.column];
+      continue;
+    }
+    extended.layout.add(id, bound);
+    formulas.push_back({.bound = bound, .step = step});
+    texts.push_back(value.text());
+  }
+  const auto compute = [formulas, rowBytes = sizeof(double) * formulas.size()](const Task& task) {
+    readChunks(task, [&](const Chunk& whole) {
+      forEachSlice(whole, whole.rows * rowBytes, [&](const Chunk& slice) {
+        Chunk chunk = slice;
+        for (const BlamedFormula& formula : formulas)
+          formula.run(task, [&] { chunk.columns.push_back(formula.bound.vectorIn(chunk)); });
+        passChunk(task.out, chunk);
+      });
+    });
+  };
+  if (!formulas.empty()) extended.node = chunkStep(at.step, extended.node, listOf(texts), compute);
+  std::vector<NewColumn> outputs;
+  outputs.reserve(at.needs.size());
+  for (const ColumnId id : at.needs) outputs.push_back({.id = id, .formula = column(id)});
+  return evaluated(extended.node->step(), extended, outputs);
+}
+
+Stream lower(const FillNulls& fill, const Lowering& at) {
+  std::vector<NewColumn> columns;
+  columns.reserve(fill.columns.size());
+  for (const auto& [filled, source] : fill.columns)
+    columns.push_back({.id = filled, .formula = bindFilled(at.input().layout(source), fill.value)});
+  return evaluated(at.step, at.input(), columns, "with " + toString(fill.value));
+}
+
+Stream lower(const Limit& limit, const Lowering& at) {
+  Stream stream = withColumns(at.input(), at.needs);
+  const NodePtr ofEach = firstRows(at.step, stream.node, limit.rows, "");
+  stream.node = firstRows(at.step, coalesced(at.step, ofEach, 1), limit.rows, fmt::format("the first {}", limit.rows));
+  stream.partitioning.reset();
+  return stream;
+}
+
+Stream lower(const Sampling& sample, const Lowering& at) {
+  const auto compute = [threshold = sampleThreshold(at.step, sample.fraction), seed = sample.seed](const Task& task) {
+    SampleDraws draws(threshold, seed, task.partition);
+    readChunks(task, [&](const Chunk& chunk) {
+      RowNumbers kept;
+      for (std::uint32_t row = 0; row < chunk.rows; ++row) {
+        if (draws.keepsNext()) kept.push_back(row);
+      }
+      passChunk(task.out, chunk.take(std::move(kept)));
+    });
+  };
+  const std::string text = fmt::format("a fraction of {} with seed {}", sample.fraction, sample.seed);
+  Stream stream = at.input().through(chunkStep(at.step, at.input().node, text, compute), at.input().layout);
+  stream.isWorthKeeping |= !sample.pinned.empty();
+  return stream;
+}
+
+Stream lower(const Coalesce& coalesce, const Lowering& at) {
+  Stream stream = withColumns(at.input(), at.needs);
+  if (coalesce.partitions < stream.node->partitions()) stream.partitioning.reset();
+  stream.node = coalesced(at.step, stream.node, coalesce.partitions);
+  stream.isWorthKeeping |= stream.node->role() == Role::handover;
+  return stream;
+}
+
+Stream lower(const Union& both, const Lowering& at) {
+  std::array<std::vector<NewColumn>, 2> columns;
+  Stream stream{.node = nullptr};
+  for (const UnionColumn& column : both.columns) {
+    std::array sides = {at.inputs[0].layout(column.sides[0]), at.inputs[1].layout(column.sides[1])};
+    stream.layout.add(column.result.id, bindUnionColumn(at.step, column, sides[0], sides[1]));
+    for (const int side : {0, 1}) columns[side].push_back({.id = column.result.id, .formula = sides[side]});
+  }
+  // With no step between them, unions that are built up in a loop become one.
+  const auto nodeOf = [&](int side) {
+    const Stream& input = at.inputs[side];
+    const auto isInPlace = [](const NewColumn& column, std::size_t position) {
+      return column.formula.column == position;
+    };
+    const bool isReady = std::ranges::equal(columns[side], firstPositions(input.layout.size()), isInPlace);
+    return isReady ? input.node : evaluated(at.step, input, columns[side]).node;
+  };
+  stream.node = united(at.step, nodeOf(0), nodeOf(1));
+  stream.isWorthKeeping = at.inputs[0].isWorthKeeping && at.inputs[1].isWorthKeeping;
+  return stream;
+}
+
+}  // namespace faro::detail

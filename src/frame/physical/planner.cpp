@@ -1,0 +1,105 @@
+#include "frame/physical/planner.hpp"
+
+#include "faro/ops/collect.hpp"
+#include "frame/optimizer/query.hpp"
+#include "frame/physical/operators.hpp"
+#include "frame/physical/stream_table.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// For an operator that has all its columns in the scan. The plan below it is then no longer needed.
+void replaceByScan(Plan& plan, Scan scan) {
+  plan.op = std::move(scan);
+  plan.inputs.clear();
+  plan.depth = 0;
+  if (const std::shared_ptr<KeptResult> kept = plan.result.lock()) *kept = {};
+}
+
+void keepResult(QueryNode& node, const Stream& stream) {
+  Plan& plan = *node.original;
+  if (!stream.isWorthKeeping || std::holds_alternative<Scan>(plan.op)) return;
+  const Scan scan{.table = std::make_shared<StreamTable>(stream), .columns = stream.layout.ids()};
+  if (std::holds_alternative<Aggregate>(plan.op)) {
+    replaceByScan(plan, scan);
+  } else if (const std::shared_ptr<KeptResult> kept = plan.result.lock()) {
+    const auto* sort = node.as<Sort>();
+    if (sort != nullptr && sort->topN) {
+      kept->top = scan;
+      kept->topN = *sort->topN;
+    } else {
+      *kept = {.scan = scan};
+    }
+  }
+}
+
+Stream lowerNode(QueryNode& node, const std::vector<Stream>& inputs) {
+  const Lowering at{.step = node.step, .inputs = inputs, .needs = node.needs};
+  const Overloaded lowerOperator{[&](const Cache& cache) {
+                                   const Scan scan{.table = cacheOf(node.step, withColumns(inputs[0], cache.columns)),
+                                                   .columns = cache.columns};
+                                   replaceByScan(*node.original, scan);
+                                   return lower(scan, at);
+                                 },
+                                 [&](const auto& op) { return lower(op, at); }};
+  Stream stream = std::visit(lowerOperator, std::as_const(node.op));
+  stream.estimate = node.estimate;
+  if (node.original && node.as<Scan>() == nullptr) keepResult(node, stream);
+  return stream;
+}
+
+}  // namespace
+
+Stream planQuery(const Frame& frame, const std::vector<ColumnId>& columns) {
+  const std::vector<QueryPtr> order = bottomUp(optimize(*frame.runtime, frame.plan, setOf(columns)));
+  std::unordered_map<const QueryNode*, int> readersLeft;
+  for (const QueryPtr& node : order) {
+    for (const QueryPtr& input : node->inputs) ++readersLeft[input.get()];
+  }
+  std::unordered_map<const QueryNode*, Stream> streams;
+  for (const QueryPtr& node : order) {
+    std::vector<Stream> inputs;
+    for (const QueryPtr& input : node->inputs) {
+      inputs.push_back(streams.at(input.get()));
+      if (--readersLeft[input.get()] == 0) streams.erase(input.get());
+    }
+    streams.emplace(node.get(), lowerNode(*node, inputs));
+  }
+
+  // The last step stands for the logical plan, so that neither checkpoints nor ranks depend on the optimiser's choices.
+  const Stream& result = streams.at(order.back().get());
+  const auto choose = [positions = result.layout.positionsOf(columns)](const Task& task) {
+    readChunks(task, [&](const Chunk& chunk) { passChunk(task.out, chunk.only(positions)); });
+  };
+  const NodePtr last = derive({.step = frame.plan->step,
+                               .type = &kChunkType,
+                               .inputs = {result.node},
+                               .digest = frame.lineage.steps,
+                               .compute = choose,
+                               .lineage = frame.lineage});
+  return result.through(last, result.layout.only(columns));
+}
+
+std::vector<Row> collectRows(const Stream& stream, const Step& step) {
+  std::vector<Row> rows;
+  const auto add = [&](Batch batch) {
+    for (const Chunk& chunk : batch.as<Chunk>()) {
+      for (std::size_t row = 0; row < chunk.rows; ++row) {
+        Row& values = rows.emplace_back();
+        values.reserve(chunk.columns.size());
+        for (const Vector& column : chunk.columns) values.push_back(column.flat()->value(row));
+      }
+    }
+  };
+  collectInto(stream.node, step, kAllRecords, [](std::uint64_t /*chunks*/) {}, add);
+  return rows;
+}
+
+std::vector<Field> fieldsOf(const Frame& frame, const Stream& stream) {
+  std::vector<Field> fields;
+  for (const std::string& name : frame.names)
+    fields.push_back({.name = name, .type = stream.layout.slots()[fields.size()].type});
+  return fields;
+}
+
+}  // namespace faro::detail

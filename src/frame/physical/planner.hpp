@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "frame/logical/frame.hpp"
+#include "frame/physical/stream.hpp"
+
+namespace faro::detail {
+
+/// Collective. Optimises a frame's plan, and makes the engine's steps for just these columns, in this order.
+Stream planQuery(const Frame& frame, const std::vector<ColumnId>& columns);
+inline Stream planQuery(const Frame& frame) { return planQuery(frame, frame.ids); }
+
+/// An action.
+std::vector<Row> collectRows(const Stream& stream, const Step& step);
+
+/// The stream must have all the frame's columns, in order.
+std::vector<Field> fieldsOf(const Frame& frame, const Stream& stream);
+
+}  // namespace faro::detail

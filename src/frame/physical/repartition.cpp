@@ -1,0 +1,52 @@
+#include "faro/ops/layout.hpp"
+#include "frame/physical/chunk_shuffle.hpp"
+#include "frame/physical/operators.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// The input is stored first, so that each rank knows how many rows come before its own.
+Recipe dealtInTurn(const Step& step, const Stream& input, int partitions) {
+  const Dictionaries dictionaries = input.layout.dictionaries();
+  const auto fill = [dictionaries](Node& node) {
+    Node& stored = node.input();
+    std::uint64_t next = offsetsOf(stored)[stored.owned().first] % node.partitions();
+    const auto source = [&](ChunkSink sink) {
+      readStored(node.runtime().comm(), stored.slice(stored.owned()), dictionaries, sink);
+    };
+    return dealChunksToOwners(node, dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
+      for (std::uint32_t& bucket : std::span(buckets, chunk.rows))
+        bucket = std::exchange(next, std::cmp_equal(next + 1, node.partitions()) ? 0 : next + 1);
+    });
+  };
+  return {.step = step,
+          .type = &kChunkType,
+          .inputs = {storedAsIs(step, input)},
+          .partitions = partitions,
+          .role = Role::shuffle,
+          .fill = fill};
+}
+
+}  // namespace
+
+Stream lower(const Repartition& repartition, const Lowering& at) {
+  const std::vector<ColumnId> keys = idsOf(repartition.keys);
+  Stream stream = withColumns(at.input(), unionOf(at.needs, keys));
+  const Dictionaries dictionaries = stream.layout.dictionaries();
+  const auto placement = std::make_shared<HashKeyPlacement>(repartition.partitions);
+  if (stream.partitioning && stream.partitioning->columns == keys &&
+      samePlacement(stream.partitioning->placement, placement))
+    return stream;
+  const KeyRouting routing{
+      .placement = placement, .placementKeys = stream.layout.positionsOf(keys), .dictionaries = dictionaries};
+  Recipe recipe = keys.empty() ? dealtInTurn(at.step, stream, repartition.partitions)
+                               : keyedShuffle(at.step, {stream.node}, routing, 0);
+  if (!keys.empty()) recipe.arguments = "by " + namesOf(repartition.keys);
+  stream.node = storedChunks(at.step, derive(std::move(recipe)), dictionaries);
+  stream.partitioning =
+      keys.empty() ? std::nullopt : std::optional(Partitioned{.columns = keys, .placement = placement});
+  stream.isWorthKeeping = true;
+  return stream;
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,143 @@
+#include "frame/physical/sort_kernels.hpp"
+
+#include <algorithm>
+
+#include "faro/shuffle/buckets.hpp"
+#include "frame/physical/chunk_shuffle.hpp"
+
+namespace faro::detail {
+namespace {
+
+class PartitionSorter {
+ public:
+  PartitionSorter(const Task& task, const SortSpec& spec)
+      : task_(task), runtime_(task.node.runtime()), spec_(spec), sorter_(spec.orders) {}
+
+  void sort(const Slice& bucket) {
+    const Extent extent = bucket.extent();
+    if (extent.rows == 0) return;
+    const std::size_t limit = extent.rows == 1 ? ~std::size_t{0} : kernelBytes(runtime_);
+    bool isFull = false;
+    rows_.clear();
+    const auto load = [&](const Chunk& chunk) {
+      rows_.append(chunk);
+      isFull = rows_.bytes() + (extent.rows * sorter_.bytesPerRow()) > limit;
+    };
+    readStored(task_.comm(), bucket, spec_.dictionaries, load, nullptr, isFull);
+    if (isFull) {
+      rows_ = {};
+      split(bucket, extent);
+      return;
+    }
+    const Chunk all = rows_.view().narrowed();
+    forEachTaken(all, sorter_.sort(all.only(spec_.keys)), rows_.bytes() / all.rows,
+                 [&](const Chunk& chunk) { pass(chunk); });
+  }
+
+ private:
+  void pass(const Chunk& chunk) const {
+    passChunk(task_.out, chunk);
+    task_.comm().poll(Clock::now());
+  }
+
+  // Each bound has a bucket for the keys that equal it. Those need no sorting, however many they are, and taking them
+  // out makes sure that every other bucket is smaller than this one.
+  void split(const Slice& bucket, Extent extent) {
+    constexpr std::size_t kPicksPerRange = 16;
+    const std::size_t affordable =
+        1 + (kernelBytes(runtime_) / 2 / (sorter_.bytesPerRow() + (extent.bytes / extent.rows)));
+    const std::size_t ranges = std::min(splitFanOut(runtime_, extent.bytes) / 2, affordable + 1);
+    ChunkBuilder sample;
+    pickKeys(task_.comm(), bucket, spec_, Picker(extent.rows, std::min(affordable, kPicksPerRange * ranges)), sample);
+    const RangeBounds bounds(sample.view(), ranges, spec_.orders);
+    const auto source = [&](ChunkSink sink) { readStored(task_.comm(), bucket, spec_.dictionaries, sink); };
+    const StorePtr store = dealChunksLocally(
+        runtime_, spec_.dictionaries, 2 * ranges, source,
+        [&](const Chunk& chunk, std::uint32_t* buckets) { bounds.locate(chunk.only(spec_.keys), buckets); });
+    for (std::size_t index = 0; index < 2 * ranges; ++index) {
+      const Slice part{.store = store.get(), .first = index, .end = index + 1};
+      if (index % 2 == 1) {
+        readStored(task_.comm(), part, spec_.dictionaries, [&](const Chunk& chunk) { pass(chunk); });
+      } else {
+        sort(part);
+      }
+    }
+  }
+
+  const Task& task_;
+  Runtime& runtime_;
+  const SortSpec& spec_;
+  RowSorter sorter_;
+  ChunkBuilder rows_;
+};
+
+/// Holds the rows that may be among the first `count`, and drops most others by one comparison.
+class TopNFilter {
+ public:
+  TopNFilter(const Task& task, const SortSpec& spec, std::uint64_t count)
+      : task_(task), spec_(spec), count_(count), limit_(kernelBytes(task.node.runtime()) / 2), sorter_(spec.orders) {}
+
+  void add(const Chunk& chunk) {
+    if (toBeat_.rows() == 0) {
+      held_.append(chunk);
+    } else if (RowNumbers better = rowsBefore(chunk.only(spec_.keys), toBeat_.view(), spec_.orders); !better.empty()) {
+      held_.append(chunk.take(std::move(better)));
+    }
+    constexpr std::size_t kSpareRows = 512;
+    if (held_.rows() / 2 >= count_ + kSpareRows || bytes() > limit_) prune();
+    if (bytes() > limit_) pass();  // they do not fit, and the sort that follows can spill
+  }
+
+  void pass() {
+    prune();
+    forEachSlice(held_.view(), held_.bytes(), [&](const Chunk& chunk) { passChunk(task_.out, chunk); });
+    held_.clear();
+  }
+
+ private:
+  std::size_t bytes() const { return held_.bytes() + (held_.rows() * sorter_.bytesPerRow()); }
+
+  void prune() {
+    if (held_.rows() <= count_) return;
+    const Chunk all = held_.view();
+    const RowSpan order = sorter_.sort(all.only(spec_.keys)).first(count_);
+    ChunkBuilder best;
+    best.append(all.take(RowNumbers(order.begin(), order.end())));
+    toBeat_.clear();
+    if (count_ > 0) toBeat_.append(all.only(spec_.keys).take(RowNumbers{order.back()}));
+    held_ = std::move(best);
+  }
+
+  const Task& task_;
+  const SortSpec& spec_;
+  std::uint64_t count_;
+  std::size_t limit_;
+  RowSorter sorter_;
+  ChunkBuilder held_;
+  ChunkBuilder toBeat_;
+};
+
+}  // namespace
+
+void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picker, ChunkBuilder& sample) {
+  const auto pick = [&](const Chunk& keys) {
+    RowNumbers picked;
+    picker.pass(keys.rows, [&](std::size_t row) { picked.push_back(row); });
+    if (!picked.empty()) sample.append(keys.take(std::move(picked)));
+  };
+  readStored(comm, slice, spec.dictionaries, pick, &spec.keys);
+}
+
+void sortPartition(const Task& task, const SortSpec& spec) {
+  PartitionSorter sorter(task, spec);
+  const Slice whole = task.node.input().slice(task.partition);
+  forEachBucket(task.node.runtime(), {&whole, 1}, [&](std::span<const Slice> bucket) { sorter.sort(bucket[0]); });
+}
+
+void filterTopN(const Task& task, const SortSpec& spec, std::uint64_t count) {
+  TopNFilter filter(task, spec, count);
+  readChunks(task, [&](const Chunk& chunk) { filter.add(chunk); });
+  filter.pass();
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "faro/shuffle/sample.hpp"
+#include "frame/column/builder.hpp"
+#include "frame/column/codec.hpp"
+#include "frame/keys/sorting.hpp"
+
+namespace faro::detail {
+
+struct SortSpec {
+  Positions keys;
+  SortOrders orders;
+  Dictionaries dictionaries;
+};
+
+/// Appends the keys of the rows that a picker picks from a slice.
+void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picker, ChunkBuilder& sample);
+
+/// Sorts a task's partition of a stored step, a bucket at a time. The buckets must already be in order.
+void sortPartition(const Task& task, const SortSpec& spec);
+
+/// Passes on some rows of a task's input, whose stable sort starts with the same `count` rows as that of them all.
+void filterTopN(const Task& task, const SortSpec& spec, std::uint64_t count);
+
+}  // namespace faro::detail

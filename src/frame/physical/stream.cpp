@@ -1,0 +1,144 @@
+#include "frame/physical/stream.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "frame/column/builder.hpp"
+
+namespace faro::detail {
+
+std::size_t Layout::add(ColumnId id, Slot slot) {
+  positions_.emplace(id, ids_.size());
+  ids_.push_back(id);
+  slots_.push_back(std::move(slot));
+  return ids_.size() - 1;
+}
+
+Positions Layout::positionsOf(const std::vector<ColumnId>& ids) const {
+  Positions positions(ids.size());
+  std::ranges::transform(ids, positions.begin(), [&](ColumnId id) { return positionOf(id); });
+  return positions;
+}
+
+Layout Layout::only(const std::vector<ColumnId>& ids) const {
+  Layout chosen;
+  for (const ColumnId id : ids) chosen.add(id, slots_[positionOf(id)]);
+  return chosen;
+}
+
+Dictionaries Layout::dictionaries() const {
+  Dictionaries all(slots_.size());
+  std::ranges::transform(slots_, all.begin(), &Slot::dictionary);
+  return all;
+}
+
+std::size_t Layout::usualRowBytes() const {
+  constexpr std::size_t kUsualTextBytes = 12;
+  return (sizeof(std::int64_t) * size()) + (kUsualTextBytes * std::ranges::count(slots_, Type::string, &Slot::type));
+}
+
+Stream Stream::through(NodePtr next, Layout columns) const {
+  const bool staysPlaced =
+      partitioning && std::ranges::all_of(partitioning->columns, [&](ColumnId id) { return columns.has(id); });
+  return {.node = std::move(next),
+          .layout = std::move(columns),
+          .partitioning = staysPlaced ? partitioning : std::nullopt,
+          .estimate = estimate,
+          .isWorthKeeping = isWorthKeeping};
+}
+
+bool Stream::isPartitionedWithin(const std::vector<ColumnId>& columns) const {
+  return partitioning && std::ranges::includes(setOf(columns), setOf(partitioning->columns));
+}
+
+// It never spans partitions, since where a span ends depends on timing.
+NodePtr chunkStep(const Step& step, const NodePtr& input, std::string arguments,
+                  std::function<void(const Task&)> compute) {
+  return derive({.step = step,
+                 .type = &kChunkType,
+                 .inputs = {input},
+                 .arguments = std::move(arguments),
+                 .compute = std::move(compute)});
+}
+
+NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments,
+                  std::function<Chunk(const Chunk&)> map) {
+  return chunkStep(step, input, std::move(arguments), [map = std::move(map)](const Task& task) {
+    readChunks(task, [&](const Chunk& chunk) { passChunk(task.out, map(chunk)); });
+  });
+}
+
+Stream withColumns(const Stream& input, const std::vector<ColumnId>& ids) {
+  if (ids == input.layout.ids()) return input;
+  const auto choose = [positions = input.layout.positionsOf(ids)](const Chunk& chunk) { return chunk.only(positions); };
+  return input.through(mapChunks(input.node->step(), input.node, "", choose), input.layout.only(ids));
+}
+
+Stream evaluated(const Step& step, const Stream& input, const std::vector<NewColumn>& columns, std::string arguments) {
+  Layout layout;
+  Stream renamed = input;
+  for (const auto& [id, formula] : columns) {
+    layout.add(id, formula);
+    if (!formula.column || !input.partitioning) continue;
+    for (std::size_t i = 0; i < input.partitioning->columns.size(); ++i) {
+      ColumnId& placed = renamed.partitioning->columns[i];
+      const bool isCopy = input.partitioning->columns[i] == input.layout.ids()[*formula.column];
+      if (isCopy && !layout.has(placed)) placed = id;
+    }
+  }
+  const auto evaluate = [columns](const Chunk& chunk) {
+    Chunk out{.rows = chunk.rows};
+    out.columns.reserve(columns.size());
+    for (const NewColumn& column : columns) out.columns.push_back(column.formula.vectorIn(chunk));
+    return out;
+  };
+  return renamed.through(mapChunks(step, input.node, std::move(arguments), evaluate), std::move(layout));
+}
+
+StorePtr storeChunks(Node& node, const Dictionaries& dictionaries) {
+  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
+    for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+      const auto put = [&](const Chunk& chunk) { ChunkEncoder(chunk, dictionaries).putInto(store, partition); };
+      ChunkCoalescer coalescer(put);
+      scanChunks(node.input(), {.first = partition, .end = partition + 1}, node.step(),
+                 [&](const Chunk& chunk) { coalescer.add(chunk); });
+      coalescer.flush();
+    }
+  });
+}
+
+NodePtr storedChunks(const Step& step, const NodePtr& stored, const Dictionaries& dictionaries) {
+  return chunkStep(step, stored, "", [dictionaries](const Task& task) {
+    const auto pass = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
+    ChunkCoalescer coalescer(pass);
+    readStored(task.comm(), task.node.input().slice(task.partition), dictionaries,
+               [&](const Chunk& chunk) { coalescer.add(chunk); });
+    coalescer.flush();
+  });
+}
+
+NodePtr storedAsIs(const Step& step, const Stream& input) {
+  const auto fill = [dictionaries = input.layout.dictionaries()](Node& node) {
+    return storeChunks(node, dictionaries);
+  };
+  return derive({.step = step, .type = &kChunkType, .inputs = {input.node}, .fill = fill});
+}
+
+Stream spooled(const Step& step, const Stream& input) {
+  return input.through(storedChunks(step, storedAsIs(step, input), input.layout.dictionaries()), input.layout);
+}
+
+std::string listOf(const std::vector<std::string>& items) {
+  constexpr std::size_t kMaxShown = 12;
+  if (items.size() <= kMaxShown) return fmt::format("{}", fmt::join(items, ", "));
+  return fmt::format("{} and {} more", fmt::join(std::span(items).first(kMaxShown), ", "), items.size() - kMaxShown);
+}
+
+std::string namesOf(const std::vector<ColumnRef>& columns) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &ColumnRef::name);
+  return listOf(names);
+}
+
+}  // namespace faro::detail
