@@ -65,7 +65,9 @@ struct Avx2Search {
 
 template <class Loop>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto runWithAvx2(const Loop& loop) {
-  return loop(Avx2Search());
+  // Of its own copy, the compiler knows that no store changes what was captured.
+  const Loop own = loop;
+  return own(Avx2Search());
 }
 #endif
 
