@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+
+#include "core/vectorised.hpp"
+
 namespace faro::detail {
 
 /// Enough of some numbers to give their variance. It measures from one of them, and so stays accurate when their spread
@@ -9,6 +13,20 @@ struct VarianceState {
   double origin = 0;
   double shift = 0;    ///< from the origin to the mean
   double squares = 0;  ///< of the distances from the mean
+
+  /// Finds the mean first, so that no value waits for a division as it does in `add`.
+  static VarianceState of(std::span<const double> values) {
+    if (values.empty()) return {};
+    const auto count = static_cast<double>(values.size());
+    const double origin = values[0];
+    const double share = 1 / count;
+    const double shift = folded(values, 0.0, std::plus(), [=](double value) { return (value - origin) * share; });
+    const double squares = folded(values, 0.0, std::plus(), [=](double value) {
+      const double distance = value - origin - shift;
+      return distance * distance;
+    });
+    return {.count = count, .origin = origin, .shift = shift, .squares = squares};
+  }
 
   /// Welford's update.
   void add(double value) {

@@ -17,58 +17,26 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr std::int64_t kMostBuckets = 100'000'000;
 
-/// Merges `term(value)` of them all in several lanes, so that no step waits for the one before.
-template <class Merge, class Term = std::identity>
-double folded(std::span<const double> values, double neutral, const Merge merge, const Term term = {}) {
-  std::array<double, 8> lanes{};
-  lanes.fill(neutral);
-  for (; values.size() >= lanes.size(); values = values.subspan(lanes.size())) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = merge(lanes[i], term(values[i]));
-  }
-  return std::transform_reduce(values.begin(), values.end(), std::reduce(lanes.begin(), lanes.end(), neutral, merge),
-                               merge, term);
-}
-
-/// Moments that stay accurate when the spread is small beside the mean.
 struct Moments {
   std::int64_t count = 0;
   double sum = 0;
-  double origin = 0;  // one of the values
-  double shift = 0;   // from there to the mean
-  double squares = 0;
+  VarianceState spread{};
   double min = kInfinity;
   double max = -kInfinity;
   bool hasNaN = false;
 
-  /// Finds the mean first, so that no value waits for a division as it would in a running update.
   static Moments of(std::span<const double> values) {
-    Moments all{.count = std::ssize(values)};
-    if (values.empty()) return all;
-    const double share = 1 / static_cast<double>(values.size());
-    all.origin = values[0];
-    all.sum = folded(values, 0, std::plus());
-    all.min = folded(values, kInfinity, [](double a, double b) { return std::min(a, b); });
-    all.max = folded(values, -kInfinity, [](double a, double b) { return std::max(a, b); });
-    all.shift = folded(values, 0, std::plus(), [&](double value) { return (value - all.origin) * share; });
-    all.squares = folded(values, 0, std::plus(), [&](double value) {
-      const double distance = value - all.origin - all.shift;
-      return distance * distance;
-    });
+    Moments all{.count = std::ssize(values),
+                .sum = folded(values, 0.0, std::plus()),
+                .spread = VarianceState::of(values),
+                .min = folded(values, kInfinity, [](double a, double b) { return std::min(a, b); }),
+                .max = folded(values, -kInfinity, [](double a, double b) { return std::max(a, b); })};
     all.hasNaN = std::isnan(all.sum) && std::ranges::any_of(values, [](double value) { return std::isnan(value); });
     return all;
   }
 
   void merge(const Moments& other) {
-    if (other.count == 0) return;
-    const auto spreadOf = [](const Moments& part) {
-      return VarianceState{static_cast<double>(part.count), part.origin, part.shift, part.squares};
-    };
-    VarianceState both = spreadOf(*this);
-    both.merge(spreadOf(other));
-    origin = both.origin;
-    shift = both.shift;
-    squares = both.squares;
+    spread.merge(other.spread);
     count += other.count;
     sum += other.sum;
     min = std::min(min, other.min);
@@ -132,9 +100,9 @@ Stats statsOf(const NodePtr& doubles, const Step& step) {
   const Moments all =
       summarized<double>(doubles, step, Tally(), std::mem_fn(&Tally::add), std::mem_fn(&Tally::merge)).total();
   const auto count = static_cast<double>(all.count);
-  const double variance = all.count > 0 ? all.squares / count : kUnknown;
-  const double sampleVariance = all.count > 1 ? all.squares / (count - 1) : kUnknown;
-  const double mean = all.origin + all.shift;
+  const double variance = all.count > 0 ? all.spread.squares / count : kUnknown;
+  const double sampleVariance = all.count > 1 ? all.spread.squares / (count - 1) : kUnknown;
+  const double mean = all.spread.origin + all.spread.shift;
   return {.count = all.count,
           .sum = all.sum,
           .mean = all.count > 0 && std::isfinite(mean) ? mean : all.sum / count,

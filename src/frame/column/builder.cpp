@@ -68,21 +68,29 @@ void ChunkBuilder::clear() {
   rows_ = 0;
 }
 
-void ChunkCoalescer::add(const Chunk& chunk) {
+void coalesceChunks(ChunkSource source, ChunkSink sink) {
   constexpr std::size_t kSmallRows = kChunkRows / 8;
-  if (chunk.rows >= kSmallRows || chunk.tag != held_.tag() || held_.rows() + chunk.rows > kChunkRows) flush();
-  if (chunk.rows >= kSmallRows) {
-    sink_(chunk);
-  } else if (chunk.rows > 0) {
-    held_.append(chunk);
-    if (held_.rows() >= chunkRowsFor(held_.bytes() / held_.rows())) flush();
-  }
-}
-
-void ChunkCoalescer::flush() {
-  if (held_.rows() == 0) return;
-  sink_(held_.view());
-  held_.clear();
+  // Rows do not wait for ever, since a limit may need no more than them.
+  constexpr std::size_t kMaxWaits = 256;
+  ChunkBuilder held;
+  std::size_t waits = 0;
+  const auto flush = [&] {
+    waits = 0;
+    if (held.rows() == 0) return;
+    sink(held.view());
+    held.clear();
+  };
+  source([&](const Chunk& chunk) {
+    const bool isSmall = chunk.rows < kSmallRows;
+    if (!isSmall || chunk.tag != held.tag() || held.rows() + chunk.rows > kChunkRows || ++waits > kMaxWaits) flush();
+    if (!isSmall) {
+      sink(chunk);
+    } else if (chunk.rows > 0) {
+      held.append(chunk);
+      if (held.rows() >= chunkRowsFor(held.bytes() / held.rows())) flush();
+    }
+  });
+  flush();
 }
 
 }  // namespace faro::detail

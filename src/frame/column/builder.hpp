@@ -45,16 +45,6 @@ class ChunkBuilder {
 };
 
 /// Joins small chunks into ones of the usual size, and passes larger ones on as they are.
-class ChunkCoalescer {
- public:
-  explicit ChunkCoalescer(ChunkSink sink) : sink_(sink) {}
-
-  void add(const Chunk& chunk);
-  void flush();
-
- private:
-  ChunkSink sink_;
-  ChunkBuilder held_;
-};
+void coalesceChunks(ChunkSource source, ChunkSink sink);
 
 }  // namespace faro::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 namespace faro::detail {
@@ -143,6 +144,18 @@ ColumnPtr unpack(const Vector& vector) {
   });
   if (vector.mayHaveNulls()) vector.present().markPresent(column);
   return share(std::move(column));
+}
+
+double magnitudeBound(const Vector& longs) {
+  if (longs.encoding() == Encoding::packed) {
+    const Coding& coding = longs.coding();
+    return coding.limit == 1 ? 0 : std::abs(static_cast<double>(coding.least())) + coding.limit;
+  }
+  return 1 + static_cast<double>(vectorised([cells = longs.flat()->cells<std::int64_t>(), count = longs.size()] {
+           std::uint64_t bits = 0;
+           for (std::size_t row = 0; row < count; ++row) bits |= cells[row] ^ (cells[row] >> 63);
+           return bits;
+         }));
 }
 
 std::size_t longestText(const Column& column) {

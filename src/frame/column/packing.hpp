@@ -11,6 +11,9 @@ Vector pack(const ColumnPtr& column);
 /// For a vector that has codes.
 ColumnPtr unpack(const Vector& vector);
 
+/// No cell of a vector of longs is further from 0.
+double magnitudeBound(const Vector& longs);
+
 std::size_t longestText(const Column& column);
 
 }  // namespace faro::detail

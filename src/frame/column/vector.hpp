@@ -32,6 +32,9 @@ struct Coding {
   std::uint32_t limit = 0;  ///< all codes are below it
   std::uint64_t base = 0;
   DictionaryPtr dictionary{};
+
+  /// What the packed code 1 stands for.
+  std::int64_t least() const { return static_cast<std::int64_t>(base + 1); }
 };
 
 /// A column of a chunk, in whatever encoding it came. Copies share the cells.

@@ -8,6 +8,7 @@
 #include "core/variance.hpp"
 #include "faro/record/order.hpp"
 #include "frame/column/builder.hpp"
+#include "frame/column/packing.hpp"
 
 namespace faro::detail {
 namespace {
@@ -30,12 +31,24 @@ template <class Visit>
   column.hasNulls() ? RowSet::presentIn(column).forEach(visit) : forEachRow(column.size(), visit);
 }
 
+template <class Cell>
+std::span<const Cell> cellsIn(const Vector& input) {
+  return {input.flat()->cells<Cell>(), input.size()};
+}
+
+Vector withoutNulls(const Vector& input) {
+  return input.mayHaveNulls() ? input.take(selectionOf(input.present().numbers())) : input;
+}
+
 /// One number for each group, which merges by adding. The cell of a null is zero, so it adds nothing.
 template <class Number>
 class Total : public GroupsAccumulator {
  public:
   void resize(std::size_t groups) override { totals_.resize(groups); }
   void update(RowSpan groups, const Vector& input) override { add(groups, input); }
+  void updateOnly(std::size_t /*rows*/, const Vector& input) override {
+    totals_[0] += vectorised([cells = cellsIn<Number>(input)] { return folded(cells, Number(), std::plus()); });
+  }
   void merge(RowSpan groups, Vectors states) override { add(groups, states[0]); }
   void addStatesTo(std::vector<Vector>& columns) const override {
     columns.push_back(borrowing(std::is_integral_v<Number> ? Type::int64 : Type::float64, totals_));
@@ -59,9 +72,13 @@ class RowCount final : public Total<std::int64_t> {
   void update(const RowSpan groups, const Vector& /*input*/) override {
     forEachRow(groups.size(), [groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
   }
+  void updateOnly(std::size_t rows, const Vector& /*input*/) override { *totals() += static_cast<std::int64_t>(rows); }
 };
 
 class NullCount final : public Total<std::int64_t> {
+  void updateOnly(std::size_t rows, const Vector& input) override {
+    *totals() += static_cast<std::int64_t>(rows - input.present().count());
+  }
   void update(const RowSpan groups, const Vector& input) override {
     if (input.mayHaveNulls())
       (~input.present()).forEach([groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
@@ -72,9 +89,29 @@ class LongSum final : public GroupsAccumulator {
   void resize(std::size_t groups) override {
     low_.resize(groups);
     if (!high_.empty()) high_.resize(groups);
+    if (groups == 0) reach_ = 0;
+  }
+
+  void updateOnly(std::size_t rows, const Vector& input) override {
+    if (!cannotWrap(input)) return addWithCare(RowNumbers(rows), input);
+    low_[0] += vectorised([cells = cellsIn<std::int64_t>(input)] { return std::reduce(cells.begin(), cells.end()); });
   }
 
   void update(const RowSpan groups, const Vector& input) override {
+    if (!cannotWrap(input)) return addWithCare(groups, input);
+    forEachRow(groups.size(), [groups, to = low_.data(), from = input.flat()->cells<std::int64_t>()](std::size_t row) {
+      to[groups[row]] += from[row];
+    });
+  }
+
+  /// Counts the input towards how far from 0 any sum may be.
+  bool cannotWrap(const Vector& input) {
+    constexpr double kFarFromOverflow = 0x1p62;
+    if (reach_ < kFarFromOverflow) reach_ += static_cast<double>(input.size()) * magnitudeBound(input);
+    return reach_ < kFarFromOverflow;
+  }
+
+  void addWithCare(const RowSpan groups, const Vector& input) {
     forEachRow(groups.size(),
                [this, groups, to = low_.data(), from = input.flat()->cells<std::int64_t>()](std::size_t row) {
                  const std::uint32_t group = groups[row];
@@ -108,6 +145,7 @@ class LongSum final : public GroupsAccumulator {
 
   PageVector<std::int64_t> low_;
   PageVector<std::int64_t> high_;  // empty until any sum wraps
+  double reach_ = 0;
 };
 
 template <class Cell, bool IsMax>
@@ -135,6 +173,16 @@ class Extreme final : public GroupsAccumulator {
   }
 
   void resize(std::size_t groups) override { best_.resize(groups, neutral()); }
+  void updateOnly(std::size_t rows, const Vector& input) override {
+    if constexpr (std::is_same_v<Cell, bool>) {
+      update(RowNumbers(rows), input);
+    } else {
+      const Vector values = withoutNulls(input);
+      best_[0] = vectorised([known = best_[0], cells = cellsIn<Cell>(values)] {
+        return folded(cells, known, [](Cell a, Cell b) { return better(a, b); });
+      });
+    }
+  }
   void update(const RowSpan groups, const Vector& input) override {
     forEachPresent(*input.flat(), [groups, to = best_.data(), cellAt = cellsOf<Cell>(*input.flat())](std::size_t row) {
       Held& known = to[groups[row]];
@@ -199,14 +247,18 @@ std::unique_ptr<GroupsAccumulator> findExtreme(Type type) {
 
 class Variance final : public GroupsAccumulator {
   void resize(std::size_t groups) override { states_.resize(groups); }
+  void updateOnly(std::size_t /*rows*/, const Vector& input) override {
+    const Vector values = withoutNulls(input);
+    states_[0].merge(vectorised([cells = cellsIn<double>(values)] { return VarianceState::of(cells); }));
+  }
   void update(const RowSpan groups, const Vector& input) override {
     forEachPresent(*input.flat(), [groups, to = states_.data(), from = input.flat()->cells<double>()](std::size_t row) {
       to[groups[row]].add(from[row]);
     });
   }
   void merge(RowSpan groups, Vectors states) override {
-    const auto cellsIn = [&](std::size_t part) { return states[part].flat()->cells<double>(); };
-    forEachRow(groups.size(), [&, parts = std::array{cellsIn(0), cellsIn(1), cellsIn(2), cellsIn(3)}](std::size_t row) {
+    const auto part = [&](std::size_t index) { return cellsIn<double>(states[index]); };
+    forEachRow(groups.size(), [&, parts = std::array{part(0), part(1), part(2), part(3)}](std::size_t row) {
       states_[groups[row]].merge({parts[0][row], parts[1][row], parts[2][row], parts[3][row]});
     });
   }

@@ -20,6 +20,8 @@ class GroupsAccumulator {
   virtual void resize(std::size_t groups) = 0;
   /// Row i belongs to `groups[i]`.
   virtual void update(RowSpan groups, const Vector& input) = 0;
+  /// As `update`, where all the rows belong to group 0.
+  virtual void updateOnly(std::size_t rows, const Vector& input) { update(RowNumbers(rows), input); }
   /// Takes the states of another accumulator, which saw later rows.
   virtual void merge(RowSpan groups, Vectors states) = 0;
   /// Appends its states, which are valid until the next change.

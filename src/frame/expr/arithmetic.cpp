@@ -42,12 +42,25 @@ Function binary(OnIntegers onIntegers, OnReals onReals) {
           }};
 }
 
-template <class OnIntegers, class OnReals>
-Function unary(OnIntegers onIntegers, OnReals onReals) {
+/// As `binary`, where `plain` serves for doubles and for longs that are too small to overflow.
+template <class Checked, class Plain>
+Function ring(Checked checked, Plain plain) {
+  return {2, 2, [=](Arguments& x) {
+            const Bound a = asNumber(x[0]);
+            const Bound b = asNumber(x[1]);
+            if (a.type == Type::int64 && b.type == Type::int64)
+              return ofLongs(Type::int64, [plain](Long p, Long q) { return plain(p, q); }, checked, a, b);
+            return strict<double, double>(Type::float64, plain, castTo(Type::float64, a), castTo(Type::float64, b));
+          }};
+}
+
+template <class Checked, class Plain>
+Function unary(Checked checked, Plain plain) {
   return {1, 1, [=](Arguments& x) {
             const Bound a = asNumber(x[0]);
-            return a.type == Type::int64 ? strict<Long>(Type::int64, onIntegers, a)
-                                         : strict<double>(Type::float64, onReals, a);
+            return a.type == Type::int64 ? ofLongs(
+                                               Type::int64, [plain](Long p) { return plain(p); }, checked, a)
+                                         : strict<double>(Type::float64, plain, a);
           }};
 }
 
@@ -132,10 +145,9 @@ void addArithmetic(Functions& functions) {
     return result;
   };
   const auto divide = [](double a, double b) { return a / divisor(b); };
-  functions["+"] = binary(add, [](double a, double b) noexcept { return a + b; });
-  functions["-"] =
-      binary([](Long a, Long b) { return subtract(a, b); }, [](double a, double b) noexcept { return a - b; });
-  functions["*"] = binary(multiply, [](double a, double b) noexcept { return a * b; });
+  functions["+"] = ring(add, std::plus());
+  functions["-"] = ring(kInlined<subtract>, std::minus());
+  functions["*"] = ring(multiply, std::multiplies());
   functions["/"] = {
       2, 2, [=](Arguments& x) { return strict<double, double>(Type::float64, divide, asReal(x[0]), asReal(x[1])); }};
   const Function quotient = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; }, divide);
@@ -144,9 +156,9 @@ void addArithmetic(Functions& functions) {
   functions["pmod"] =
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
              [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });
-  functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate<double>());
+  functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate());
   functions["abs"] =
-      unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](double a) noexcept { return std::abs(a); });
+      unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](auto a) noexcept { return std::abs(a); });
   functions["round"] = {1, 2, roundOf};
   functions["floor"] = toWhole([](double a) { return std::floor(a); });
   functions["ceil"] = toWhole([](double a) { return std::ceil(a); });

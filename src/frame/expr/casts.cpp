@@ -81,6 +81,8 @@ std::int64_t truncated(double value) {
   return static_cast<std::int64_t>(value);
 }
 
+constexpr auto kToDouble = [](auto value) noexcept { return static_cast<double>(value); };
+
 double exactly(std::int64_t value) {
   const auto real = static_cast<double>(value);
   if (static_cast<long double>(value) != real)
@@ -94,8 +96,7 @@ Bound converted(Type type, const Bound& operand) {
   if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
   if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
   if (is(boolean, float64)) return castTo(type, castTo(int64, operand));
-  if (is(int64, float64))
-    return strict<std::int64_t>(type, [](std::int64_t value) noexcept { return static_cast<double>(value); }, operand);
+  if (is(int64, float64)) return ofLongs(type, kToDouble, kToDouble, operand);
   if (is(float64, int64)) return strict<double>(type, kInlined<truncated>, operand);
   if (is(int64, boolean) || is(float64, boolean))
     return strict<double>(type, [](double value) { return value != 0; }, castTo(float64, operand));
@@ -157,7 +158,7 @@ void unify(std::vector<Bound*> operands) {
   for (Bound* operand : operands) {
     const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isAlwaysNull();
     *operand =
-        widens ? strict<std::int64_t>(float64, kInlined<exactly>, *operand) : castTo(common.value_or(string), *operand);
+        widens ? ofLongs(float64, kToDouble, kInlined<exactly>, *operand) : castTo(common.value_or(string), *operand);
   }
 }
 

@@ -42,15 +42,24 @@ Bound equality(const Bound& a, const Bound& b) {
   return strict<Cell, Cell>(Type::boolean, [](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
 }
 
-/// `accepts` says what to give for less, equal and greater.
-Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
+/// Nothing unless `b` is a constant number, date or timestamp.
+std::optional<Bound> compareWithConstant(const Bound& a, const Bound& b, Accepts accepts) {
+  if (const auto* real = b.constantOf<double>()) return compareRealWith(a, *real, accepts);
+  if (const auto* whole = b.constantOf<std::int64_t>()) return compareWholeWith(a, *whole, accepts);
+  if (const auto* date = b.constantOf<Date>()) return compareWholeWith(a, date->days, accepts);
+  if (const auto* time = b.constantOf<Timestamp>()) return compareWholeWith(a, time->microseconds, accepts);
+  return std::nullopt;
+}
+
+Bound compare(Bound a, Bound b, Accepts accepts) {
+  const Accepts mirrored = {accepts[2], accepts[1], accepts[0]};
   const auto verdict = [accepts](int order) {
     return accepts[1 + static_cast<int>(order > 0) - static_cast<int>(order < 0)];
   };
   const auto isTextBesideLong = [](const Bound& x, const Bound& y) {
     return x.type == Type::string && !x.constant && y.type == Type::int64;
   };
-  if (isTextBesideLong(b, a)) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
+  if (isTextBesideLong(b, a)) return compare(b, a, mirrored);
   if (isTextBesideLong(a, b)) {
     const auto test = [=](Text x, long double y) { return verdict(compareKeys(exactNumberIn(x), y)); };
     return locatingBadText(strict<Text, std::int64_t>(Type::boolean, test, a, b), a);
@@ -60,10 +69,11 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
       *text = asNumber(*text);
     if (text->type == Type::string && other->type == Type::date) *text = castTo(Type::timestamp, *text);
   }
-  if (a.type == Type::float64 && b.type == Type::int64) return compare(b, a, {accepts[2], accepts[1], accepts[0]});
+  if (a.type == Type::float64 && b.type == Type::int64) return compare(b, a, mirrored);
   const auto* whole = a.constantOf<std::int64_t>();
   const bool fitsDouble = whole != nullptr && static_cast<long double>(*whole) == static_cast<double>(*whole);
   if (a.type == Type::int64 && b.type == Type::float64 && !fitsDouble) {
+    if (const auto* real = b.constantOf<double>()) return compareWholeWith(a, *real, accepts);
     // Rounding a long keeps its order unless that makes the two equal. A long double holds both exactly.
     const auto test = [=](std::int64_t x, double y) {
       const int order = compareKeys(static_cast<double>(x), y);
@@ -73,6 +83,7 @@ Bound compare(Bound a, Bound b, std::array<bool, 3> accepts) {
   }
   unify({&a, &b});
   if (a.type == Type::string && accepts[0] != accepts[2]) checkOrder({a, b});
+  if (auto test = b.constant ? compareWithConstant(a, b, accepts) : compareWithConstant(b, a, mirrored)) return *test;
   return withCell(a.type, [&]<class Cell>(Cell) {
     // Each comparison is a test for less or for equal, perhaps the other way round, and perhaps negated.
     const bool negated = std::ranges::count(accepts, true) == 2;
@@ -183,9 +194,9 @@ Bound equalOrBothNull(const Arguments& x) {
 }  // namespace
 
 void addComparisons(Functions& functions) {
-  const std::map<std::string, std::array<bool, 3>> comparisons = {
-      {"<", {true, false, false}}, {"<=", {true, true, false}}, {"=", {false, true, false}},
-      {"!=", {true, false, true}}, {">=", {false, true, true}}, {">", {false, false, true}}};
+  const std::map<std::string, Accepts> comparisons = {{"<", {true, false, false}}, {"<=", {true, true, false}},
+                                                      {"=", {false, true, false}}, {"!=", {true, false, true}},
+                                                      {">=", {false, true, true}}, {">", {false, false, true}}};
   for (const auto& [name, accepts] : comparisons)
     functions[name] = {2, 2, [accepts](Arguments& x) { return compare(x[0], x[1], accepts); }};
   functions["<=>"] = {2, 2, equalOrBothNull};

@@ -11,6 +11,7 @@
 
 #include "faro/core/function_ref.hpp"
 #include "faro/record/members.hpp"
+#include "frame/column/packing.hpp"
 #include "frame/expr/bind.hpp"
 
 // What the families of functions share.
@@ -28,6 +29,20 @@ struct Function {
 inline constexpr std::size_t kAnyNumber = ~std::size_t{0};
 
 using Functions = std::map<std::string, Function>;
+
+/// Booleans that are null outside `present`.
+inline ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
+  Column out = (holds & present).toColumn();
+  present.markPresent(out);
+  return share(std::move(out));
+}
+
+/// Whether less, equal and greater give true.
+using Accepts = std::array<bool, 3>;
+
+/// For an operand that is a long, a date or a timestamp.
+Bound compareWholeWith(const Bound& operand, long double constant, Accepts accepts);
+Bound compareRealWith(const Bound& operand, double constant, Accepts accepts);
 
 /// Exact for every long and every double. Throws if the text is no number.
 long double exactNumberIn(std::string_view text);
@@ -132,6 +147,34 @@ Bound strict(Type type, F f, const Operands&... operands) {
     return applyToRows<Cells...>(type, f, scope, inputs(scope)...);
   };
   return {{type, nullable}, evaluate, {}, {}, !std::is_nothrow_invocable_v<F, Cells...> || (operands.canFail || ...)};
+}
+
+template <class>
+using LongFor = std::int64_t;
+
+/// Evaluates an operand. A mere column keeps its encoding, and the chunk keeps what is decoded of it.
+inline auto encodedReader(const Bound& operand) {
+  return [column = operand.column, evaluate = operand.evaluate](const Scope& scope) {
+    using Shared = std::shared_ptr<const Vector>;
+    return column ? Shared(Shared(), &scope.chunk.columns[*column]) : std::make_shared<const Vector>(evaluate(scope));
+  };
+}
+
+/// As `strict`, for a function of longs that must check for overflow, or that processors cannot vectorise. Where all of
+/// a chunk's operands fit in 32 bits, `quick` takes its place, and gets them as such.
+template <class Quick, class Exact, class... Operands>
+Bound ofLongs(Type type, Quick quick, Exact exact, const Operands&... operands) {
+  const auto apply = [=](const Scope& scope, const auto&... inputs) {
+    const auto narrowly = [quick](auto... cells) noexcept { return quick(static_cast<std::int32_t>(cells)...); };
+    return ((magnitudeBound(inputs) < 0x1p31) && ...)
+               ? applyToRows<LongFor<Operands>...>(type, narrowly, scope, inputs.flat()...)
+               : applyToRows<LongFor<Operands>...>(type, exact, scope, inputs.flat()...);
+  };
+  Bound call = strict<LongFor<Operands>...>(type, exact, operands...);
+  call.evaluate = [apply, ... inputs = encodedReader(operands)](const Scope& scope) {
+    return apply(scope, *inputs(scope)...);
+  };
+  return call;
 }
 
 /// As `strict`, for a function that cannot fail, though it is not cheap enough to be `noexcept`.

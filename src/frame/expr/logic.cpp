@@ -7,13 +7,6 @@
 namespace faro::detail {
 namespace {
 
-/// Booleans that are null outside `present`.
-ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
-  Column out = (holds & present).toColumn();
-  present.markPresent(out);
-  return share(std::move(out));
-}
-
 /// AND if `decisive` is false, and OR if it is true. Later operands see only the rows that are still open.
 Bound connect(Arguments operands, bool decisive) {
   for (Bound& operand : operands) operand = asCondition(operand);

@@ -12,8 +12,7 @@ __extension__ using WideLong = __int128;
 
 PerfectHash::Axis PerfectHash::Axis::of(const Vector& key) {
   const Coding& coding = key.coding();
-  return {
-      .dictionary = coding.dictionary, .min = static_cast<std::int64_t>(coding.base + 1), .values = coding.limit - 1};
+  return {.dictionary = coding.dictionary, .min = coding.least(), .values = coding.limit - 1};
 }
 
 bool PerfectHash::Axis::covers(const Axis& other) const {

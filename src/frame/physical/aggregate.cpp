@@ -38,7 +38,7 @@ ChunkFeed partialAggregation(const AggregationPtr& aggregation, const std::vecto
 void aggregatePartition(const Task& task, const Aggregation& aggregation, const KeyRouting& routing) {
   Runtime& runtime = task.node.runtime();
   const std::size_t limit = kernelBytes(runtime);
-  HashAggregator aggregator(aggregation, GroupTable(limit / 4), {});
+  HashAggregator aggregator(aggregation, GroupTable(limit / 4));
   const auto split = [&](std::size_t /*side*/, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
     return splitByKey(runtime, routing, bucket, depth, fanOut);
   };

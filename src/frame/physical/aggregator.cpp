@@ -2,33 +2,27 @@
 
 namespace faro::detail {
 
-HashAggregator::HashAggregator(const Aggregation& aggregation, GroupTable table, Lanes lanes)
+HashAggregator::HashAggregator(const Aggregation& aggregation, GroupTable table)
     : aggregation_(aggregation),
       table_(std::move(table)),
-      lanes_(lanes.count),
+
       keys_(firstPositions(aggregation.keys())) {
   for (const Aggregation::State& state : aggregation.states())
     accumulators_.emplace_back(state.make(state.inputType))->resize(groups());
 }
 
 void HashAggregator::add(const Chunk& chunk) {
-  RowSpan groups;
-  if (keys_.empty()) {
-    while (turns_.size() < nextLane_ + chunk.rows) turns_.push_back(turns_.size() % lanes_);
-    groups = RowSpan(turns_).subspan(nextLane_, chunk.rows);
-    nextLane_ = (nextLane_ + chunk.rows) % lanes_;
-  } else {
-    table_.insert(chunk.only(keys_), groups_);
-    groups = groups_;
-  }
+  static const Vector kNoInput;
+  if (!keys_.empty() || chunk.tag == kStatesTag) table_.insert(chunk.only(keys_), groups_);
   for (std::size_t i = 0; i < accumulators_.size(); ++i) {
     const Aggregation::State& state = aggregation_.states()[i];
     GroupsAccumulator& accumulator = *accumulators_[i];
-    accumulator.resize(this->groups());
+    accumulator.resize(groups());
     if (chunk.tag == kStatesTag) {
-      accumulator.merge(groups, Vectors(chunk.columns).subspan(state.firstColumn, state.columns));
+      accumulator.merge(groups_, Vectors(chunk.columns).subspan(state.firstColumn, state.columns));
     } else if (chunk.tag == state.branch) {
-      accumulator.update(groups, state.input ? chunk.columns[keys_.size() + *state.input] : Vector());
+      const Vector& input = state.input ? chunk.columns[keys_.size() + *state.input] : kNoInput;
+      keys_.empty() ? accumulator.updateOnly(chunk.rows, input) : accumulator.update(groups_, input);
     }
   }
 }
@@ -57,7 +51,7 @@ void HashAggregator::clear() {
 // Buffers grow by doubling, so they may hold twice what they use.
 PartialAggregator::PartialAggregator(const Aggregation& aggregation, std::size_t limit, std::uint64_t expectedRows,
                                      ChunkSink sink)
-    : aggregator_(aggregation, GroupTable(limit / 4, expectedRows), {8}),
+    : aggregator_(aggregation, GroupTable(limit / 4, expectedRows)),
       limit_(limit / 2),
       expectedRows_(expectedRows),
       sink_(sink) {}

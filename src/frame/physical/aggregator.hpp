@@ -17,15 +17,10 @@ inline constexpr std::uint32_t kStatesTag = ~std::uint32_t{0};
 /// Groups, and the state of each accumulator for them.
 class HashAggregator {
  public:
-  /// With no keys, rows take turns among so many groups, so that no sum waits for the one before it.
-  struct Lanes {
-    std::size_t count = 1;
-  };
-
-  HashAggregator(const Aggregation& aggregation, GroupTable table, Lanes lanes);
+  HashAggregator(const Aggregation& aggregation, GroupTable table);
 
   void add(const Chunk& chunk);
-  std::size_t groups() const { return aggregation_.keys() == 0 ? lanes_ : table_.size(); }
+  std::size_t groups() const { return aggregation_.keys() == 0 ? 1 : table_.size(); }
   std::size_t maxGroups() const { return table_.maxGroups(); }
   std::size_t bytes() const;
   /// Passes on the keys and states.
@@ -36,11 +31,8 @@ class HashAggregator {
   const Aggregation& aggregation_;
   GroupTable table_;
   std::vector<std::unique_ptr<GroupsAccumulator>> accumulators_;
-  std::size_t lanes_;
-  std::size_t nextLane_ = 0;
   Positions keys_;
   RowNumbers groups_;
-  RowNumbers turns_;
 };
 
 /// Aggregates before a shuffle for as long as that pays, and otherwise passes the rows on as they are.

@@ -156,9 +156,7 @@ StorePtr broadcastChunks(Runtime& runtime, const Dictionaries& dictionaries, Chu
       const Run run = ChunkEncoder(chunk, dictionaries).appendTo(encoded);
       for (int rank = 0; rank < runtime.comm().size(); ++rank) exchange.send(rank, 0, run);
     };
-    ChunkCoalescer coalescer(send);
-    source([&](const Chunk& chunk) { coalescer.add(chunk); });
-    coalescer.flush();
+    coalesceChunks(source, send);
   });
 }
 

@@ -90,10 +90,11 @@ void joinShuffled(const Task& task, const JoinSides& sides, const std::array<Key
       readStored(task.comm(), buckets[side], routings[side].dictionaries, sink, nullptr, stop);
     };
     const auto probe = [&](ChunkSink sink) {
-      ChunkCoalescer coalescer(sink);
-      readStored(task.comm(), buckets[1 - side], routings[1 - side].dictionaries,
-                 [&](const Chunk& chunk) { coalescer.add(chunk); });
-      coalescer.flush();
+      coalesceChunks(
+          [&](ChunkSink pieces) {
+            readStored(task.comm(), buckets[1 - side], routings[1 - side].dictionaries, pieces);
+          },
+          sink);
     };
     const bool fits = joiners[side].build(build);
     if (fits) joiners[side].probe(probe, out);

@@ -80,7 +80,9 @@ Stream lower(const Filter& filter, const Lowering& at) {
     texts.push_back(condition.text());
   }
   const auto compute = [tests, outputs = layout.positionsOf(at.needs)](const Task& task) {
-    readChunks(task, [&](const Chunk& chunk) { passChunk(task.out, passingRows(task, tests, chunk, outputs)); });
+    passCoalesced(task, [&](ChunkSink sink) {
+      readChunks(task, [&](const Chunk& chunk) { sink(passingRows(task, tests, chunk, outputs)); });
+    });
   };
   return at.input().through(chunkStep(at.step, at.input().node, listOf(texts), compute), layout.only(at.needs));
 }

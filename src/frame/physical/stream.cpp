@@ -69,6 +69,10 @@ NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments,
   });
 }
 
+void passCoalesced(const Task& task, ChunkSource source) {
+  coalesceChunks(source, [&](const Chunk& chunk) { passChunk(task.out, chunk); });
+}
+
 Stream withColumns(const Stream& input, const std::vector<ColumnId>& ids) {
   if (ids == input.layout.ids()) return input;
   const auto choose = [positions = input.layout.positionsOf(ids)](const Chunk& chunk) { return chunk.only(positions); };
@@ -99,22 +103,20 @@ Stream evaluated(const Step& step, const Stream& input, const std::vector<NewCol
 StorePtr storeChunks(Node& node, const Dictionaries& dictionaries) {
   return Store::filledBy(node.runtime().storage(), [&](Store& store) {
     for (auto [partition, end] = node.owned(); partition < end; ++partition) {
-      const auto put = [&](const Chunk& chunk) { ChunkEncoder(chunk, dictionaries).putInto(store, partition); };
-      ChunkCoalescer coalescer(put);
-      scanChunks(node.input(), {.first = partition, .end = partition + 1}, node.step(),
-                 [&](const Chunk& chunk) { coalescer.add(chunk); });
-      coalescer.flush();
+      coalesceChunks(
+          [&](ChunkSink sink) {
+            scanChunks(node.input(), {.first = partition, .end = partition + 1}, node.step(), sink);
+          },
+          [&](const Chunk& chunk) { ChunkEncoder(chunk, dictionaries).putInto(store, partition); });
     }
   });
 }
 
 NodePtr storedChunks(const Step& step, const NodePtr& stored, const Dictionaries& dictionaries) {
   return chunkStep(step, stored, "", [dictionaries](const Task& task) {
-    const auto pass = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
-    ChunkCoalescer coalescer(pass);
-    readStored(task.comm(), task.node.input().slice(task.partition), dictionaries,
-               [&](const Chunk& chunk) { coalescer.add(chunk); });
-    coalescer.flush();
+    passCoalesced(task, [&](ChunkSink sink) {
+      readStored(task.comm(), task.node.input().slice(task.partition), dictionaries, sink);
+    });
   });
 }
 

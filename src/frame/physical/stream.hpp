@@ -59,6 +59,9 @@ NodePtr chunkStep(const Step& step, const NodePtr& input, std::string arguments,
 NodePtr mapChunks(const Step& step, const NodePtr& input, std::string arguments,
                   std::function<Chunk(const Chunk&)> map);
 
+/// Passes chunks on, with the small ones joined.
+void passCoalesced(const Task& task, ChunkSource source);
+
 /// The stream with just these columns, in this order.
 Stream withColumns(const Stream& input, const std::vector<ColumnId>& ids);
 

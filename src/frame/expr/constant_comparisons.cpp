@@ -1,0 +1,79 @@
+#include <cmath>
+#include <limits>
+
+#include "frame/expr/kernels.hpp"
+
+// Comparing a number with a constant, as most filters do. For whole numbers that is a test for a range, which packed
+// codes pass without being unpacked. A chunk whose codes all lie on one side of it is not read at all.
+
+namespace faro::detail {
+namespace {
+
+/// Both ends are included. A long double holds every long exactly.
+struct WholeRange {
+  long double first;
+  long double last;
+
+  WholeRange within(long double least, long double most) const {
+    return {std::max(first, least), std::min(last, most)};
+  }
+  bool isEmpty() const { return first > last; }
+};
+
+template <class Cell>
+RowSet cellsIn(const WholeRange wanted, const Cell* const cells, std::size_t rows) {
+  using Unsigned = std::make_unsigned_t<Cell>;
+  const WholeRange range = wanted.within(std::numeric_limits<Cell>::min(), std::numeric_limits<Cell>::max());
+  if (range.isEmpty()) return RowSet::none(rows);
+  const auto first = static_cast<Unsigned>(static_cast<Cell>(range.first));
+  const auto span = static_cast<Unsigned>(range.last - range.first);
+  return RowSet::where(rows, [=](std::size_t row) { return static_cast<Unsigned>(cells[row] - first) <= span; });
+}
+
+/// It may have rows that are null.
+RowSet rowsIn(const WholeRange range, const Vector& operand) {
+  const std::size_t rows = operand.size();
+  if (operand.encoding() != Encoding::packed) {
+    const Column& column = *operand.flat();
+    return operand.type() == Type::date ? cellsIn(range, column.cells<std::int32_t>(), rows)
+                                        : cellsIn(range, column.cells<std::int64_t>(), rows);
+  }
+  const long double base = static_cast<long double>(operand.coding().least()) - 1;
+  const std::uint32_t most = operand.coding().limit - 1;
+  const WholeRange codes = WholeRange{range.first - base, range.last - base}.within(1, most);
+  if (codes.first == 1 && codes.last == most) return RowSet::all(rows);
+  RowSet found = RowSet::none(rows);
+  if (!codes.isEmpty()) operand.codes().visit([&](const auto* cells) { found = cellsIn(codes, cells, rows); });
+  return found;
+}
+
+}  // namespace
+
+Bound compareWholeWith(const Bound& operand, long double constant, Accepts accepts) {
+  const auto [less, equal, greater] = accepts;
+  if (less && greater) return boundCall("not", {compareWholeWith(operand, constant, {false, true, false})});
+  constexpr long double kBeyondLongs = 0x1p63L + 2;
+  // NaN is greater than every number.
+  constant = std::isnan(constant) ? kBeyondLongs : std::clamp(constant, -kBeyondLongs, kBeyondLongs);
+  const WholeRange range{.first = less ? -kBeyondLongs : (equal ? std::ceil(constant) : std::floor(constant) + 1),
+                         .last = greater ? kBeyondLongs : (equal ? std::floor(constant) : std::ceil(constant) - 1)};
+  const auto evaluate = [range, read = encodedReader(operand)](const Scope& scope) {
+    const auto cells = read(scope);
+    return truthOf(rowsIn(range, *cells), cells->present());
+  };
+  return {{Type::boolean, operand.nullable}, evaluate, {}, {}, operand.canFail};
+}
+
+Bound compareRealWith(const Bound& operand, double constant, Accepts accepts) {
+  const auto test = [&](const auto holds) { return strict<double>(Type::boolean, holds, operand); };
+  const auto [less, equal, greater] = accepts;
+  // NaN is greater than every number, and fails each of the tests below, so "greater" is the opposite of one.
+  if (greater) return boundCall("not", {compareRealWith(operand, constant, {!less, !equal, false})});
+  if (std::isnan(constant))
+    return test([less = less, equal = equal](double x) noexcept { return std::isnan(x) ? equal : less; });
+  if (!equal) return test([constant](double x) noexcept { return x < constant; });
+  if (less) return test([constant](double x) noexcept { return x <= constant; });
+  return test([constant](double x) noexcept { return x == constant; });
+}
+
+}  // namespace faro::detail
