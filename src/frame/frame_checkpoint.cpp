@@ -1,6 +1,7 @@
 #include "faro/frame/data_frame.hpp"
 #include "frame/physical/planner.hpp"
 #include "frame/physical/stream_table.hpp"
+#include "io/stored_form.hpp"
 
 // Frames in checkpoints and in the state of loops. Both store the chunks of a step, as they would a dataset's records.
 
@@ -26,6 +27,7 @@ struct StoredColumn {
   Type type;
   bool nullable;
   bool onlyNulls;
+  std::optional<StoredForm> form;
 };
 
 /// Null unless the frame is all of such a table.
@@ -61,7 +63,8 @@ std::string DataFrame::columnsAsBytes() const {
   std::optional<std::vector<StoredColumn>> columns;
   if (frame_) {
     for (columns.emplace(); const Slot& slot : checkpointTableOf(*frame_)->stream().layout.slots())
-      columns->push_back({frame_->names[columns->size()], slot.type, slot.nullable, slot.onlyNulls});
+      columns->push_back({frame_->names[columns->size()], slot.type, slot.nullable, slot.onlyNulls,
+                          slot.stored ? std::optional(*slot.stored) : std::nullopt});
   }
   return std::string(encoded(columns).view());
 }
@@ -72,9 +75,12 @@ void DataFrame::setColumnsFromBytes(const std::shared_ptr<Runtime>& runtime, con
   if (!columns) return;
   std::vector<std::string> names;
   Slots slots;
-  for (const auto& [name, type, nullable, onlyNulls] : *columns) {
+  for (const auto& [name, type, nullable, onlyNulls, form] : *columns) {
     names.push_back(name);
-    slots.push_back({.type = type, .nullable = nullable, .onlyNulls = onlyNulls});
+    slots.push_back({.type = type,
+                     .nullable = nullable,
+                     .onlyNulls = onlyNulls,
+                     .stored = form ? std::make_shared<StoredForm>(*form) : nullptr});
   }
   *this = DataFrame(checkpointFrame(runtime, {"iterate", {}}, std::move(names), nullptr, slots));
 }

@@ -11,6 +11,7 @@
 namespace faro::detail {
 
 inline Shape shapeFor(Type type) {
+  if (type == Type::uint64) return shapeOf<std::uint64_t>();
   return withCell(type, []<class Cell>(Cell) {
     return shapeOf<std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>>();
   });

@@ -83,12 +83,12 @@ struct Reads {
 };
 
 template <class Cell>
-bool isMissing(Cell cell, bool nanIsNull) {
+bool isMissing(Cell cell, Type type, bool nanIsNull) {
   if constexpr (std::is_same_v<Cell, double>) {
     return nanIsNull ? std::isnan(cell)
                      : std::bit_cast<std::uint64_t>(cell) == std::bit_cast<std::uint64_t>(hdf5::kMissingReal);
   } else {
-    return std::cmp_equal(cell, hdf5::kMissingLong);
+    return std::cmp_equal(cell, type == Type::uint64 ? cellOfUnsigned(hdf5::kMissingUnsigned) : hdf5::kMissingLong);
   }
 }
 
@@ -106,15 +106,20 @@ Column columnFrom(const TableColumn& source, Type type, const Cells run, const c
         column.fill<Cell>(run.count, cellAt);
       }
     } else {
-      if (run.stride == sizeof(Cell)) {
+      if (type == Type::uint64) {
+        column.fill<Cell>(run.count, [=](std::size_t row) {
+          return static_cast<Cell>(cellOfUnsigned(static_cast<std::uint64_t>(cellAt(row))));
+        });
+      } else if (run.stride == sizeof(Cell)) {
         column.borrow<Cell>({reinterpret_cast<const Cell*>(run.first), run.count});
       } else {
         column.fill<Cell>(run.count, cellAt);
       }
       if (source.hasFills) {
-        const RowSet valid = RowSet::where(run.count, [=, nanIsNull = source.nanIsNull](std::size_t row) {
-          return !isMissing(cellAt(row), nanIsNull);
-        });
+        const RowSet valid =
+            RowSet::where(run.count, [=, cells = column.cells<Cell>(), nanIsNull = source.nanIsNull](std::size_t row) {
+              return !isMissing(cells[row], type, nanIsNull);
+            });
         present = present ? *present & valid : valid;
         column.copyBorrowed();  // the reader may give these rows again, and they must keep their marks
       }
@@ -155,8 +160,12 @@ class Hdf5Table final : public Table {
 
   Slots slotsOf(const Positions& columns) override {
     Slots slots;
-    for (const std::size_t column : columns)
-      slots.push_back({.type = typeNamed(table_.columns[column].type), .nullable = table_.columns[column].nullable()});
+    for (const std::size_t index : columns) {
+      const TableColumn& column = table_.columns[index];
+      slots.push_back({.type = typeNamed(column.type),
+                       .nullable = column.nullable(),
+                       .stored = std::make_shared<StoredForm>(column.stored)});
+    }
     return slots;
   }
 
@@ -200,17 +209,17 @@ Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, 
       }
       const hdf5::Table own = hdf5::describeTable(file, name);
       if (table.columns.empty()) table = own;
-      if (!widenNulls(table.columns, own.columns))
+      if (!widenColumns(table.columns, own.columns))
         fail("the table {:?} in {} has other columns or types than in {}", name, file.path(), firstPath);
       return Reads(own.columns, firstPositions(own.columns.size()), false).datasets;
     };
     Survey survey = surveyHdf5(*runtime, paths, arguments, datasetsIn, {});
-    // Only the ranks that found other nulls than the root did need to say so.
+    // Only the ranks that found other nulls or forms than the root did need to say so.
     auto shared = fromRoot<hdf5::Table>(runtime->comm(), [&] { return table; });
     if (survey.files.size() > 1) {
       if (equalKeys(table.columns, shared.columns)) table.columns.clear();
       gatherEach(runtime->comm(), table.columns,
-                 [&](const std::vector<TableColumn>& theirs) { widenNulls(shared.columns, theirs); });
+                 [&](const std::vector<TableColumn>& theirs) { widenColumns(shared.columns, theirs); });
     }
     return std::pair(std::move(survey), std::move(shared));
   };

@@ -74,10 +74,14 @@ void fixEvenLengths(Node& stored, std::vector<Shape>& shapes) {
 }
 
 std::vector<ColumnWriter> columnsFor(const Names& datasets, const std::vector<Shape>& shapes,
-                                     const Hdf5SaveOptions& options) {
+                                     const Hdf5SaveOptions& options, const FramedRows* framed = nullptr) {
   std::vector<ColumnWriter> columns;
   columns.reserve(shapes.size());
-  for (const Shape& shape : shapes) columns.emplace_back(datasets[columns.size()], shape, options);
+  for (const Shape& shape : shapes) {
+    Hdf5SaveOptions own = options;
+    if (framed != nullptr) own.attributes.merge(Attributes(framed->attributes[columns.size()]));
+    columns.emplace_back(datasets[columns.size()], shape, std::move(own));
+  }
   return columns;
 }
 
@@ -99,7 +103,7 @@ void saveColumns(const NodePtr& source, const Step& step, const std::string& fil
   save(source, step, arguments, stage, [&](const std::string& path) {
     fixEvenLengths(*source, shapes);
     withContext("writing " + file, [&] {
-      writeRows(*source, step, path, columnsFor(datasets, shapes, options), shapes, options.shape, framed);
+      writeRows(*source, step, path, columnsFor(datasets, shapes, options, framed), shapes, options.shape, framed);
     });
   });
 }

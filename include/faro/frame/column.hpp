@@ -15,6 +15,14 @@
 
 namespace faro::detail {
 
+/// A ulong's cell is the long that is 2^63 less. So the two sort alike, and share every kernel that only compares,
+/// hashes or moves cells.
+inline constexpr std::uint64_t kUnsignedBias = std::uint64_t{1} << 63;
+inline std::int64_t cellOfUnsigned(std::uint64_t value) noexcept {
+  return static_cast<std::int64_t>(value ^ kUnsignedBias);
+}
+inline std::uint64_t unsignedIn(std::int64_t cell) noexcept { return static_cast<std::uint64_t>(cell) ^ kUnsignedBias; }
+
 /// Calls `visit` with a value of the C++ type in which a column of `type` holds its cells.
 template <class Visit>
 decltype(auto) withCell(Type type, const Visit& visit) {

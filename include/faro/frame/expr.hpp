@@ -106,8 +106,9 @@ class Expr {
       return std::string(1, number);
     } else if constexpr (std::is_same_v<Number, bool>) {
       return number;
+    } else if constexpr (std::is_unsigned_v<Number>) {
+      return unsignedValue(number);
     } else if constexpr (std::is_integral_v<Number>) {
-      if (!std::in_range<std::int64_t>(number)) detail::fail("{} does not fit in a column of integers", number);
       return static_cast<std::int64_t>(number);
     } else {
       return static_cast<double>(number);

@@ -47,6 +47,9 @@ consteval bool isRowLike() {
 
 #define FARO_CELL_RULE "a cell is a bool, number, std::string, faro::Date or faro::Timestamp, or a std::optional of one"
 
+template <class T>
+inline constexpr bool kIsUnsignedLong = std::is_unsigned_v<T> && sizeof(T) == sizeof(std::uint64_t);
+
 struct CellType {
   Type type;
   bool nullable;
@@ -60,6 +63,7 @@ std::vector<CellType> cellTypesOf() {
     using Plain = typename CellTraits<Member>::Plain;
     Type type = std::is_same_v<Plain, Date> ? Type::date : Type::timestamp;
     if (std::is_arithmetic_v<Plain>) type = std::is_integral_v<Plain> ? Type::int64 : Type::float64;
+    if (kIsUnsignedLong<Plain>) type = Type::uint64;
     if (std::is_same_v<Plain, bool>) type = Type::boolean;
     if (std::is_same_v<Plain, std::string>) type = Type::string;
     types.push_back({.type = type, .nullable = kIsA<Member, std::optional>});
@@ -83,6 +87,8 @@ void readCell(const Column& column, std::size_t row, T& cell) {
     cell.days = column.get<std::int32_t>(row);
   } else if constexpr (std::is_same_v<T, Timestamp>) {
     cell.microseconds = column.get<std::int64_t>(row);
+  } else if constexpr (kIsUnsignedLong<T>) {
+    cell = unsignedIn(column.get<std::int64_t>(row));
   } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     cell = exactInteger<T>(column.get<std::int64_t>(row));
   } else {
@@ -98,6 +104,8 @@ void writeCell(Column& column, const T& cell) {
     column.push<std::string_view>(cell);
   } else if constexpr (std::is_class_v<T>) {
     forEachMember(cell, [&](auto count) { column.push(count); });
+  } else if constexpr (kIsUnsignedLong<T>) {
+    column.push(cellOfUnsigned(cell));
   } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     column.push(exactInteger<std::int64_t>(cell));
   } else {

@@ -11,7 +11,7 @@
 namespace faro {
 
 /// A column's type. Any column may hold nulls.
-enum class Type : std::uint8_t { boolean, int64, float64, string, date, timestamp };
+enum class Type : std::uint8_t { boolean, int64, float64, string, date, timestamp, uint64 };
 
 struct Date {
   std::int32_t days = 0;  ///< since 1970-01-01
@@ -23,8 +23,14 @@ struct Timestamp {
   auto operator<=>(const Timestamp&) const = default;
 };
 
+/// An unsigned integer of 2^63 or more. Any smaller one is given as a long.
+struct Unsigned {
+  std::uint64_t value = 0;
+  auto operator<=>(const Unsigned&) const = default;
+};
+
 /// Null, or a value of one of the types, in their order.
-using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp>;
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp, Unsigned>;
 using Row = std::vector<Value>;
 
 struct Field {
@@ -32,6 +38,9 @@ struct Field {
   Type type = Type::string;
   bool operator==(const Field&) const = default;
 };
+
+/// As a long, if it fits one.
+Value unsignedValue(std::uint64_t value);
 
 /// Spark's name for the type, as in "long".
 std::string nameOf(Type type);

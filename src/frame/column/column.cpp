@@ -24,6 +24,7 @@ Value Column::value(std::size_t row) const {
     case Type::string: return std::string(get<std::string_view>(row));
     case Type::date: return Date{get<std::int32_t>(row)};
     case Type::timestamp: return Timestamp{get<std::int64_t>(row)};
+    case Type::uint64: return unsignedValue(unsignedIn(get<std::int64_t>(row)));
   }
   return {};
 }
@@ -41,6 +42,10 @@ void Column::pushValue(const Value& value) {
       push(held.days);
     } else if constexpr (std::is_same_v<T, Timestamp>) {
       push(held.microseconds);
+    } else if constexpr (std::is_same_v<T, Unsigned>) {
+      push(cellOfUnsigned(held.value));
+    } else if constexpr (std::is_same_v<T, std::int64_t>) {
+      push(type_ == Type::uint64 ? cellOfUnsigned(held) : held);
     } else {
       push<std::conditional_t<std::is_same_v<T, std::string>, std::string_view, T>>(held);
     }

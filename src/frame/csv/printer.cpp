@@ -38,6 +38,7 @@ void CsvPrinter::printCell(const Column& column, std::size_t row, Bytes& out) co
   switch (column.type()) {
     case Type::boolean: printScalar(out, column.get<bool>(row)); break;
     case Type::int64: printScalar(out, column.get<std::int64_t>(row)); break;
+    case Type::uint64: printScalar(out, unsignedIn(column.get<std::int64_t>(row))); break;
     case Type::float64: writeReal(out, column.get<double>(row)); break;
     case Type::string: printText(column.get<std::string_view>(row), true, out); break;
     case Type::date: writeDate(out, column.get<std::int32_t>(row)); break;

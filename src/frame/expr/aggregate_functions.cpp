@@ -34,8 +34,12 @@ Bound sumOf(Aggregation& group, const Bound& argument) {
   return group.nullIfEmpty(number, totalOf(group, number, true));
 }
 
+Bound asRealSummand(const Bound& argument) {
+  return asReal(argument.type == Type::uint64 ? argument : asSummand(argument));
+}
+
 Bound meanOf(Aggregation& group, const Bound& argument) {
-  const Bound number = asSummand(argument);
+  const Bound number = argument.type == Type::uint64 ? asReal(argument) : asSummand(argument);
   return group.nullIfEmpty(number, boundCall("/", {totalOf(group, number, false), group.valueCount(number)}));
 }
 
@@ -53,7 +57,7 @@ Bound extremeOf(Aggregation& group, const Bound& argument) {
 template <int Lost, bool TakesRoot>
 Bound spreadOf(Aggregation& group, const Bound& argument) {
   const std::vector<Bound> state =
-      group.accumulate(trackVariance, castTo(Type::float64, asSummand(argument)), Slots(4, stateOf(Type::float64)));
+      group.accumulate(trackVariance, asRealSummand(argument), Slots(4, stateOf(Type::float64)));
   const auto spread = [](double count, double squares) -> std::optional<double> {
     if (count <= Lost) return std::nullopt;
     return TakesRoot ? std::sqrt(squares / (count - Lost)) : squares / (count - Lost);

@@ -30,15 +30,17 @@ Long remainderOf(Long a, Long b) {
   return b == -1 ? 0 : a % b;
 }
 
+bool areWhole(const Arguments& x) {
+  return std::ranges::all_of(
+      x, [](const Bound& operand) { return operand.type == Type::uint64 || asNumber(operand).type == Type::int64; });
+}
+
 /// Works on integers if both operands are, and else on doubles.
 template <class OnIntegers, class OnReals>
 Function binary(OnIntegers onIntegers, OnReals onReals) {
   return {2, 2, [=](Arguments& x) {
-            const Bound a = asNumber(x[0]);
-            const Bound b = asNumber(x[1]);
-            if (a.type == Type::int64 && b.type == Type::int64)
-              return strict<Long, Long>(Type::int64, onIntegers, a, b);
-            return strict<double, double>(Type::float64, onReals, castTo(Type::float64, a), castTo(Type::float64, b));
+            if (areWhole(x)) return strict<Long, Long>(Type::int64, onIntegers, asNumber(x[0]), asNumber(x[1]));
+            return strict<double, double>(Type::float64, onReals, asReal(x[0]), asReal(x[1]));
           }};
 }
 
@@ -46,11 +48,25 @@ Function binary(OnIntegers onIntegers, OnReals onReals) {
 template <class Checked, class Plain>
 Function ring(Checked checked, Plain plain) {
   return {2, 2, [=](Arguments& x) {
-            const Bound a = asNumber(x[0]);
-            const Bound b = asNumber(x[1]);
-            if (a.type == Type::int64 && b.type == Type::int64)
-              return ofLongs(Type::int64, [plain](Long p, Long q) { return plain(p, q); }, checked, a, b);
-            return strict<double, double>(Type::float64, plain, castTo(Type::float64, a), castTo(Type::float64, b));
+            const auto quick = [plain](Long a, Long b) { return plain(a, b); };
+            if (areWhole(x)) return ofLongs(Type::int64, quick, checked, asNumber(x[0]), asNumber(x[1]));
+            return strict<double, double>(Type::float64, plain, asReal(x[0]), asReal(x[1]));
+          }};
+}
+
+/// Lets a division take any ulong on its left, since its result may be a long even if that is not.
+template <class Divide>
+Function alsoOfUnsigned(Divide divide, const char* name, const Function& others) {
+  const auto exact = [=](Long cell, Long b) {
+    __extension__ const __int128 a = unsignedIn(cell);
+    const auto result = divide(a, divisor(b));
+    if (result != static_cast<Long>(result))
+      fail("integer overflow: {} {} {} does not fit in a long", unsignedIn(cell), name, b);
+    return static_cast<Long>(result);
+  };
+  return {2, 2, [=](Arguments& x) {
+            const bool applies = x[0].type == Type::uint64 && areWhole(x);
+            return applies ? strict<Long, Long>(Type::int64, exact, x[0], asNumber(x[1])) : others.bind(x);
           }};
 }
 
@@ -63,8 +79,6 @@ Function unary(Checked checked, Plain plain) {
                                          : strict<double>(Type::float64, plain, a);
           }};
 }
-
-Bound asReal(const Bound& operand) { return castTo(Type::float64, asNumber(operand)); }
 
 template <class F>
 Function ofReal(F f) {
@@ -156,6 +170,8 @@ void addArithmetic(Functions& functions) {
   functions["pmod"] =
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
              [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });
+  functions["div"] = alsoOfUnsigned(std::divides(), "div", functions["div"]);
+  for (const char* name : {"%", "pmod"}) functions[name] = alsoOfUnsigned(std::modulus(), name, functions[name]);
   functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate());
   functions["abs"] =
       unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](auto a) noexcept { return std::abs(a); });

@@ -120,9 +120,9 @@ Bound boundColumn(std::size_t index, Slot slot) {
   return {std::move(slot), [index](const Scope& scope) { return scope.chunk.columns[index].flat(); }, {}, index, false};
 }
 
-Bound boundConstant(const Value& value) {
+Bound boundConstant(const Value& value, std::optional<Type> given) {
   const bool isNull = value.index() == 0;
-  const Type type = isNull ? Type::string : static_cast<Type>(value.index() - 1);
+  const Type type = given.value_or(isNull ? Type::string : static_cast<Type>(value.index() - 1));
   return {{.type = type, .nullable = isNull, .onlyNulls = isNull}, repeating(type, value), value, {}, false};
 }
 

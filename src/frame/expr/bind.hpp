@@ -15,6 +15,7 @@
 namespace faro::detail {
 
 class FileColumn;
+struct StoredForm;
 
 /// What is known of a column before any of it is read.
 struct Slot {
@@ -23,7 +24,9 @@ struct Slot {
   bool onlyNulls = false;  ///< so its type is a mere default, and gives way to any other
   /// The columns of text files that its cells come from.
   std::vector<std::shared_ptr<FileColumn>> origins{};
-  bool isAltered = false;         ///< a function or a cast has made its cells of theirs
+  bool isAltered = false;  ///< a function or a cast has made its cells of theirs
+  /// How a file held it. Only a column whose cells are unchanged has one.
+  std::shared_ptr<const StoredForm> stored{};
   FutureDictionary dictionary{};  ///< that its strings may come from
 
   /// For a column whose cells may also come from `other`.
@@ -71,12 +74,15 @@ using BindColumn = FunctionRef<Bound(ColumnId)>;
 /// The expression's columns must have their ids.
 Bound bindExpr(const Expr& expression, BindColumn bindColumn);
 Bound boundColumn(std::size_t index, Slot slot);
-Bound boundConstant(const Value& value);
+Bound boundConstant(const Value& value, std::optional<Type> given = {});
 /// Calls a function by its SQL name.
 Bound boundCall(const std::string& function, std::vector<Bound> arguments);
 
 /// Collective. Throws if one of the keys comes from a file's column of numbers that a few cells have turned into text.
 void checkOrder(const std::vector<Bound>& keys);
+
+inline bool isWhole(Type type) { return type == Type::int64 || type == Type::uint64; }
+inline bool isNumber(Type type) { return isWhole(type) || type == Type::float64; }
 
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.
@@ -85,8 +91,10 @@ void unify(std::vector<Bound*> operands);
 Slot unifyForUnion(Bound& a, Bound& b);
 /// Makes two join keys alike, so that they are equal just when their values are.
 void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch);
-/// Casts text to a number, and refuses what is not one.
+/// A long or a double. It casts text and ulongs, and refuses what is not a number.
 Bound asNumber(const Bound& operand);
+/// As asNumber, and always a double.
+Bound asReal(const Bound& operand);
 /// As asNumber, and drops any fraction.
 Bound asWhole(const Bound& operand);
 Bound asCondition(const Bound& operand);

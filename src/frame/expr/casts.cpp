@@ -6,13 +6,13 @@
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
+#include "io/stored_form.hpp"
 
 namespace faro::detail {
 namespace {
 
 using enum Type;
 
-bool isNumber(Type type) { return type == int64 || type == float64; }
 bool isTime(Type type) { return type == date || type == timestamp; }
 
 /// Text that cannot be read as it should.
@@ -45,6 +45,10 @@ Cell numberAs(std::string_view text) {
   }
 }
 
+std::int64_t unsignedCellIn(std::string_view text) {
+  return cellOfUnsigned(parsed(text, uint64, readUnsigned(trimmed(text))));
+}
+
 Moment momentIn(std::string_view text, Type type) {
   const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
   const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
@@ -59,6 +63,7 @@ Bound fromText(Type type, const Bound& text) {
     case boolean:
       return strict<Text>(type, [](Text cell) { return parsed(cell, boolean, readBoolean(trimmed(cell))); }, text);
     case int64: return strict<Text>(type, kInlined<numberAs<std::int64_t>>, text);
+    case uint64: return strict<Text>(type, kInlined<unsignedCellIn>, text);
     case float64: return strict<Text>(type, kInlined<numberAs<double>>, text);
     case date: return strict<Text>(type, [](Text cell) { return dayOf(momentIn(cell, date).timestamp()); }, text);
     default: return strict<Text>(type, [](Text cell) { return momentIn(cell, timestamp).timestamp(); }, text);
@@ -69,6 +74,9 @@ Bound toText(const Bound& operand) {
   switch (operand.type) {
     case boolean: return strict<bool>(string, printScalar<bool>, operand);
     case int64: return strict<std::int64_t>(string, printScalar<std::int64_t>, operand);
+    case uint64:
+      return strict<std::int64_t>(
+          string, [](Bytes& out, std::int64_t cell) { printScalar(out, unsignedIn(cell)); }, operand);
     case float64: return strict<double>(string, writeSparkText, operand);
     case date: return strict<std::int32_t>(string, writeDate, operand);
     default: return strict<std::int64_t>(string, writeTimestamp, operand);
@@ -83,11 +91,41 @@ std::int64_t truncated(double value) {
 
 constexpr auto kToDouble = [](auto value) noexcept { return static_cast<double>(value); };
 
-double exactly(std::int64_t value) {
+template <class Whole>
+double exactly(Whole value) {
   const auto real = static_cast<double>(value);
   if (static_cast<long double>(value) != real)
     fail("the long {} would change beside doubles: cast it, if that is meant", value);
   return real;
+}
+
+/// The cell of a ulong, if the number is one.
+template <class Number>
+std::optional<std::int64_t> asUnsignedCell(Number value) {
+  const auto exact = static_cast<long double>(value);
+  const bool fits = exact >= 0 && exact < 0x1p64L && exact == std::trunc(exact);
+  return fits ? std::optional(cellOfUnsigned(static_cast<std::uint64_t>(value))) : std::nullopt;
+}
+
+Bound toUnsigned(const Bound& number) {
+  const auto checked = [](auto value) {
+    const std::optional<std::int64_t> cell = asUnsignedCell(value);
+    if (!cell) fail("integer overflow: {} does not fit in a ulong", value);
+    return *cell;
+  };
+  if (number.type == int64) return strict<std::int64_t>(uint64, checked, number);
+  return strict<double>(uint64, [checked](double value) { return checked(std::trunc(value)); }, number);
+}
+
+Bound fromUnsigned(Type type, const Bound& operand) {
+  const auto asLong = [](std::int64_t cell) {
+    if (cell >= 0)
+      fail("integer overflow: {} does not fit in a long; a cast to double would round it", unsignedIn(cell));
+    return static_cast<std::int64_t>(unsignedIn(cell));
+  };
+  if (type == int64) return strict<std::int64_t>(type, asLong, operand);
+  const auto asDouble = [](std::int64_t cell) noexcept { return static_cast<double>(unsignedIn(cell)); };
+  return castTo(type, strict<std::int64_t>(float64, asDouble, operand));
 }
 
 Bound converted(Type type, const Bound& operand) {
@@ -95,7 +133,9 @@ Bound converted(Type type, const Bound& operand) {
   if (type == string) return toText(operand);
   if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
   if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
-  if (is(boolean, float64)) return castTo(type, castTo(int64, operand));
+  if (is(uint64, int64) || is(uint64, float64) || is(uint64, boolean)) return fromUnsigned(type, operand);
+  if (is(int64, uint64) || is(float64, uint64)) return toUnsigned(operand);
+  if (is(boolean, float64) || is(boolean, uint64)) return castTo(type, castTo(int64, operand));
   if (is(int64, float64)) return ofLongs(type, kToDouble, kToDouble, operand);
   if (is(float64, int64)) return strict<double>(type, kInlined<truncated>, operand);
   if (is(int64, boolean) || is(float64, boolean))
@@ -118,13 +158,21 @@ std::int64_t timestampAt(long double seconds) {
 /// Numbers are seconds since 1970, but only where the user asks for the cast.
 Bound explicitCast(Type type, const Bound& operand) {
   using Long = std::int64_t;
-  if (type == timestamp && operand.type == int64) return strict<Long>(type, timestampAt, operand);
+  if (type == timestamp && isWhole(operand.type)) return strict<Long>(type, timestampAt, castTo(int64, operand));
   if (type == timestamp && operand.type == float64) return strict<double>(type, timestampAt, operand);
   if (operand.type != timestamp || !isNumber(type)) return castTo(type, operand);
   using std::chrono::microseconds;
   const auto whole = [](Long time) -> Long { return floor<std::chrono::seconds>(microseconds(time)).count(); };
   const auto real = [](Long time) { return std::chrono::duration<double>(microseconds(time)).count(); };
-  return type == int64 ? strict<Long>(type, whole, operand) : strict<Long>(type, real, operand);
+  return isWhole(type) ? castTo(type, strict<Long>(int64, whole, operand)) : strict<Long>(type, real, operand);
+}
+
+/// Of two numbers or two times. Only a long can hold what is negative, and only a double a fraction.
+Type widerOf(Type a, Type b) { return a == uint64 || b == uint64 ? std::min(a, b) : std::max(a, b); }
+
+Bound widenedExactly(const Bound& whole) {
+  if (whole.type == int64) return ofLongs(float64, kToDouble, kInlined<exactly<std::int64_t>>, whole);
+  return strict<std::int64_t>(float64, [](std::int64_t cell) { return exactly(unsignedIn(cell)); }, whole);
 }
 
 }  // namespace
@@ -135,10 +183,16 @@ Bound castTo(Type type, const Bound& operand) {
     return {
         {type, true}, [type](const Scope& scope) { return repeated(type, {}, scope.chunk.rows); }, Value(), {}, false};
   const Bound cast = converted(type, operand);
-  return operand.constant ? boundConstant(cast(Chunk{.rows = 1})->value(0)) : cast;
+  return operand.constant ? boundConstant(cast(Chunk{.rows = 1})->value(0), type) : cast;
 }
 
 void unify(std::vector<Bound*> operands) {
+  if (std::ranges::count(operands, uint64, &Bound::type) > 0) {
+    for (Bound* operand : operands) {
+      const auto* whole = operand->constantOf<std::int64_t>();
+      if (whole != nullptr && *whole >= 0) *operand = castTo(uint64, *operand);
+    }
+  }
   std::optional<Type> common;
   const auto joins = [&](Type type) {
     return !common || (isNumber(type) && isNumber(*common)) || (isTime(type) && isTime(*common));
@@ -147,18 +201,17 @@ void unify(std::vector<Bound*> operands) {
     const Type type = operand->type;
     if (operand->isAlwaysNull() || type == string || type == common) continue;
     if (!joins(type)) fail("a {} and a {} do not go together: cast one of them", nameOf(*common), nameOf(type));
-    common = std::max(type, common.value_or(type));
+    common = widerOf(type, common.value_or(type));
   }
   // A null of a known type has a say too, unless it does not go with the values.
   const bool hasOnlyText = !common && !std::ranges::all_of(operands, &Bound::isAlwaysNull);
   for (const Bound* operand : operands) {
     if (!hasOnlyText && !operand->onlyNulls && operand->type != string && joins(operand->type))
-      common = std::max(operand->type, common.value_or(operand->type));
+      common = widerOf(operand->type, common.value_or(operand->type));
   }
   for (Bound* operand : operands) {
-    const bool widens = common == float64 && operand->type == int64 && !operand->constant && !operand->isAlwaysNull();
-    *operand =
-        widens ? ofLongs(float64, kToDouble, kInlined<exactly>, *operand) : castTo(common.value_or(string), *operand);
+    const bool widens = common == float64 && isWhole(operand->type) && !operand->constant && !operand->isAlwaysNull();
+    *operand = widens ? widenedExactly(*operand) : castTo(common.value_or(string), *operand);
   }
 }
 
@@ -172,6 +225,7 @@ Slot unifyForUnion(Bound& a, Bound& b) {
   both.nullable |= b.nullable;
   both.addOrigins(b);
   both.onlyNulls = bothEmpty;
+  both.stored = a.stored && b.stored ? std::make_shared<StoredForm>(a.stored->commonWith(*b.stored)) : nullptr;
   return both;
 }
 
@@ -188,18 +242,27 @@ void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch) 
     const bool isLong = value == std::trunc(value) && value >= -0x1p63 && value < 0x1p63;
     return isLong ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
   };
-  if (!nullsMatch && a.type == float64 && b.type == int64) a = strict<double>(int64, asLong, a);
-  if (!nullsMatch && b.type == float64 && a.type == int64) b = strict<double>(int64, asLong, b);
+  // A key that the other side's type cannot hold matches nothing, as a null does.
+  const auto narrow = [&](Bound& key, Type other) {
+    if (key.type == float64 && other == int64) key = strict<double>(int64, asLong, key);
+    if (key.type == float64 && other == uint64) key = strict<double>(uint64, kInlined<asUnsignedCell<double>>, key);
+    if (key.type == int64 && other == uint64)
+      key = strict<std::int64_t>(uint64, kInlined<asUnsignedCell<std::int64_t>>, key);
+  };
+  if (!nullsMatch) narrow(a, b.type);
+  if (!nullsMatch) narrow(b, a.type);
   unify({&a, &b});
 }
 
 Bound asNumber(const Bound& operand) {
-  if (isNumber(operand.type)) return operand;
-  if (operand.isAlwaysNull()) return castTo(int64, operand);
+  if (operand.type == int64 || operand.type == float64) return operand;
+  if (operand.isAlwaysNull() || operand.type == uint64) return castTo(int64, operand);
   if (operand.type != string) fail("a {} is not a number", nameOf(operand.type));
   const bool whole = operand.constant && numberIn(std::get<std::string>(*operand.constant), float64).integer;
   return castTo(whole ? int64 : float64, operand);
 }
+
+Bound asReal(const Bound& operand) { return castTo(float64, operand.type == uint64 ? operand : asNumber(operand)); }
 
 Bound asWhole(const Bound& operand) { return castTo(int64, asNumber(operand)); }
 
@@ -221,6 +284,7 @@ Bound locatingBadText(Bound reading, const Slot& text) {
 
 long double exactNumberIn(std::string_view text) {
   const Number number = numberIn(text, float64);
+  if (const auto large = number.isWhole && !number.integer ? readUnsigned(trimmed(text)) : std::nullopt) return *large;
   return number.integer ? static_cast<long double>(*number.integer) : number.real;
 }
 
@@ -231,7 +295,7 @@ Bound asCondition(const Bound& operand) {
 }
 
 void addCasts(Functions& functions) {
-  for (const char* name : {"boolean", "long", "int", "bigint", "double", "string", "date", "timestamp"}) {
+  for (const char* name : {"boolean", "long", "int", "bigint", "ulong", "double", "string", "date", "timestamp"}) {
     functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return explicitCast(type, x[0]); }};
   }
   functions["to_date"] = functions["date"];

@@ -44,7 +44,9 @@ Bound equality(const Bound& a, const Bound& b) {
 
 /// Nothing unless `b` is a constant number, date or timestamp.
 std::optional<Bound> compareWithConstant(const Bound& a, const Bound& b, Accepts accepts) {
-  if (const auto* real = b.constantOf<double>()) return compareRealWith(a, *real, accepts);
+  if (const auto* real = b.constantOf<double>())
+    return a.type == Type::float64 ? compareRealWith(a, *real, accepts) : compareWholeWith(a, *real, accepts);
+  if (const auto* large = b.constantOf<Unsigned>()) return compareWholeWith(a, large->value, accepts);
   if (const auto* whole = b.constantOf<std::int64_t>()) return compareWholeWith(a, *whole, accepts);
   if (const auto* date = b.constantOf<Date>()) return compareWholeWith(a, date->days, accepts);
   if (const auto* time = b.constantOf<Timestamp>()) return compareWholeWith(a, time->microseconds, accepts);
@@ -57,11 +59,13 @@ Bound compare(Bound a, Bound b, Accepts accepts) {
     return accepts[1 + static_cast<int>(order > 0) - static_cast<int>(order < 0)];
   };
   const auto isTextBesideLong = [](const Bound& x, const Bound& y) {
-    return x.type == Type::string && !x.constant && y.type == Type::int64;
+    return x.type == Type::string && (y.type == Type::uint64 || (!x.constant && y.type == Type::int64));
   };
   if (isTextBesideLong(b, a)) return compare(b, a, mirrored);
   if (isTextBesideLong(a, b)) {
-    const auto test = [=](Text x, long double y) { return verdict(compareKeys(exactNumberIn(x), y)); };
+    const auto test = [=, bias = biasOf(b.type)](Text x, long double y) {
+      return verdict(compareKeys(exactNumberIn(x), y + bias));
+    };
     return locatingBadText(strict<Text, std::int64_t>(Type::boolean, test, a, b), a);
   }
   for (const auto& [text, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
@@ -69,11 +73,18 @@ Bound compare(Bound a, Bound b, Accepts accepts) {
       *text = asNumber(*text);
     if (text->type == Type::string && other->type == Type::date) *text = castTo(Type::timestamp, *text);
   }
+  if (b.type == Type::uint64 && a.type != b.type && isNumber(a.type)) return compare(b, a, mirrored);
+  if (a.type == Type::uint64 && a.type != b.type && isNumber(b.type)) {
+    if (std::optional<Bound> test = compareWithConstant(a, b, accepts)) return *test;
+    const auto test = [=](long double x, long double y) { return verdict(compareKeys(x + biasOf(Type::uint64), y)); };
+    return b.type == Type::int64 ? infallible<std::int64_t, std::int64_t>(Type::boolean, test, a, b)
+                                 : infallible<std::int64_t, double>(Type::boolean, test, a, b);
+  }
   if (a.type == Type::float64 && b.type == Type::int64) return compare(b, a, mirrored);
   const auto* whole = a.constantOf<std::int64_t>();
   const bool fitsDouble = whole != nullptr && static_cast<long double>(*whole) == static_cast<double>(*whole);
   if (a.type == Type::int64 && b.type == Type::float64 && !fitsDouble) {
-    if (const auto* real = b.constantOf<double>()) return compareWholeWith(a, *real, accepts);
+    if (std::optional<Bound> test = compareWithConstant(a, b, accepts)) return *test;
     // Rounding a long keeps its order unless that makes the two equal. A long double holds both exactly.
     const auto test = [=](std::int64_t x, double y) {
       const int order = compareKeys(static_cast<double>(x), y);
@@ -147,6 +158,8 @@ std::optional<Value> asTypeOf(const Bound& operand, const Bound& value) {
   if (value.type == operand.type) return value.constant;
   if (operand.type == Type::timestamp && (value.type == Type::string || value.type == Type::date))
     return castTo(Type::timestamp, value).constant;
+  if (const auto* whole = value.constantOf<std::int64_t>(); whole && *whole >= 0 && operand.type == Type::uint64)
+    return *whole;
   if (operand.type != Type::int64 && operand.type != Type::float64) return std::nullopt;
   const Bound number = value.type == Type::string ? asNumber(value) : value;
   if (number.type == operand.type) return number.constant;

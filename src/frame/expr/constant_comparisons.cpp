@@ -22,12 +22,12 @@ struct WholeRange {
 
 template <class Cell>
 RowSet cellsIn(const WholeRange wanted, const Cell* const cells, std::size_t rows) {
-  using Unsigned = std::make_unsigned_t<Cell>;
+  using Bits = std::make_unsigned_t<Cell>;
   const WholeRange range = wanted.within(std::numeric_limits<Cell>::min(), std::numeric_limits<Cell>::max());
   if (range.isEmpty()) return RowSet::none(rows);
-  const auto first = static_cast<Unsigned>(static_cast<Cell>(range.first));
-  const auto span = static_cast<Unsigned>(range.last - range.first);
-  return RowSet::where(rows, [=](std::size_t row) { return static_cast<Unsigned>(cells[row] - first) <= span; });
+  const auto first = static_cast<Bits>(static_cast<Cell>(range.first));
+  const auto span = static_cast<Bits>(range.last - range.first);
+  return RowSet::where(rows, [=](std::size_t row) { return static_cast<Bits>(cells[row] - first) <= span; });
 }
 
 /// It may have rows that are null.
@@ -52,11 +52,14 @@ RowSet rowsIn(const WholeRange range, const Vector& operand) {
 Bound compareWholeWith(const Bound& operand, long double constant, Accepts accepts) {
   const auto [less, equal, greater] = accepts;
   if (less && greater) return boundCall("not", {compareWholeWith(operand, constant, {false, true, false})});
-  constexpr long double kBeyondLongs = 0x1p63L + 2;
+  constexpr long double kBeyondLongs = 0x1p65L;
   // NaN is greater than every number.
   constant = std::isnan(constant) ? kBeyondLongs : std::clamp(constant, -kBeyondLongs, kBeyondLongs);
-  const WholeRange range{.first = less ? -kBeyondLongs : (equal ? std::ceil(constant) : std::floor(constant) + 1),
-                         .last = greater ? kBeyondLongs : (equal ? std::floor(constant) : std::ceil(constant) - 1)};
+  const long double above = equal ? std::ceil(constant) : std::floor(constant) + 1;
+  const long double below = equal ? std::floor(constant) : std::ceil(constant) - 1;
+  const long double bias = biasOf(operand.type);
+  const WholeRange range{.first = (less ? -kBeyondLongs : above) - bias,
+                         .last = (greater ? kBeyondLongs : below) - bias};
   const auto evaluate = [range, read = encodedReader(operand)](const Scope& scope) {
     const auto cells = read(scope);
     return truthOf(rowsIn(range, *cells), cells->present());

@@ -40,7 +40,10 @@ inline ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
 /// Whether less, equal and greater give true.
 using Accepts = std::array<bool, 3>;
 
-/// For an operand that is a long, a date or a timestamp.
+/// What to add to a cell, for the number that it stands for.
+inline long double biasOf(Type type) { return type == Type::uint64 ? kUnsignedBias : 0; }
+
+/// For an operand that is a long, a ulong, a date or a timestamp.
 Bound compareWholeWith(const Bound& operand, long double constant, Accepts accepts);
 Bound compareRealWith(const Bound& operand, double constant, Accepts accepts);
 

@@ -146,6 +146,7 @@ class Parser {
     }
     if (text.ends_with('L')) text.pop_back();
     const std::optional<detail::Number> parsed = detail::readNumber(text);
+    if (const auto large = parsed && !parsed->integer ? detail::readUnsigned(text) : std::nullopt) return *large;
     if (!parsed || (parsed->isWhole && !parsed->integer) ||
         (parsed->isWhole && text.size() == 4 && looksLikeRestOfDate())) {
       rest_ = start;

@@ -135,6 +135,11 @@ LongNumber::LongNumber(std::string_view text, char point) {
   valid = at == text.size();
 }
 
+std::optional<std::uint64_t> readUnsigned(std::string_view text) {
+  std::uint64_t value = 0;
+  return readExactly(text, value) ? std::optional(value) : std::nullopt;
+}
+
 std::optional<bool> readBoolean(std::string_view text) {
   if (isWord(text, "true")) return true;
   return isWord(text, "false") ? std::optional(false) : std::nullopt;

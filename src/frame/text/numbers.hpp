@@ -32,6 +32,8 @@ struct Number {
 std::optional<Number> readNumber(std::string_view text, char point = '.');
 /// With either decimal mark.
 inline bool isNumber(std::string_view text) { return readNumber(text, '.') || readNumber(text, ','); }
+/// Digits alone.
+std::optional<std::uint64_t> readUnsigned(std::string_view text);
 std::optional<bool> readBoolean(std::string_view text);
 
 /// The common case, read without a branch for each digit: at most 15 digits, perhaps with a point among them.

@@ -8,6 +8,9 @@
 
 namespace faro::detail::hdf5 {
 
+/// An attribute holds at most 64 KiB, and a string takes 16 bytes of it.
+inline constexpr std::size_t kMaxAttributeLength = 4000;
+
 /// In order.
 std::vector<std::string> attributeNames(hid_t object);
 /// Those of the names that are numbers or strings.

@@ -28,14 +28,14 @@ void nameFields(Layout& layout, const Names& fields) {
 
 }  // namespace
 
-ColumnWriter::ColumnWriter(std::string name, const Shape& shape, const Hdf5SaveOptions& options)
-    : name_(std::move(name)), options_(options), element_(layoutOf(shape)), recordBytes_(element_.bytes) {
+ColumnWriter::ColumnWriter(std::string name, const Shape& shape, Hdf5SaveOptions options)
+    : name_(std::move(name)), options_(std::move(options)), element_(layoutOf(shape)), recordBytes_(element_.bytes) {
   if (element_.form == Layout::Form::array) {
     axes_ = element_.dimensions;
     element_ = Layout(element_.parts[0]);
   }
-  nameFields(element_, options.fields);
-  if (options.compression != Compression::none) way_ = Way::compressed;
+  nameFields(element_, options_.fields);
+  if (options_.compression != Compression::none) way_ = Way::compressed;
   if (element_.hasPointers()) way_ = Way::throughHdf5;
 }
 

@@ -19,7 +19,7 @@ class ColumnWriter {
     throughHdf5  ///< only HDF5 can store strings and lists
   };
 
-  ColumnWriter(std::string name, const Shape& shape, const Hdf5SaveOptions& options);
+  ColumnWriter(std::string name, const Shape& shape, Hdf5SaveOptions options);
 
   Way way() const { return way_; }
   const std::string& name() const { return name_; }
@@ -36,7 +36,7 @@ class ColumnWriter {
   Dimensions withOwnAxes(Dimensions grid) const;
 
   std::string name_;
-  const Hdf5SaveOptions& options_;
+  Hdf5SaveOptions options_;
   Layout element_;
   Dimensions axes_;
   std::size_t recordBytes_;

@@ -87,6 +87,8 @@ template <class T>
 T missingAs() {
   if constexpr (kFloating<T>) {
     return static_cast<T>(kMissingReal);
+  } else if constexpr (std::is_unsigned_v<T>) {
+    return kMissingUnsigned;
   } else {
     return kMissingLong;
   }
@@ -100,7 +102,7 @@ void convertNumbers(const Strided& strided, const Packing* packing) {
       encodeFixed<To>(values.to + (i * values.toStep), convert(loadRaw<From>(values.from + (i * values.fromStep))));
     }
   };
-  if constexpr (kFloating<To> || std::is_same_v<To, std::int64_t>) {
+  if constexpr (kFloating<To> || sizeof(To) == sizeof(std::int64_t)) {
     if (packing != nullptr) {
       const MissingValues<From> missing(*packing);
       each([&missing, scales = packing->scales(), scale = packing->scale, offset = packing->offset](From value) {

@@ -29,6 +29,7 @@ void copyEach(Strided values, std::size_t bytes);
 inline constexpr auto kMissingReal = std::bit_cast<double>(0x7ff8'0000'0fa2'0000ULL);
 /// And as a long, in a table. It is netCDF's own fill for that type.
 inline constexpr std::int64_t kMissingLong = -9'223'372'036'854'775'806;
+inline constexpr std::uint64_t kMissingUnsigned = 18'446'744'073'709'551'614U;
 
 /// How netCDF packs a variable, and which stored values mean a missing one.
 struct Packing {

@@ -7,6 +7,7 @@
 
 #include "faro/core/error.hpp"
 #include "io/hdf5/conventions.hpp"
+#include "io/hdf5/stored_forms.hpp"
 #include "io/hdf5/table_listing.hpp"
 
 namespace faro::detail::hdf5 {
@@ -30,6 +31,9 @@ void addColumns(TableColumn column, const Layout& layout, bool isReal, std::vect
     fail("the rows of {:?} are {}, which cannot be a table's columns", column.name, layout.text());
   }
   column.type = element->number == Shape::Form::floating || isReal ? "double" : "long";
+  if (column.type == "long" && element->number == Shape::Form::unsignedInteger &&
+      element->bytes == sizeof(std::uint64_t))
+    column.type = "ulong";
   if (isText || element->isBoolean()) column.type = isText ? "string" : "boolean";
   for (const std::string name = column.name; column.element < std::max<std::size_t>(1, column.width);
        ++column.element) {
@@ -58,7 +62,8 @@ void addDataset(OpenFile& file, const Member& source, bool alone, std::vector<Ta
   const auto& [path, name, conventions, dimensions] = source;
   const Handle dataset = file.dataset(path);
   const Dimensions across(dimensions.begin() + (dimensions.empty() ? 0 : 1), dimensions.end());
-  const Layout layout = layoutOf(Handle(H5Dget_type(dataset)));
+  Layout layout = layoutOf(Handle(H5Dget_type(dataset)));
+  layout.number = conventions.integers.value_or(layout.number);
   if (layout.form != Layout::Form::compound) {
     addColumns({.name = name,
                 .type = "",
@@ -163,21 +168,27 @@ Table describeTable(OpenFile& file, const std::string& name) {
   Table table;
   withContext(fmt::format("the table {:?} in {}", name, file.path()), [&] {
     table.columns = columnsOf(file, name);
-    for (const TableColumn& column : table.columns) {
-      const Handle dataset = file.dataset(column.dataset);
+    for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {
+      end = std::find_if(first, table.columns.end(),
+                         [&](const TableColumn& next) { return next.dataset != first->dataset; });
+      const Handle dataset = file.dataset(first->dataset);
+      findStoredForms(dataset, {first, end});
       table.isContiguous &= isPlain(dataset) || H5Pget_layout(Handle(H5Dget_create_plist(dataset))) == H5D_CONTIGUOUS;
     }
   });
   return table;
 }
 
-bool widenNulls(std::vector<TableColumn>& table, const std::vector<TableColumn>& other) {
+bool widenColumns(std::vector<TableColumn>& table, const std::vector<TableColumn>& other) {
   const auto layout = [](const TableColumn& c) {
-    return std::tie(c.name, c.type, c.dataset, c.field, c.rowIsCompound, c.width, c.element);
+    return std::tuple_cat(std::tie(c.name, c.dataset, c.field, c.rowIsCompound, c.width, c.element),
+                          std::tuple(c.type == "ulong" ? "long" : std::string_view(c.type)));
   };
   if (!std::ranges::equal(table, other, {}, layout, layout)) return false;
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (table[i].nulls.empty()) table[i].nulls = other[i].nulls;
+    if (table[i].type != other[i].type) table[i].type = "long";
+    table[i].stored = table[i].stored.commonWith(other[i].stored);
     table[i].hasFills |= other[i].hasFills;
     table[i].nanIsNull |= other[i].nanIsNull;
     table[i].isFaros &= other[i].isFaros;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/hdf5/files.hpp"
+#include "io/stored_form.hpp"
 
 // A table is a compound dataset, or a group of datasets of equal length. One that Faro wrote has a listing, and marks
 // its nulls in boolean datasets.
@@ -20,9 +21,10 @@ struct TableColumn {
   std::size_t width = 0;       ///< of the array that it is one element of, if it is
   std::size_t element = 0;
   std::string nulls{};    ///< a dataset, if there is one
-  bool hasFills = false;  ///< netCDF's missing values, which are read as kMissingReal or kMissingLong
+  bool hasFills = false;  ///< netCDF's missing values, which are read as the marks in numbers.hpp
   bool nanIsNull = false;
   bool isFaros = false;
+  StoredForm stored{};
 
   bool nullable() const { return hasFills || !nulls.empty(); }
 };
@@ -35,7 +37,7 @@ struct Table {
 /// The name of a group may end in `/{a,b}`, to take only those of its datasets.
 Table describeTable(OpenFile& file, const std::string& name);
 
-/// Makes `table` fit the columns of another file too. False if they differ in more than their nulls.
-bool widenNulls(std::vector<TableColumn>& table, const std::vector<TableColumn>& other);
+/// Makes `table` fit the columns of another file too. False if they differ in their names or kinds.
+bool widenColumns(std::vector<TableColumn>& table, const std::vector<TableColumn>& other);
 
 }  // namespace faro::detail::hdf5

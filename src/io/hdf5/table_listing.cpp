@@ -16,10 +16,8 @@ constexpr std::array kLists = {
     std::pair("faro_columns", &TableColumn::name), std::pair("faro_types", &TableColumn::type),
     std::pair("faro_datasets", &TableColumn::dataset), std::pair("faro_nulls", &TableColumn::nulls)};
 constexpr const char* kOthers = "faro_others";
-/// An attribute holds at most 64 KiB, and a string takes 16 bytes of it. A longer list goes on in NAME_1, NAME_2 and so
-/// on.
-constexpr std::size_t kMaxPieceLength = 4000;
 
+/// A list that is too long for one attribute goes on in NAME_1, NAME_2 and so on.
 std::string pieceName(const std::string& list, std::size_t piece) {
   return piece == 0 ? list : fmt::format("{}_{}", list, piece);
 }
@@ -37,9 +35,20 @@ List readList(const Attributes& attributes, const std::string& name) {
 void writeList(hid_t group, const std::string& name, const List& list) {
   for (std::size_t piece = 0; check(H5Aexists(group, pieceName(name, piece).c_str())) > 0; ++piece)
     check(H5Adelete(group, pieceName(name, piece).c_str()));
-  for (std::size_t first = 0; first < list.size(); first += kMaxPieceLength) {
-    const List piece(&list[first], &list[first] + std::min(kMaxPieceLength, list.size() - first));
-    writeAttributes(group, {{pieceName(name, first / kMaxPieceLength), piece}});
+  for (std::size_t first = 0; first < list.size(); first += kMaxAttributeLength) {
+    const List piece(&list[first], &list[first] + std::min(kMaxAttributeLength, list.size() - first));
+    writeAttributes(group, {{pieceName(name, first / kMaxAttributeLength), piece}});
+  }
+}
+
+/// Columns in a row that name the same dataset are the elements of its rows.
+void numberElements(std::vector<TableColumn>& columns) {
+  for (std::size_t i = 1; i < columns.size(); ++i) {
+    if (columns[i].dataset == columns[i - 1].dataset) columns[i].element = columns[i - 1].element + 1;
+  }
+  for (std::size_t i = columns.size(); i-- > 1;) {
+    if (columns[i].element > 0)
+      columns[i - 1].width = columns[i].width = std::max(columns[i].width, columns[i].element + 1);
   }
 }
 
@@ -63,6 +72,7 @@ TableListing listingOf(hid_t file, const std::string& group) {
     column.nulls = inside(group, column.nulls);
     column.isFaros = true;
   }
+  numberElements(listing.columns);
   const List others = readList(attributes, kOthers);
   listing.others = {others.begin(), others.end()};
   return listing;

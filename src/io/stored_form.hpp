@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "faro/io/hdf5_info.hpp"
+#include "faro/io/shape.hpp"
+
+namespace faro::detail {
+
+/// How a file held a column, so that it can be written back the same way.
+struct StoredForm {
+  Shape::Form number = Shape::Form::signedInteger;
+  std::size_t bytes = 0;  ///< of such a number, or 0 if the column's own type must serve
+  /// If it is one element of an array in each row: the array's name and shape, and its place there.
+  std::string array{};
+  std::vector<std::uint64_t> axes{};
+  std::size_t element = 0;
+  Attributes attributes{};
+
+  /// What holds for a column that has the cells of both.
+  StoredForm commonWith(const StoredForm& other) const {
+    StoredForm both = *this;
+    if (number != other.number || bytes != other.bytes) both.bytes = 0;
+    if (array != other.array || axes != other.axes || element != other.element) both.axes.clear();
+    std::erase_if(both.attributes, [&](const auto& ours) {
+      const auto theirs = other.attributes.find(ours.first);
+      return theirs == other.attributes.end() || theirs->second != ours.second;
+    });
+    return both;
+  }
+};
+
+}  // namespace faro::detail
