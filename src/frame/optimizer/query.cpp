@@ -80,6 +80,7 @@ QueryPtr optimize(Runtime& runtime, const PlanPtr& plan, const ColumnSet& column
   pruneColumns(root, columns, true);
   limitSorts(root);
   const ColumnTypes types = bindTypes(root);
+  foldConstants(root);
   root = pushDownFilters(root, types);
   estimateSizes(runtime, root, types);
   orderJoins(root, types);

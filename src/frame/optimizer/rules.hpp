@@ -11,6 +11,7 @@ void pruneColumns(const QueryPtr& root, const ColumnSet& columns, bool reuses);
 void limitSorts(const QueryPtr& root);
 /// Collective.
 ColumnTypes bindTypes(const QueryPtr& root);
+void foldConstants(const QueryPtr& root);
 QueryPtr pushDownFilters(const QueryPtr& root, const ColumnTypes& types);
 /// Collective.
 void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& types);

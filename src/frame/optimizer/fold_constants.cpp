@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "frame/optimizer/rules.hpp"
+
+// Puts its value in place of each call that reads no column, so that later rules and plans see the simpler formula.
+//
+//   Filter a < 2 + 1    =>    Filter a < 3
+//
+// A call that fails stays, since no row may ever reach it. So does one whose type a bare constant would not have.
+
+namespace faro::detail {
+namespace {
+
+Expr withConstantsFolded(const Expr& expression) {
+  if (expression.term().kind != Expr::Kind::call) return expression;
+  Expr::Term term = expression.term();
+  for (Expr& argument : term.arguments) argument = withConstantsFolded(argument);
+  const auto isConstant = [](const Expr& argument) { return argument.term().kind == Expr::Kind::constant; };
+  Expr call(std::move(term));
+  if (!std::ranges::all_of(call.term().arguments, isConstant)) return call;
+  const Bound bound = bindExpr(call, [](ColumnId /*none*/) { return Bound(); });
+  if (!bound.constant || bound.isAlwaysNull() || bound.type == Type::uint64 || bound.type == Type::string) return call;
+  return Expr(*bound.constant);
+}
+
+}  // namespace
+
+void foldConstants(const QueryPtr& root) {
+  for (const QueryPtr& node : bottomUp(root)) {
+    if (auto* filter = node->as<Filter>()) {
+      for (Predicate& predicate : filter->predicates) predicate.condition = withConstantsFolded(predicate.condition);
+    } else if (auto* project = node->as<Project>()) {
+      for (Definition& definition : project->definitions) definition.value = withConstantsFolded(definition.value);
+    } else if (auto* join = node->as<Join>(); join != nullptr && join->condition) {
+      join->condition = withConstantsFolded(*join->condition);
+    }
+  }
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,91 @@
+// What the optimiser does to plans, what it must leave alone, and how plans may grow.
+
+#include "support/harness.hpp"
+
+namespace {
+
+using faro::col;
+using faro::DataFrame;
+
+class Optimizer : public FaroTest {
+ protected:
+  DataFrame pairs(long count, long keys, const faro::Names& names = {"k", "v"}) const {
+    return pairsOf(ctx, count, keys, 3).toDataFrame(names);
+  }
+  static bool runsBefore(const DataFrame& frame, const std::string& first, const std::string& second) {
+    const std::string plan = frame.explain();
+    EXPECT_THAT(plan, AllOf(HasSubstr(first), HasSubstr(second)));
+    return plan.rfind(first) < plan.find(second);
+  }
+};
+
+TEST_F(Optimizer, FiltersGoBelowJoinsAggregationsAndSorts) {
+  const DataFrame joined = pairs(100, 10).join(pairs(10, 10, {"k", "w"}), "k", "left").filter("v < 50 AND w > 7");
+  EXPECT_TRUE(runsBefore(joined, "(v < 50)", "inner on"));
+  EXPECT_TRUE(runsBefore(joined, "(w > 7)", "inner on"));
+  EXPECT_EQ(joined.count(), 10);
+  const DataFrame groups = pairs(100, 10).groupBy("k").count().orderBy("k").filter("k > 7");
+  EXPECT_TRUE(runsBefore(groups, "(k > 7)", "count()"));
+  EXPECT_THAT(groups.rdd<long>("k").collect(), ElementsAre(8, 9));
+}
+
+TEST_F(Optimizer, AFilterThatCanFailSeesNoNewRows) {
+  const DataFrame nonZero = pairs(10, 10, {"k", "w"}).filter("k > 0");
+  EXPECT_EQ(pairs(100, 10).join(nonZero, "k").filter("8 / k > 1").count(), 70);
+  EXPECT_EQ(pairs(100, 10).filter("k > 0").withColumn("r", faro::expr("8 / k")).filter("r > 1").count(), 70);
+}
+
+TEST_F(Optimizer, AFilterOnPaddingStaysAboveItsJoinAndALimit) {
+  EXPECT_EQ(pairs(100, 10).join(pairs(4, 4, {"k", "w"}), "k", "left").filter("w IS NULL").count(), 60);
+  EXPECT_EQ(pairs(100, 10).orderBy("v").limit(20).filter("k = 3").count(), 2);
+}
+
+TEST_F(Optimizer, ConstantsAreFoldedUnlessThatFails) {
+  const DataFrame few = pairs(10, 10).filter("v < 2 + 1 AND (v >= 0 OR 1 / 0 > 1)");
+  EXPECT_THAT(few.explain(), AllOf(HasSubstr("(v < 3)"), HasSubstr("(1 / 0)")));
+  EXPECT_EQ(few.count(), 3);
+}
+
+TEST_F(Optimizer, ACommonExpressionIsComputedOnce) {
+  const DataFrame both = pairs(4, 4).select({faro::expr("sqrt(v * v) + 1 AS a"), faro::expr("sqrt(v * v) + 2 AS b")});
+  EXPECT_THAT(both.explain(), HasSubstr(": sqrt((v * v)), "));
+  EXPECT_EQ((both.rdd<double, double>().collect().back()), std::pair(4.0, 5.0));
+}
+
+TEST_F(Optimizer, TheJoinThatDropsMostRowsGoesFirst) {
+  const DataFrame whole = pairs(50, 50, {"v", "a"}).cache();
+  const DataFrame thinned = pairs(10, 10, {"k", "b"}).cache();
+  whole.count();
+  thinned.count();
+  const DataFrame chain = pairs(100, 10).join(whole, "v").join(thinned.filter("b = 1"), "k");
+  EXPECT_TRUE(runsBefore(chain, "on k = k", "on v = v"));
+  EXPECT_EQ(sorted(chain.rdd<long>("a").collect()), (Longs{1, 11, 21, 31, 41}));
+}
+
+TEST_F(Optimizer, AShuffleThatTwoBranchesNeedRunsOnce) {
+  const DataFrame spread = pairs(100, 10).repartition(4, "k");
+  const DataFrame both = spread.select("k").unionWith(spread.select(col("v").alias("k")));
+  EXPECT_EQ(shufflesOf([&] { EXPECT_EQ(both.rdd<long>().sum(), 450 + 4950); }), 1);
+}
+
+TEST_F(Optimizer, ExplainShowsTopNAndTheColumnsThatAreRead) {
+  const DataFrame table = ctx.readCsv(write("t.csv", "a,b,c\n1,2,3\n"));
+  EXPECT_THAT(table.orderBy("c").select("a").limit(5).explain(), AllOf(HasSubstr("top 5"), HasSubstr("only a, c")));
+}
+
+TEST_F(Optimizer, LongPlansWideFramesAndLongFormulasRun) {
+  DataFrame longer = pairs(50, 5);
+  for (int i = 0; i < 1900; ++i) longer = longer.withColumn("v", col("v") + 1);
+  EXPECT_EQ(longer.rdd<long>("v").sum(), 1225 + (50 * 1900));
+
+  std::vector<faro::Expr> branches;
+  for (int i = 0; i < 10'000; ++i) branches.insert(branches.end(), {col("v") == i, 2 * i});
+  EXPECT_EQ(pairs(50, 5).select(faro::Expr::call("case", branches).alias("x")).rdd<long>().sum(), 2450);
+
+  std::vector<faro::Expr> columns = {col("k")};
+  for (int i = 0; i < 3000; ++i) columns.push_back((col("v") + i).alias(fmt::format("c{}", i)));
+  const DataFrame wide = pairs(3, 3).select(columns);
+  EXPECT_EQ(wide.join(wide, "k").orderBy("k").collect().at(2).back(), faro::Value(3001L));
+}
+
+}  // namespace
