@@ -92,15 +92,22 @@ Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::v
 }
 
 /// The keys, once for each value of the column that is not null.
-Stream distinctBranch(const Step& step, const Stream& input, const std::vector<ColumnId>& keys, ColumnId column) {
-  std::vector<ColumnId> both = keys;
-  if (std::ranges::find(keys, column) == keys.end()) both.push_back(column);
-  Stream values = withColumns(input, both);
+Stream distinctBranch(const Step& step, Stream values, const std::vector<ColumnId>& keys, ColumnId column) {
   const auto dropNulls = [position = values.layout.positionOf(column)](const Chunk& chunk) {
     return chunk.filtered(chunk.columns[position].present());
   };
   values.node = mapChunks(step, values.node, "", dropNulls);
-  return withColumns(grouped(step, {values}, {0}, std::make_shared<Aggregation>(both.size()), ""), keys);
+  return withColumns(grouped(step, {values}, {0}, std::make_shared<Aggregation>(values.layout.size()), ""), keys);
+}
+
+/// A cache is read again for each of a few parts. If it has spilled, each such pass reads all its columns.
+std::vector<Stream> partsOf(const Step& step, const Stream& input, bool isCache,
+                            const std::vector<std::vector<ColumnId>>& parts) {
+  constexpr std::size_t kMaxPassesOverCache = 4;
+  if (parts.size() > (isCache ? kMaxPassesOverCache : 1)) return storedApart(step, input, parts);
+  std::vector<Stream> streams(parts.size());
+  std::ranges::transform(parts, streams.begin(), [&](const auto& ids) { return withColumns(input, ids); });
+  return streams;
 }
 
 }  // namespace
@@ -112,7 +119,7 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   for (const AggregateCall& call : aggregate.calls) {
     if (call.argument) read.push_back(call.argument->id);
   }
-  Stream source = withColumns(at.input(), setOf(std::move(read)));
+  const Stream source = withColumns(at.input(), setOf(std::move(read)));
   std::vector<NewColumn> results;
   std::vector<NewColumn> rows;
   std::vector<Bound> checked;
@@ -133,15 +140,18 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   // A group whose counted columns are all null would be lost without branch 0.
   const bool needsRows = std::ranges::count(aggregation->states(), 0U, &Aggregation::State::branch) > 0 ||
                          distinct.empty() || (!keys.empty() && std::ranges::all_of(distinct, &Bound::nullable));
-  if (distinct.size() + (needsRows ? 1 : 0) > 1 && !at.input().isQuickToRead) source = spooled(at.step, source);
-  std::vector<Stream> inputs;
   std::vector<std::uint32_t> branches;
+  std::vector<std::vector<ColumnId>> parts;
+  const auto countedIn = [&](std::uint32_t branch) { return source.layout.ids()[*distinct[branch - 1].column]; };
   for (std::uint32_t branch = needsRows ? 0 : 1; branch <= distinct.size(); ++branch) {
     branches.push_back(branch);
-    inputs.push_back(branch == 0
-                         ? evaluated(at.step, source, rows)
-                         : distinctBranch(at.step, source, keys, source.layout.ids()[*distinct[branch - 1].column]));
+    std::vector<ColumnId>& ids = parts.emplace_back(branch == 0 ? source.layout.ids() : keys);
+    if (branch > 0 && std::ranges::find(keys, countedIn(branch)) == keys.end()) ids.push_back(countedIn(branch));
   }
+  std::vector<Stream> inputs = partsOf(at.step, source, at.input().isQuickToRead, parts);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = branches[i] == 0 ? evaluated(at.step, inputs[i], rows)
+                                 : distinctBranch(at.step, inputs[i], keys, countedIn(branches[i]));
   const std::string text =
       listOf(texts) + (keys.empty() ? "" : (texts.empty() ? "by " : " by ") + namesOf(aggregate.keys));
   return evaluated(at.step, grouped(at.step, inputs, branches, aggregation, text), results);

@@ -3,10 +3,25 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "frame/column/builder.hpp"
 
 namespace faro::detail {
+namespace {
+
+/// A store that `put` fills with the chunks of this rank's partitions of a step's first input.
+StorePtr storeEach(Node& node, FunctionRef<void(Store&, int partition, const Chunk&)> put) {
+  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
+    for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+      const PartitionRange one{.first = partition, .end = partition + 1};
+      coalesceChunks([&](ChunkSink sink) { scanChunks(node.input(), one, node.step(), sink); },
+                     [&](const Chunk& chunk) { put(store, one.first, chunk); });
+    }
+  });
+}
+
+}  // namespace
 
 std::size_t Layout::add(ColumnId id, Slot slot) {
   positions_.emplace(id, ids_.size());
@@ -101,14 +116,8 @@ Stream evaluated(const Step& step, const Stream& input, const std::vector<NewCol
 }
 
 StorePtr storeChunks(Node& node, const Dictionaries& dictionaries) {
-  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
-    for (auto [partition, end] = node.owned(); partition < end; ++partition) {
-      coalesceChunks(
-          [&](ChunkSink sink) {
-            scanChunks(node.input(), {.first = partition, .end = partition + 1}, node.step(), sink);
-          },
-          [&](const Chunk& chunk) { ChunkEncoder(chunk, dictionaries).putInto(store, partition); });
-    }
+  return storeEach(node, [&](Store& store, int partition, const Chunk& chunk) {
+    ChunkEncoder(chunk, dictionaries).putInto(store, partition);
   });
 }
 
@@ -127,8 +136,32 @@ NodePtr storedAsIs(const Step& step, const Stream& input) {
   return derive({.step = step, .type = &kChunkType, .inputs = {input.node}, .fill = fill});
 }
 
-Stream spooled(const Step& step, const Stream& input) {
-  return input.through(storedChunks(step, storedAsIs(step, input), input.layout.dictionaries()), input.layout);
+std::vector<Stream> storedApart(const Step& step, const Stream& input,
+                                const std::vector<std::vector<ColumnId>>& parts) {
+  const int bits = static_cast<int>(std::bit_width(parts.size()));
+  const auto bucketOf = [bits](std::uint64_t partition, std::size_t part) { return (partition << bits) + part; };
+  std::vector<std::pair<Positions, Dictionaries>> columns;
+  columns.reserve(parts.size());
+  for (const std::vector<ColumnId>& ids : parts)
+    columns.emplace_back(input.layout.positionsOf(ids), input.layout.only(ids).dictionaries());
+  const auto fill = [=](Node& node) {
+    return storeEach(node, [&](Store& store, int partition, const Chunk& chunk) {
+      for (std::size_t part = 0; const auto& [positions, dictionaries] : columns)
+        ChunkEncoder(chunk.only(positions), dictionaries).putInto(store, bucketOf(partition, part++));
+    });
+  };
+  const NodePtr stored =
+      derive({.step = step, .type = &kChunkType, .inputs = {input.node}, .fill = fill, .bucketBits = bits});
+  std::vector<Stream> streams;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const auto read = [=, dictionaries = columns[part].second](const Task& task) {
+      const std::uint64_t bucket = bucketOf(task.partition, part);
+      const Slice slice{.store = task.node.input().store().get(), .first = bucket, .end = bucket + 1};
+      passCoalesced(task, [&](ChunkSink sink) { readStored(task.comm(), slice, dictionaries, sink); });
+    };
+    streams.push_back(input.through(chunkStep(step, stored, "", read), input.layout.only(parts[part])));
+  }
+  return streams;
 }
 
 std::string listOf(const std::vector<std::string>& items) {

@@ -79,8 +79,8 @@ StorePtr storeChunks(Node& node, const Dictionaries& dictionaries);
 NodePtr storedChunks(const Step& step, const NodePtr& stored, const Dictionaries& dictionaries);
 /// A step that holds a stream's chunks, with its layout's dictionaries.
 NodePtr storedAsIs(const Step& step, const Stream& input);
-/// The stream, computed once however often it is read.
-Stream spooled(const Step& step, const Stream& input);
+/// A stream for each list of columns. The input is computed once, and no stream reads the columns of another.
+std::vector<Stream> storedApart(const Step& step, const Stream& input, const std::vector<std::vector<ColumnId>>& parts);
 
 /// As in "a, b and 300 more", for plans.
 std::string listOf(const std::vector<std::string>& items);
