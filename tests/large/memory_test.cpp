@@ -1,5 +1,6 @@
 // Ten times the budget. CTest runs these on 2 ranks with 64 MiB each, under a hard cap of twice that.
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 
@@ -68,6 +69,57 @@ TEST_F(Memory, FixedSizeRecords) {
   const long count = rowsOf(sizeof(LongPair));
   runEachOperation(ctx.range(0, count).map([count](long i) { return LongPair(i % (count / 2) * 7919 % kPrime, i); }),
                    count, &LongPair::second);
+}
+
+TEST_F(Memory, Frames) {
+  using faro::col;
+  const long count = rowsOf(64);
+  const auto draw = [count](long i) {
+    return std::tuple(fmt::format("key {:030}", i % (count / 2) * 7919 % kPrime), i,
+                      i % 3 == 0 ? std::nullopt : std::optional(std::sqrt(i)));
+  };
+  const faro::DataFrame rows = ctx.range(0, count).map(draw).toDataFrame({"k", "v", "x"}).cache();
+  const auto total = [](const faro::DataFrame& frame, const char* column) { return frame.rdd<long>(column).sum(); };
+  const faro::DataFrame lesser = rows.groupBy("k").agg({faro::min("v"), faro::stddev("x")});
+  EXPECT_EQ(total(lesser, "min_v"), sumBelow(count / 2));
+  EXPECT_EQ(total(rows.join(lesser, "k"), "min_v"), 2 * sumBelow(count / 2));
+  EXPECT_EQ(total(rows.dropDuplicates("k"), "v"), sumBelow(count / 2));
+  EXPECT_EQ(total(rows.agg({faro::countDistinct("k").alias("n"), faro::countDistinct("x")}), "n"), count / 2);
+  expectSorted(rows.orderBy("k").rdd<std::string, long>({"k", "v"}), count);
+  const faro::DataFrame hot = rows.withColumn("k", faro::when(col("v") % 10 > 0, 0).otherwise(col("v")));
+  EXPECT_EQ(total(ctx.range(0, 2).toDataFrame("k").join(hot, "k", "full").dropna("v"), "v"), sumBelow(count));
+  EXPECT_GT(ctx.metrics().bytesSpilled, 20 * kBudget * ctx.size());
+}
+
+TEST_F(Memory, TenThousandRoundsOverFramesRunInFlatMemory) {
+  using faro::col;
+  const faro::DataFrame steps = ctx.range(0, 100).map([](long k) { return LongPair(k, 1); }).toDataFrame({"k", "step"});
+  faro::DataFrame rows = pairsOf(ctx, 100, 100, 2).toDataFrame({"k", "v"});
+  long early = 0;
+  for (int round = 0; round < 10'000; ++round) {
+    rows = rows.join(steps, "k").groupBy("k").agg({faro::sum(col("v") + col("step")).alias("v")}).cache();
+    rows.count();
+    if (round == 2000) early = residentDataBytes();
+  }
+  EXPECT_EQ(rows.rdd<long>("v").sum(), sumBelow(100) + 1'000'000);
+  EXPECT_LT(residentDataBytes() - early, kMiB);
+}
+
+TEST_F(Memory, LongPlansAndFormulasAndWideJoinsKeepToTheBudget) {
+  using faro::col;
+  const faro::DataFrame rows = pairsOf(ctx, 20'000, 20'000, 2).toDataFrame({"k", "v"});
+  faro::DataFrame longer = rows;
+  for (int i = 0; i < 1900; ++i) longer = longer.withColumn(fmt::format("c{}", i), col("v") + i);
+  EXPECT_EQ(longer.cache().rdd<long>("c1899").sum(), sumBelow(20'000) + (20'000 * 1899L));
+
+  std::vector<faro::Expr> branches;
+  for (int i = 0; i < 10'000; ++i) branches.insert(branches.end(), {col("v") % 10'000 == i, i});
+  EXPECT_EQ(rows.rdd<long>(faro::Expr::call("case", branches).alias("x")).sum(), 2 * sumBelow(10'000));
+
+  std::vector<faro::Expr> columns = {col("k")};
+  for (int i = 0; i < 3000; ++i) columns.push_back((col("v") + i).alias(fmt::format("c{}", i)));
+  const faro::DataFrame wide = rows.filter("k < 10").select(columns);
+  EXPECT_EQ(wide.join(wide, "k").orderBy("k").collect().at(9).back(), faro::Value(3008L));
 }
 
 TEST_F(Memory, StringRecords) {

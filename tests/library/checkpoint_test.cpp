@@ -185,6 +185,39 @@ with h5py.File("whole.h5", "w") as f: h5d.create(f.id, b"x", h5t.NATIVE_INT64, c
   }
 }
 
+TEST_F(Checkpoints, AFrameComesBackOnAnyNumberOfRanks) {
+  const auto job = [&](faro::Context& own) {
+    const faro::DataFrame rows = counted(pairsOf(own, 500, 40, 4)).toDataFrame({"k", "v"});
+    const faro::DataFrame named = rows.withColumn("k", faro::expr("nullif(concat('k', k), 'k0')")).cache();
+    const faro::DataFrame sums = named.groupBy("k").agg({faro::sum("v")}).checkpoint("sums");
+    EXPECT_EQ(sums.orderBy("k").limit(2).collect(), (std::vector<faro::Row>{{{}, 3120L}, {std::string("k1"), 3133L}}));
+  };
+  run(job);
+  EXPECT_GT(computed, 0);
+  run(job, 2);
+  EXPECT_EQ(computed, 0);
+}
+
+TEST_F(Checkpoints, ALoopOverFramesGoesOnFromItsLastRound) {
+  int rounds = 0;
+  for (const int failsIn : {3, 0}) {
+    run([&](faro::Context& own) {
+      faro::DataFrame rows = pairsOf(own, 20, 20, 3).toDataFrame({"k", "v"});
+      int round = 0;
+      own.iterate("loop", std::tie(rows, round), [&](auto& /*state*/) {
+        if (++round == failsIn) throw std::runtime_error("cut short");
+        ++rounds;
+        rows = rows.join(rows.select({faro::col("k"), faro::col("v").alias(fmt::format("v{}", round))}), "k");
+        return round < 4;
+      });
+      EXPECT_THAT(rows.columns(), ElementsAre("k", "v", "v1", "v2", "v3", "v4"));
+      EXPECT_EQ(rows.rdd<long>("v4").sum(), 190);
+      rounds += 100;
+    });
+  }
+  EXPECT_EQ(rounds, 104);
+}
+
 TEST_F(Checkpoints, CallsInALoopAreToldApart) {
   for (int attempt = 0; attempt < 2; ++attempt) {
     run([&](faro::Context& own) {

@@ -50,6 +50,17 @@ Fragile add(const Fragile& a, const Fragile& b) {
   return a.value() + b.value();
 }
 
+/// The step gets the columns k, v and name, and must give the first two.
+std::function<Rows(const Rows&)> asFrame(const std::function<faro::DataFrame(const faro::DataFrame&)>& step) {
+  return [step](const Rows& rows) {
+    const auto plain = rows.map(
+        [](const Row& row) { return std::tuple(row.first, row.second.value(), fmt::format("n{}", row.first)); });
+    return step(plain.toDataFrame({"k", "v", "name"})).rdd<long, long>({"k", "v"}).mapValues([](long value) {
+      return Fragile(value);
+    });
+  };
+}
+
 /// Each keeps the sum of the values.
 std::map<std::string, std::function<Rows(const Rows&)>> operations() {
   const auto firstSide = [](const auto& sides) { return sides.first; };
@@ -57,6 +68,13 @@ std::map<std::string, std::function<Rows(const Rows&)>> operations() {
     return std::accumulate(values.begin(), values.end(), Fragile(), add);
   };
   return {
+      {"frame groupBy", asFrame([](const auto& rows) {
+         return rows.groupBy({"k", "name"}).agg({faro::sum("v").alias("v"), faro::countDistinct("v")});
+       })},
+      {"frame join", asFrame([](const auto& rows) { return rows.join(rows.select({"v", "name"}), "v"); })},
+      {"frame broadcast", asFrame([](const auto& rows) { return rows.crossJoin(rows.agg({faro::max("name")})); })},
+      {"frame orderBy", asFrame([](const auto& rows) { return rows.orderBy("name"); })},
+      {"frame cache", asFrame([](const auto& rows) { return rows.cache().repartition(5); })},
       {"partitionBy", [](const Rows& rows) { return rows.partitionBy(FragilePartitioner()); }},
       {"reduceByKey", [](const Rows& rows) { return rows.reduceByKey(add, FragilePartitioner()); }},
       {"groupByKey", [=](const Rows& rows) { return rows.groupByKey(FragilePartitioner()).mapValues(total); }},

@@ -39,6 +39,37 @@ TEST_F(Frames, AShuffleRunsOnceForActionsOnTheSameColumns) {
       shufflesOf([&] { EXPECT_EQ(ordered.collect().size() + ordered.count() + ordered.select("k").count(), 300); }), 1);
 }
 
+TEST_F(Frames, DropDuplicatesKeepsEachKeysFirstRow) {
+  const DataFrame rows = pairs(9000, 1500).withColumn("text", col("v").cast("string"));
+  using Kept = std::tuple<long, long, std::string>;
+  std::vector<Kept> expected;
+  for (long k = 0; k < 1500; ++k) expected.emplace_back(k, k, std::to_string(k));
+  EXPECT_TRUE(sorted(rows.dropDuplicates("k").rdd<Kept>().collect()) == expected);
+  EXPECT_EQ(rows.orderBy(faro::desc("v")).dropDuplicates("k").agg({faro::min("v")}).rdd<long>().first(), 7500);
+  EXPECT_EQ(rows.unionWith(rows).dropDuplicates().count(), 9000);
+}
+
+TEST_F(Frames, ASampleIsThatOfTheDatasetWhateverColumnsAreRead) {
+  const DataFrame some = pairs(10'000, 10).sample(0.1, 42);
+  const Longs expected = pairsOf(ctx, 10'000, 10, 3).sample(0.1, 42).values().collect();
+  EXPECT_NEAR(static_cast<double>(expected.size()), 1000, 120);
+  EXPECT_EQ(some.rdd<long>("v").collect(), expected);
+  EXPECT_EQ(some.count(), std::ssize(expected));
+  EXPECT_EQ(some.filter("v >= 5000").count(), std::ranges::count_if(expected, [](long v) { return v >= 5000; }));
+  EXPECT_THAT(errorOf([&] { some.sample(1.5, 1).count(); }), HasSubstr("fraction"));
+}
+
+TEST_F(Frames, UnpersistCancelsACacheAndLosesNoRows) {
+  long reads = 0;
+  const auto counted = ctx.range(0, 10, 1).map([&](long n) { return ++reads > 0 ? n : 0; });
+  const DataFrame cancelled = counted.toDataFrame("n").cache().unpersist();
+  EXPECT_EQ(cancelled.count() + cancelled.count(), 20);
+  EXPECT_EQ(mostOf(reads), 20);
+  const DataFrame kept = counted.toDataFrame("n").cache();
+  kept.count();
+  EXPECT_EQ(kept.unpersist().rdd<long>().sum(), 45);
+}
+
 TEST_F(Frames, ASmallSideIsBroadcastWithoutBeingAsked) {
   const DataFrame small = ctx.readCsv(write("small.csv", "k,v\n0,zero\n1.0,one\n"));
   const DataFrame large = pairs(900, 3);

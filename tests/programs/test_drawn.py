@@ -43,6 +43,8 @@ class DrawnTest(ProgramTest):
             with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
                 drawing.write_tables(db)
                 expected.append(comparable(db.execute(drawing.sql).fetchall(), drawing.is_ordered))
+            if seed % 2:  # so that the tables are packed, and have dictionaries
+                drawing.calls = [c for call in drawing.calls for c in [call, ("cache",)][: 1 + (call[0] == "csv")]]
             drawings.append(drawing)
         self.assertGreater(sum(len(rows) > 10 for rows in expected), SEEDS / 3)
         (self.folder / "programs").write_text("".join(drawing.program() for drawing in drawings))
