@@ -187,6 +187,12 @@ def tables(bench: Bench) -> None:
     compare_tables(bench)
 
 
+def budget(bench: Bench) -> None:
+    from tables import compare_in_budget
+
+    compare_in_budget(bench)
+
+
 def drawn(bench: Bench) -> None:
     from queries import compare_drawn
 
@@ -196,7 +202,7 @@ def drawn(bench: Bench) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth, features, growth, tables, drawn)
+    + (ranks, network, breadth, features, growth, tables, drawn, budget)
 }
 
 
@@ -210,7 +216,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="the median of these counts, after one to warm up")
     parser.add_argument("--jobs", nargs="+", default=[], choices=[*HEADLINE, *RELATIVES], help="only these")
     parser.add_argument(
-        "--matching", default="", help="only the cases of the last five sections with this in their names"
+        "--matching", default="", help="only the cases with this in their names, in the sections that have many"
     )
     args = parser.parse_args()
     os.environ["POLARS_MAX_THREADS"] = str(args.cores)  # Polars reads it once, when a section imports it
@@ -219,7 +225,7 @@ def main() -> None:
         parser.error(f"there is no section called {unknown.pop()}")
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
-    if set(names) - {"tables", "drawn"} and not (data / "complete").exists():
+    if set(names) - {"tables", "budget", "drawn"} and not (data / "complete").exists():
         print(f"Generating {data}", file=sys.stderr)
         options = [f"--scale={args.scale}", f"--seed={args.seed}"]
         subprocess.run([sys.executable, HERE / "generate.py", data, *options], check=True)

@@ -19,8 +19,8 @@ ROWS = 10_000_000
 DRAWN_QUERIES = 30
 
 
-def connect(bench: Bench) -> Any:
-    db = duckdb.connect(config={"threads": bench.cores, "autoinstall_known_extensions": False})
+def connect(bench: Bench, file: str = ":memory:") -> Any:
+    db = duckdb.connect(file, config={"threads": bench.cores, "autoinstall_known_extensions": False})
     db.execute("SET enable_progress_bar = false")
     db.execute("SET preserve_insertion_order = false")
     return db
@@ -54,11 +54,11 @@ def in_polars(bench: Bench, plan: pl.LazyFrame, engine: Any) -> Result:
     return timed(bench.runs, work)
 
 
-def in_faro(bench: Bench, folder: Path, programs: dict[str, str]) -> dict[str, Result]:
+def in_faro(bench: Bench, folder: Path, programs: dict[str, str], memory: str = "") -> dict[str, Result]:
     for name, program in programs.items():
         (folder / name).write_text(program)
     command = ["mpirun", "-n", bench.cores, bench.programs / "queries", folder, bench.runs, *programs]
-    env = os.environ | {"FARO_MEMORY": "", "FARO_PROGRESS": "0"}
+    env = os.environ | {"FARO_MEMORY": memory, "FARO_PROGRESS": "0"}
     output = subprocess.run(list(map(str, command)), env=env, check=True, stdout=subprocess.PIPE).stdout
     return {line["job"]: Result(line["seconds"], line["answer"]) for line in map(json.loads, output.splitlines())}
 

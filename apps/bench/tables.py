@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import duckdb
 import numpy as np
 import polars as pl
 from harness import Bench, Ranking
@@ -174,3 +175,31 @@ def compare_tables(bench: Bench) -> None:
             for name, sql in load_into_duckdb(db, tables).items():
                 rank(bench, ranking, f"{label}: {name}", ours[name], in_duckdb(bench, db, sql), plans[name])
         ranking.show()
+
+
+def compare_in_budget(bench: Bench) -> None:
+    """Each engine has a tenth of the size of the question's tables as CSV, and so keeps those on disk."""
+    tables = generate(round(ROWS * bench.scale), Variant(), bench.seed)
+    ranking = Ranking()
+    with tempfile.TemporaryDirectory(dir=bench.data.parent) as name:
+        folder = Path(name)
+        programs = faro_programs(tables, folder)
+        with connect(bench, str(folder / "tables.duckdb")) as db:
+            questions = load_into_duckdb(db, tables)
+        for question, inputs in ("g10", ["facts"]), ("j5", ["left", "large"]):
+            budget = sum((folder / f"{table}.csv").stat().st_size for table in inputs) // 10
+            ours = in_faro(bench, folder, {question: programs[question]}, str(budget // bench.cores))[question]
+            # DuckDB gets more if it cannot finish in that.
+            for times in 1, 2, 4, 8:
+                with connect(bench, str(folder / "tables.duckdb")) as db:
+                    db.execute(f"SET memory_limit = '{times * budget}B'")
+                    try:
+                        theirs = in_duckdb(bench, db, questions[question])
+                    except duckdb.OutOfMemoryException:
+                        continue
+                case = f"{question} in {budget >> 20} MiB, and DuckDB in {times * budget >> 20} MiB"
+                rank(bench, ranking, case, ours, theirs, None)
+                break
+            else:
+                print(f"{question} takes {ours.seconds:.2f} s in {budget >> 20} MiB, and DuckDB does not finish")
+    ranking.show()
