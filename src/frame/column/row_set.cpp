@@ -65,10 +65,13 @@ RowNumbers RowSet::numbers() const {
     forEach([to = rows.data(), next = std::size_t{0}](std::size_t row) mutable { to[next++] = row; });
   } else {
     vectorised([bytes = bits(), start = rows.data()] {
+      using Lanes [[gnu::vector_size(sizeof(Places))]] = std::uint32_t;
       std::uint32_t* to = start;
-      for (std::uint32_t first = 0; const unsigned char byte : bytes) {
-        const Places places = kPlaces[byte];
-        for (std::size_t i = 0; i < places.size(); ++i) to[i] = first + places[i];
+      for (Lanes first{}; const unsigned char byte : bytes) {
+        Lanes places;
+        std::memcpy(&places, kPlaces[byte].data(), sizeof places);
+        places += first;
+        std::memcpy(to, &places, sizeof places);
         to += std::popcount(byte);
         first += 8;
       }

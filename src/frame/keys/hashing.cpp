@@ -3,53 +3,68 @@
 namespace faro::detail {
 namespace {
 
-/// One to one in the word. A double's low bits are often all zero, and a product would never move its high ones down.
-std::uint64_t combined(std::uint64_t hash, std::uint64_t word) {
-  return std::rotl((hash ^ word ^ word >> 32) * kStir, 32);
-}
+/// A double's low bits are often all zero, and a product would never move its high ones down.
+std::uint64_t withHighBitsLow(std::uint64_t word) { return word ^ word >> 32; }
 
-/// Replaces each hash. The vector instructions that compilers would choose multiply 64 bits slower than plain ones do.
-template <class Next>
-void changeEach(const std::span<std::uint64_t> hashes, const Next next) {
-  const std::size_t rows = hashes.size();
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < rows; ++row) {
-    hashes[row] = next(hashes[row], row);
-    asm("");
-  }
-}
+// Both are one to one.
+std::uint64_t stirred(std::uint64_t word) { return std::rotl(withHighBitsLow(word) * kStir, 32); }
+std::uint64_t finished(std::uint64_t word) { return mix(withHighBitsLow(word)); }
 
-void addToHashes(const Vector& key, const std::span<std::uint64_t> hashes) {
-  const auto add = [hashes](const auto wordAt) {
-    changeEach(hashes, [wordAt](std::uint64_t hash, std::size_t row) { return combined(hash, wordAt(row)); });
+/// Sets `words` to those of a key's cells.
+void findWords(const Vector& key, std::uint64_t* const words) {
+  const auto fill = [words, rows = key.size()](const auto wordAt) {
+    vectorised([=] {
+      for (std::size_t row = 0; row < rows; ++row) words[row] = wordAt(row);
+    });
   };
   if (key.encoding() == Encoding::dictionary) {
     key.codes().visit([&](const auto* codes) {
-      add([codes, words = key.coding().dictionary->hashes.data()](std::size_t row) { return words[codes[row]]; });
+      fill([codes, known = key.coding().dictionary->hashes.data()](std::size_t row) { return known[codes[row]]; });
     });
-    return;
+  } else if (key.encoding() == Encoding::packed) {
+    key.codes().visit([&](const auto* codes) {
+      fill([codes, base = key.coding().base](std::size_t row) {
+        return codes[row] == 0 ? kNullWord : base + codes[row];
+      });
+    });
+  } else {
+    const Column& column = *key.flat();
+    withCell(column.type(), [&]<class Cell>(Cell) {
+      fill([cellAt = cellsOf<Cell>(column)](std::size_t row) { return wordOf(cellAt(row)); });
+    });
+    if (column.hasNulls()) (~RowSet::presentIn(column)).forEach([words](std::size_t row) { words[row] = kNullWord; });
   }
-  const Column& column = *key.flat();
-  std::vector<std::pair<std::size_t, std::uint64_t>> nulls;
-  if (column.hasNulls()) {
-    const RowSet absent = ~RowSet::presentIn(column);
-    nulls.reserve(absent.count());
-    absent.forEach([&](std::size_t row) { nulls.emplace_back(row, hashes[row]); });
+}
+
+/// The vector instructions that compilers would choose multiply 64 bits slower than plain ones do.
+template <class Visit>
+void forEachScalar(const std::size_t rows, const Visit visit) {
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < rows; ++row) {
+    visit(row);
+    asm("");
   }
-  withCell(column.type(), [&]<class Cell>(Cell) {
-    add([cellAt = cellsOf<Cell>(column)](std::size_t row) { return wordOf(cellAt(row)); });
-  });
-  for (const auto& [row, before] : nulls) hashes[row] = combined(before, kNullWord);
 }
 
 }  // namespace
 
 void hashRows(const Chunk& keys, Hashes& hashes) {
-  hashes.assign(keys.rows, 0);
-  for (const Vector& key : keys.columns) addToHashes(key, hashes);
-  changeEach(hashes, [](std::uint64_t hash, std::size_t /*row*/) { return mix(hash); });
+  hashes.resize(keys.rows);
+  std::uint64_t* const to = hashes.data();
+  if (keys.columns.empty()) {
+    std::ranges::fill(hashes, 0);
+    return;
+  }
+  findWords(keys.columns[0], to);
+  Bytes buffer;
+  for (const Vector& key : Vectors(keys.columns).subspan(1)) {
+    auto* const words = reinterpret_cast<std::uint64_t*>(buffer.reset(keys.rows * sizeof(std::uint64_t)));
+    findWords(key, words);
+    forEachScalar(keys.rows, [=](std::size_t row) { to[row] = stirred(to[row]) ^ words[row]; });
+  }
+  forEachScalar(keys.rows, [=](std::size_t row) { to[row] = finished(to[row]); });
 }
 
-std::uint64_t hashOfNull() { return mix(combined(0, kNullWord)); }
+std::uint64_t hashOfNull() { return finished(kNullWord); }
 
 }  // namespace faro::detail

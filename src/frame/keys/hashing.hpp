@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "faro/core/pages.hpp"
@@ -22,7 +24,9 @@ std::uint64_t wordOf(Cell cell) {
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     return hashOfPadded(cell);
   } else if constexpr (std::is_same_v<Cell, double>) {
-    return std::bit_cast<std::uint64_t>(canonical(cell));
+    // As `canonical`, in a form that can be vectorised.
+    const auto bits = std::bit_cast<std::uint64_t>(cell + 0.0);
+    return std::isnan(cell) ? std::bit_cast<std::uint64_t>(std::numeric_limits<double>::quiet_NaN()) : bits;
   } else {
     return static_cast<std::uint64_t>(cell);
   }
