@@ -10,8 +10,8 @@
 //     Join with b                               =>     Join with c
 //       Scan a                                           Scan a
 //
-// A join whose key comes from another's right side stays after that one. A join that keeps its right side's unmatched
-// rows, or that could fail on a row, ends the chain.
+// A join whose keys come from another's right side stays after that one, or is done on that side alone if it is small:
+// a with (b with c). A join that keeps its right side's unmatched rows, or that could fail on a row, ends the chain.
 
 namespace faro::detail {
 namespace {
@@ -29,24 +29,60 @@ struct ChainLink {
   Step step;
   Join join;
   QueryPtr right;
+  double bestShare = 1;
 
+  /// Of the rows, that are left after it.
+  double ownShare() const { return join.kind.loneLeft ? 2 : right->estimate.selectivity; }
   /// The least goes first.
-  std::pair<double, double> rank() const {
-    return {join.kind.loneLeft ? 2 : right->estimate.selectivity, right->estimate.rows};
-  }
+  std::pair<double, double> rank() const { return {bestShare, right->estimate.rows}; }
   bool dependsOn(const ChainLink& other) const {
     return std::ranges::any_of(join.keys, [&](const JoinKey& key) { return other.join.sideOf(key.sides[0].id) == 1; });
   }
 };
 
+/// Whether `later` can be joined to the right side of `earlier` instead, with the same result.
+bool canNest(const ChainLink& later, const ChainLink& earlier) {
+  const auto isOfEarlier = [&](const JoinKey& key) { return earlier.join.sideOf(key.sides[0].id) == 1; };
+  if (!earlier.join.kind.matches || !std::ranges::all_of(later.join.keys, isOfEarlier)) return false;
+  // A row that `earlier` pads with nulls must match nothing, and then be padded again or dropped.
+  const bool isAnti = later.join.kind.loneLeft && !later.join.kind.matches;
+  return !earlier.join.kind.loneLeft || (!isAnti && std::ranges::none_of(later.join.keys, &JoinKey::nullsMatch));
+}
+
+void nestSmallSides(std::vector<ChainLink>& links, double rows) {
+  for (auto later = links.end(); later != links.begin();) {
+    --later;
+    const auto earlier =
+        std::find_if(links.begin(), later, [&](const ChainLink& link) { return canNest(*later, link); });
+    if (earlier == later || 2 * earlier->right->estimate.rows > rows) continue;
+    earlier->join.kind.loneLeft &= later->join.kind.loneLeft;
+    earlier->join.rightColumns = unionOf(earlier->join.rightColumns, later->join.rightColumns);
+    const Estimate estimate = estimateJoin(later->join, earlier->right->estimate, later->right->estimate);
+    earlier->right = std::make_shared<QueryNode>(QueryNode{
+        .step = later->step, .op = later->join, .inputs = {earlier->right, later->right}, .estimate = estimate});
+    later = links.erase(later);
+  }
+}
+
 /// The nodes go from the bottom up.
-void reorder(const std::vector<QueryNode*>& chain) {
+void reorder(std::span<QueryNode* const> chain) {
   std::vector<ChainLink> waiting;
   waiting.reserve(chain.size());
   for (QueryNode* node : chain)
     waiting.push_back({.step = node->step, .join = *node->as<Join>(), .right = node->inputs[1]});
-  bool hasMoved = false;
+  const QueryPtr first = chain[0]->inputs[0];
+  nestSmallSides(waiting, first->estimate.rows);
+  bool hasMoved = waiting.size() < chain.size();
+  chain = chain.last(waiting.size());
+  chain[0]->inputs[0] = first;
   for (QueryNode* node : chain) {
+    // What a join makes possible counts for it too.
+    for (auto link = waiting.rbegin(); link != waiting.rend(); ++link) {
+      link->bestShare = link->ownShare();
+      for (auto later = waiting.rbegin(); later != link; ++later) {
+        if (later->dependsOn(*link)) link->bestShare = std::min(link->bestShare, later->bestShare);
+      }
+    }
     auto best = waiting.begin();
     for (auto link = best + 1; link != waiting.end(); ++link) {
       const auto isNeededFirst = [&](const ChainLink& earlier) { return link->dependsOn(earlier); };
