@@ -13,11 +13,25 @@
 namespace faro::detail {
 namespace {
 
-void reuseTopRows(QueryNode& sort, std::uint64_t rows) {
+bool reuseTopRows(QueryNode& sort, std::uint64_t rows) {
   const std::shared_ptr<KeptResult> kept = sort.original->result.lock();
-  if (!kept || !kept->top || kept->topN < rows || !std::ranges::includes(setOf(kept->top->columns), sort.needs)) return;
+  if (!kept || !kept->top || kept->topN < rows || !std::ranges::includes(setOf(kept->top->columns), sort.needs))
+    return false;
   sort.op = *kept->top;
   sort.inputs.clear();
+  return true;
+}
+
+/// Formulas that the keys do not need are computed after the Sort, and so for a few rows.
+void deferProject(QueryNode& sort) {
+  QueryNode& input = *sort.inputs[0];
+  const auto* project = input.as<Project>();
+  if (project == nullptr || input.isShared) return;
+  const ColumnSet keys = setOf(idsOf(sort.as<Sort>()->keys));
+  if (std::ranges::any_of(project->definitions, [&](const Definition& one) { return contains(keys, one.id); })) return;
+  std::swap(sort.op, input.op);
+  std::swap(sort.step, input.step);
+  sort.original = input.original = nullptr;
 }
 
 }  // namespace
@@ -33,7 +47,7 @@ void limitSorts(const QueryPtr& root) {
     if (sort == nullptr || below.back()->isShared || sort->isWithinPartitions) continue;
     sort->topN = limit->rows;
     for (QueryNode* project : std::span(below).first(below.size() - 1)) project->original.reset();
-    reuseTopRows(*below.back(), limit->rows);
+    if (!reuseTopRows(*below.back(), limit->rows)) deferProject(*below.back());
   }
 }
 

@@ -80,8 +80,8 @@ class TopNFilter {
   void add(const Chunk& chunk) {
     if (toBeat_.rows() == 0) {
       held_.append(chunk);
-    } else if (RowNumbers better = rowsBefore(chunk.only(spec_.keys), toBeat_.view(), spec_.orders); !better.empty()) {
-      held_.append(chunk.take(std::move(better)));
+    } else if (const Chunk rivals = mayBeat(chunk); rivals.rows > 0) {
+      held_.append(rivals.take(rowsBefore(rivals.only(spec_.keys), toBeat_.view(), spec_.orders)));
     }
     constexpr std::size_t kSpareRows = 512;
     if (held_.rows() / 2 >= count_ + kSpareRows || bytes() > limit_) prune();
@@ -97,14 +97,32 @@ class TopNFilter {
  private:
   std::size_t bytes() const { return held_.bytes() + (held_.rows() * sorter_.bytesPerRow()); }
 
+  /// The rows that are no worse than the one to beat by the first key.
+  Chunk mayBeat(const Chunk& chunk) const {
+    if (!isNoWorse_) return chunk;
+    RowSet rows = RowSet::trueIn(*(*isNoWorse_)(chunk));
+    if (spec_.orders[0].nullsFirst) rows |= ~chunk.columns[spec_.keys[0]].present();
+    return chunk.filtered(rows);
+  }
+
+  void setRowToBeat(const Chunk& keys) {
+    toBeat_.clear();
+    toBeat_.append(keys);
+    const Column& first = *keys.columns[0].flat();
+    isNoWorse_.reset();
+    if (first.isNull(0)) return;
+    isNoWorse_ =
+        boundCall(spec_.orders[0].descending ? ">=" : "<=",
+                  {boundColumn(spec_.keys[0], {.type = first.type()}), boundConstant(first.value(0), first.type())});
+  }
+
   void prune() {
     if (held_.rows() <= count_) return;
     const Chunk all = held_.view();
     const RowSpan order = sorter_.sort(all.only(spec_.keys)).first(count_);
     ChunkBuilder best;
     best.append(all.take(RowNumbers(order.begin(), order.end())));
-    toBeat_.clear();
-    if (count_ > 0) toBeat_.append(all.only(spec_.keys).take(RowNumbers{order.back()}));
+    if (count_ > 0) setRowToBeat(all.only(spec_.keys).take(RowNumbers{order.back()}));
     held_ = std::move(best);
   }
 
@@ -115,6 +133,7 @@ class TopNFilter {
   RowSorter sorter_;
   ChunkBuilder held_;
   ChunkBuilder toBeat_;
+  std::optional<Bound> isNoWorse_;
 };
 
 }  // namespace
