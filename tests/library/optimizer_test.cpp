@@ -62,6 +62,32 @@ TEST_F(Optimizer, TheJoinThatDropsMostRowsGoesFirst) {
   EXPECT_EQ(sorted(chain.rdd<long>("a").collect()), (Longs{1, 11, 21, 31, 41}));
 }
 
+TEST_F(Optimizer, SmallTablesAreJoinedWithEachOtherFirst) {
+  const auto known = [](const DataFrame& frame) {
+    const DataFrame cached = frame.cache();
+    cached.count();
+    return cached;
+  };
+  const DataFrame facts = known(pairs(100, 10));
+  const DataFrame kinds = known(pairs(8, 4, {"family", "k"}));
+  const DataFrame families = known(pairs(3, 3, {"family", "w"}));
+  for (const auto& [first, second, rows] :
+       {std::tuple("inner", "inner", 60), std::tuple("inner", "left", 80), std::tuple("inner", "anti", 20),
+        std::tuple("left", "inner", 60), std::tuple("left", "left", 100), std::tuple("left", "semi", 60),
+        std::tuple("left", "anti", 40)}) {
+    EXPECT_EQ(facts.join(kinds, "k", first).join(families, "family", second).count(), rows) << first << second;
+  }
+  const DataFrame chain = facts.join(kinds, "k").join(families, faro::expr("family = family"));
+  EXPECT_TRUE(runsBefore(chain, "on family = family", "on k = k"));
+}
+
+TEST_F(Optimizer, AnInputIsNotReadIfNoRowOfItCanMatter) {
+  const DataFrame unread = ctx.range(0, 9).map([](long) -> long { throw std::runtime_error("read"); }).toDataFrame("k");
+  EXPECT_EQ(unread.filter("k > 5").filter("k <= 2.5").count(), 0);
+  EXPECT_EQ(unread.join(ctx.readCsv(write("t.csv", "k\n1\n")).filter("k > 1"), "k").count(), 0);
+  EXPECT_EQ(pairs(10, 10).filter("k >= 5 AND k <= 5").count(), 1);
+}
+
 TEST_F(Optimizer, AShuffleThatTwoBranchesNeedRunsOnce) {
   const DataFrame spread = pairs(100, 10).repartition(4, "k");
   const DataFrame both = spread.select("k").unionWith(spread.select(col("v").alias("k")));

@@ -40,6 +40,7 @@ class BroadcastJoin {
   void run(const Task& task) {
     Runtime& runtime = task.node.runtime();
     const Slice rows{.store = task.node.input(1).store().get(), .first = 0, .end = 1};
+    if (rows.extent().rows == 0 && !sides_->spec.kind.keepsLone(1 - build_)) return;
     const auto build = [&, dictionaries = sides_->streams[build_].layout.dictionaries()](ChunkSink sink,
                                                                                          const bool& stop) {
       readStored(task.comm(), rows, dictionaries, sink, nullptr, stop);
