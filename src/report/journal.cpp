@@ -183,7 +183,7 @@ JobFigures Journal::figures() {
   mine.first = comm.rank();
   mine.seconds = timeline_.totals();
   mine.time = timeline_.bins();
-  for (float last = 0; TimeBins::Bin & bin : mine.time.bins)
+  for (float last = 0; TimeBins::Bin& bin : mine.time.bins)
     last = bin.residentBytes = bin.residentBytes > 0 ? bin.residentBytes : last;
   mine.bytesSentToGroup.resize(std::min(comm.size(), kMostRankGroups));
   for (int rank = 0; rank < comm.size(); ++rank)

@@ -84,7 +84,7 @@ class Groups {
     auto& [arrivals, grouped] = std::get<Index>(sides_);
     places_.resize(table_.entries().size());
     std::uint32_t* const places = places_.data();
-    for (std::uint32_t begin = 0, group = 0; Entry & entry : table_.entries()) {
+    for (std::uint32_t begin = 0, group = 0; Entry& entry : table_.entries()) {
       places[group++] = entry.second[Index].begin = std::exchange(begin, begin + entry.second[Index].count);
     }
     // In two passes, since stores to addresses that wait on loads hold back the loads after them.
