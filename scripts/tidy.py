@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "faro/tidy"
-TOOL = "clang-tidy-19"
+TOOL = "clang-tidy-22"
 
 
 def output_of(*command: str | Path) -> str:
@@ -53,6 +53,9 @@ class Checker:
         entries = json.loads((build / "compile_commands.json").read_text())
         self.commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
         self.version = output_of(TOOL, "--version").splitlines()[0]
+        # Clang would take the standard library of the system's GCC, which need not be the one that builds.
+        compiler = entries[0]["command"].split()[0]
+        self.gcc_folder = Path(output_of(compiler, "-print-libgcc-file-name").strip()).resolve().parent
 
     def record_of(self, unit: list[Path]) -> Path | None:
         """Nothing for a unit that the build has not seen, whose includes are unknown."""
@@ -68,7 +71,15 @@ class Checker:
         if record and record.exists():
             return True
         others = [f"--extra-arg=-include{source}" for source in unit[1:]]
-        command = [TOOL, "--quiet", "-p", str(self.build), *others, str(unit[0])]
+        command = [
+            TOOL,
+            "--quiet",
+            "-p",
+            str(self.build),
+            f"--extra-arg=--gcc-install-dir={self.gcc_folder}",
+            *others,
+            str(unit[0]),
+        ]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout + result.stderr, flush=True)

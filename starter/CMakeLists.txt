@@ -4,7 +4,7 @@
 #
 # Or have CMake fetch and build Faro too, with -DFARO_GIT=URL.
 
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(wordcount C CXX)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

@@ -25,7 +25,7 @@ Expr columnOrFormula(const DataFrame& frame, const std::string& item) {
 
 Expr aggregateIn(const DataFrame& frame, const std::string& item) {
   const std::string function = item.substr(0, item.find(':'));
-  if (function.find('(') != std::string::npos) return faro::expr(item);
+  if (function.contains('(')) return faro::expr(item);
   if (item == "count") return faro::count();
   if (function == item) throw faro::Error(fmt::format("--agg takes count, or FUNCTION:COLUMN; not {:?}", item));
   const Expr column = columnOrFormula(frame, item.substr(function.size() + 1));
@@ -69,7 +69,7 @@ std::vector<Expr> aggregatesIn(const DataFrame& frame, const std::string& list) 
 
 faro::JoinOn joinKeysIn(const DataFrame& left, const DataFrame& right, const std::string& list) {
   const std::vector<std::string> keys = splitList(list);
-  if (list.find('=') == std::string::npos) return keys;
+  if (!list.contains('=')) return keys;
   std::vector<Expr> equalities;
   equalities.reserve(keys.size());
   for (const std::string& key : keys) {

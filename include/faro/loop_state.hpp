@@ -15,9 +15,7 @@ namespace faro::detail {
 
 template <class T>
 consteval bool isLoopState() {
-  if constexpr (kIsA<T, Dataset> || std::is_same_v<T, DataFrame>) {
-    return true;
-  } else if constexpr (Record<T>) {
+  if constexpr (kIsA<T, Dataset> || std::is_same_v<T, DataFrame> || Record<T>) {
     return true;
   } else if constexpr (kIsA<T, std::vector>) {
     return isLoopState<typename T::value_type>();

@@ -66,7 +66,7 @@ struct Avx2Search {
 template <class Loop>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto runWithAvx2(const Loop& loop) {
   // Of its own copy, the compiler knows that no store changes what was captured.
-  const Loop own = loop;
+  const Loop own = loop;  // NOLINT(performance-unnecessary-copy-initialization)
   return own(Avx2Search());
 }
 #endif

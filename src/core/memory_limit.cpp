@@ -73,7 +73,7 @@ std::uint64_t cgroupMemoryLimit(const fs::path& membership, const fs::path& moun
   for (std::string id, controllers, group;
        std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
     const bool unified = controllers.empty();
-    if (!unified && controllers.find("memory") == std::string::npos) continue;
+    if (!unified && !controllers.contains("memory")) continue;
     for (fs::path path = fs::path(group).relative_path();; path = path.parent_path()) {
       limit = std::min(limit, limitInFile(unified ? mount / path / "memory.max"
                                                   : mount / controllers / path / "memory.limit_in_bytes"));

@@ -54,7 +54,7 @@ DataFrame DataFrame::select(const Columns& columns, Site site) const {
   for (const Expr& column : columns) {
     const bool isStar =
         column.term().kind == Expr::Kind::column && column.term().name == "*" && !findColumn(this->columns(), "*");
-    std::ranges::copy(isStar ? frame().everyColumn() : std::vector{column}, std::back_inserter(expanded));
+    expanded.append_range(isStar ? frame().everyColumn() : std::vector{column});
   }
   return DataFrame(selectColumns(frame(), {"select", site}, expanded));
 }

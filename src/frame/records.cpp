@@ -11,7 +11,7 @@ using namespace detail;
 
 /// Refuses to lose a null or a fraction.
 Bound asCell(const Bound& column, CellType cell, const std::string& name) {
-  const bool widens = column.isAlwaysNull() || (isWhole(column.type) && isNumber(cell.type)) ||
+  const bool widens = column.isAlwaysNull() || (isWhole(column.type) && isNumeric(cell.type)) ||
                       (column.type == Type::date && cell.type == Type::timestamp);
   if (column.type != cell.type && !widens)
     fail("{:?} is a {}, not a {}: cast it, or ask for its own type", name, nameOf(column.type), nameOf(cell.type));

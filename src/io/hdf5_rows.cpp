@@ -83,7 +83,7 @@ class Writer {
     return std::cmp_equal(std::ranges::count(columns_, way, &ColumnWriter::way), columns_.size());
   }
   bool isWide() const { return columns_.size() > kMaxOpenDatasets; }
-  bool any(Way way) const { return std::ranges::count(columns_, way, &ColumnWriter::way) > 0; }
+  bool any(Way way) const { return std::ranges::contains(columns_, way, &ColumnWriter::way); }
 
   std::uint64_t recordsPerTile() const {
     std::uint64_t bytes = 1;

@@ -30,8 +30,8 @@ bool naturalLess(std::string_view a, std::string_view b) {
   std::string_view restA = a;
   std::string_view restB = b;
   while (!restA.empty() && !restB.empty()) {
-    if (kDigits.find(restA[0]) != std::string_view::npos && kDigits.find(restB[0]) != std::string_view::npos) {
-      if (const auto order = takeNumber(restA) <=> takeNumber(restB); order != 0) return order < 0;
+    if (kDigits.contains(restA[0]) && kDigits.contains(restB[0])) {
+      if (const auto order = takeNumber(restA) <=> takeNumber(restB); std::is_neq(order)) return std::is_lt(order);
     } else if (restA[0] != restB[0]) {
       return restA < restB;
     } else {
@@ -108,8 +108,7 @@ std::vector<InputFile> listFiles(const Paths& paths) {
   for (const std::string& path : paths) {
     const std::size_t before = files.size();
     const bool exists = currentStatus(path).has_value();
-    if (!exists && path.find("://") != std::string::npos)
-      fail("{} is a URL, and Faro reads only mounted file systems", path);
+    if (!exists && path.contains("://")) fail("{} is a URL, and Faro reads only mounted file systems", path);
     if (exists || path.find_first_of("*?[{") == std::string::npos) {
       add(path, files);
       if (files.size() == before) fail("the folder {} holds no data files", path);

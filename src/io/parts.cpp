@@ -17,7 +17,7 @@ constexpr std::string_view kPartPrefix = "part-";
 constexpr std::string_view kSuccess = "_SUCCESS";
 
 bool isWritersOwn(std::string_view name, bool isFolder) {
-  if (isFolder) return name.find('=') != std::string_view::npos;
+  if (isFolder) return name.contains('=');
   if (constexpr std::string_view kChecksum = ".crc"; name.starts_with('.') && name.ends_with(kChecksum))
     name = name.substr(1, name.size() - 1 - kChecksum.size());  // Hadoop's, beside each file
   return name == kSuccess || name == "_schema" || name == "_metadata" || name == "_common_metadata" || isPartName(name);

@@ -172,7 +172,7 @@ NodePtr united(const Step& step, const NodePtr& first, const NodePtr& second) {
     const bool isUnion = side->step().name == std::string_view(step.name) && side->inputs().size() > 1;
     const std::vector<NodePtr> parts =
         isUnion && !side->label() && !side->isCached() ? side->inputs() : std::vector{side};
-    recipe.inputs.insert(recipe.inputs.end(), parts.begin(), parts.end());
+    recipe.inputs.append_range(parts);
   }
   std::vector<int> starts;
   for (const NodePtr& input : recipe.inputs) {

@@ -17,7 +17,7 @@ std::string visibleText(std::string_view text) {
 std::string escapedHtml(std::string_view text) {
   std::string html;
   for (const char byte : visibleText(text)) {
-    if (std::string_view("<>&\"'").find(byte) == std::string_view::npos) {
+    if (!std::string_view("<>&\"'").contains(byte)) {
       html += byte;
     } else {
       html += fmt::format("&#{};", int{byte});

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 /// Follows symbolic links, also one to what does not exist yet, and makes the folders above.
 fs::path resolvedTarget(const std::string& name) {
   if (name.empty()) fail("the output's path is empty");
-  if (name.find("://") != std::string::npos) fail("{} is a URL, and Faro writes only to mounted file systems", name);
+  if (name.contains("://")) fail("{} is a URL, and Faro writes only to mounted file systems", name);
   std::error_code error;
   fs::path target = fs::absolute(name);
   while (true) {

@@ -107,7 +107,7 @@ void Store::spill() {
   std::vector<Piece> written;
   writeOut(std::span(pieces_).subspan(first), written);
   pieces_.resize(first);
-  pieces_.insert(pieces_.end(), written.begin(), written.end());
+  pieces_.append_range(written);
   spilledPieces_ = pieces_.size();
   arena_.clear();
 }

@@ -30,7 +30,8 @@ class Encodings : public FaroTest {
           return std::pair(std::isnan(number), std::isnan(number) ? 0 : number);
         };
         const auto order = rank(values[row].value_or(0)) <=> rank(constant);
-        for (const bool holds : {order < 0, order == 0, order > 0, order >= 0, order != 0, order <= 0})
+        for (const bool holds :
+             {is_lt(order), is_eq(order), is_gt(order), is_gteq(order), is_neq(order), is_lteq(order)})
           expected[row].push_back(values[row] ? faro::Value(holds) : faro::Value());
       }
     }

@@ -69,7 +69,7 @@ TEST_F(Formulas, StringsCompareAndSearchAsTheirBytesDo) {
   }
   expectSame(faro::expr("text <= part"), [](const Row& row) { return row.text <= row.part; });
   expectSame(faro::expr("part < text"), [](const Row& row) { return row.part < row.text; });
-  expectSame(faro::expr("contains(text, part)"), [](const Row& row) { return row.text.find(row.part) != Text::npos; });
+  expectSame(faro::expr("contains(text, part)"), [](const Row& row) { return row.text.contains(row.part); });
   expectSame(faro::expr("startswith(text, part)"), [](const Row& row) { return row.text.starts_with(row.part); });
   expectSame(faro::expr("endswith(text, part)"), [](const Row& row) { return row.text.ends_with(row.part); });
 }
@@ -230,7 +230,7 @@ TEST_F(Formulas, DoublesPrintWithTheFewestDigitsThatReadBack) {
     std::array<char, 40> digits{};
     const Text shortest(digits.data(),
                         std::to_chars(digits.begin(), digits.end(), values[i], std::chars_format::fixed).ptr);
-    ASSERT_EQ(found[i], shortest + (shortest.find('.') == Text::npos ? ".0" : ""));
+    ASSERT_EQ(found[i], shortest + (shortest.contains('.') ? "" : ".0"));
   }
 }
 

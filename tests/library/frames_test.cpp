@@ -42,8 +42,8 @@ TEST_F(Frames, AShuffleRunsOnceForActionsOnTheSameColumns) {
 TEST_F(Frames, DropDuplicatesKeepsEachKeysFirstRow) {
   const DataFrame rows = pairs(9000, 1500).withColumn("text", col("v").cast("string"));
   using Kept = std::tuple<long, long, std::string>;
-  std::vector<Kept> expected;
-  for (long k = 0; k < 1500; ++k) expected.emplace_back(k, k, std::to_string(k));
+  std::vector<Kept> expected(1500);
+  for (long k = 0; k < 1500; ++k) expected[k] = {k, k, std::to_string(k)};
   EXPECT_TRUE(sorted(rows.dropDuplicates("k").rdd<Kept>().collect()) == expected);
   EXPECT_EQ(rows.orderBy(faro::desc("v")).dropDuplicates("k").agg({faro::min("v")}).rdd<long>().first(), 7500);
   EXPECT_EQ(rows.unionWith(rows).dropDuplicates().count(), 9000);

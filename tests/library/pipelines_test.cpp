@@ -152,7 +152,7 @@ class Pipelines : public FaroTest {
     const bool ascending = below(2) == 0;
     std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
       const auto order = choice == 4 ? a.first <=> b.first : a.second <=> b.second;
-      return ascending ? order < 0 : order > 0;
+      return ascending ? std::is_lt(order) : std::is_gt(order);
     });
     const auto ordered = choice == 4 ? data.sortByKey(ascending, count) : data.sortBy(&Row::second, ascending, count);
     EXPECT_EQ(ordered.collect(), rows);

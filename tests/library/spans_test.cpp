@@ -72,7 +72,7 @@ TEST_F(Spans, AFailureNamesPartitionsThatHoldItsRecord) {
   const auto failing =
       ctx.range(0, many, many).map([](long i) { return i == 300 ? throw std::domain_error("bad") : i; });
   const std::string message = errorOf([&] { failing.sum(); });
-  if (message.find("partition 300,") != std::string::npos) return;
+  if (message.contains("partition 300,")) return;
   const std::string lead = "one of the partitions ";
   ASSERT_THAT(message, HasSubstr(lead));
   EXPECT_LE(std::stoi(message.substr(message.find(lead) + lead.size())), 300);

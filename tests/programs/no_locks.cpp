@@ -5,6 +5,6 @@
 
 extern "C" int flock(int /*descriptor*/, int /*operation*/) {
   const char* error = std::getenv("LOCK_ERROR");
-  errno = error != nullptr ? std::atoi(error) : ENOLCK;
+  errno = error != nullptr ? static_cast<int>(std::strtol(error, nullptr, 10)) : ENOLCK;
   return -1;
 }

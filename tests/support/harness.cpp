@@ -105,6 +105,7 @@ void FaroTest::python(const std::string& script) const {
   onRoot([&] {
     setenv("FARO_TEST_FOLDER", folder_.c_str(), 1);
     // An empty environment keeps h5py from taking itself for one of the job's ranks.
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant
     FILE* pipe = popen("cd \"$FARO_TEST_FOLDER\" && env -i OPENBLAS_NUM_THREADS=1 '" FARO_PYTHON "' -", "w");
     ASSERT_NE(pipe, nullptr);
     fputs(("import h5py, numpy as np\n" + script).c_str(), pipe);

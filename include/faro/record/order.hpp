@@ -41,7 +41,7 @@ inline int compareStrings(const std::string& a, const std::string& b) {
   // The last byte is always padding, so the length can stand in it.
   const auto numberOf = [](const std::string& text) {
     const auto [low, high] = shortStringWords(text);
-    return Wide{__builtin_bswap64(low)} << 64 | __builtin_bswap64(high) | text.size();
+    return Wide{std::byteswap(low)} << 64 | std::byteswap(high) | text.size();
   };
   return static_cast<int>(numberOf(a) > numberOf(b)) - static_cast<int>(numberOf(a) < numberOf(b));
 }

@@ -64,8 +64,8 @@ class WordFinder {
       return skip_-- > 0 || stopAt(scalarWord(value));
     } else if constexpr (kKind<T> == Kind::string) {
       if (value.size() <= kShortString && (skip_ == 0 || (skip_ == 1 && value.size() > sizeof word_)))
-        return stopAt(__builtin_bswap64(loadRaw<std::uint64_t>(value.data() + (skip_ * sizeof word_)) &
-                                        shortStringMask(value.size(), skip_)));
+        return stopAt(std::byteswap(loadRaw<std::uint64_t>(value.data() + (skip_ * sizeof word_)) &
+                                    shortStringMask(value.size(), skip_)));
       walkBytes(value.data(), value.size(), 0);
       return false;  // strings differ in length, so what follows them does not line up
     } else if constexpr (ByteArray<T>) {
@@ -117,7 +117,7 @@ class WordFinder {
     } else {
       std::memcpy(&word, bytes + offset, size - offset);
     }
-    return stopAt(__builtin_bswap64(word ^ flip));
+    return stopAt(std::byteswap(word ^ flip));
   }
 
   std::size_t skip_;

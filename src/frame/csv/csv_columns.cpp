@@ -47,9 +47,7 @@ class CsvColumns::Column final : public FileColumn, public std::enable_shared_fr
     std::string place;
     const auto search = [&](std::size_t split, const CsvScanner& scanner) {
       forEachCell(split, scanner, [&](CsvCell cell, std::size_t row) {
-        if (!place.empty() ||
-            !(isWhole ? trimmed(cell.text) == trimmed(text) : cell.text.find(text) != std::string_view::npos))
-          return;
+        if (!place.empty() || !(isWhole ? trimmed(cell.text) == trimmed(text) : cell.text.contains(text))) return;
         const bool isInRow = splits_->fileOf(split).places[index_].cell.has_value();
         place = fmt::format("{}, column {:?}", isInRow ? scanner.where(row) : splits_->pathOf(split), name());
       });

@@ -11,7 +11,7 @@ namespace {
 
 /// Where the last lines start, apart from any empty ones after them.
 std::size_t startOfLastLines(std::string_view text, int lines) {
-  const char newline = text.find('\n') != std::string_view::npos ? '\n' : '\r';
+  const char newline = text.contains('\n') ? '\n' : '\r';
   std::size_t at = text.find_last_not_of(kEmptyRowBytes);
   for (; lines > 0 && at != std::string_view::npos; --lines) at = text.substr(0, at).rfind(newline);
   return at + 1;

@@ -78,13 +78,12 @@ class Splitter {
   Candidate best(Dialect dialect, std::string_view delimiters) const {
     std::optional<Candidate> best;
     for (const char delimiter : delimiters) {
-      if (best && text_.find(delimiter) == std::string_view::npos) continue;
+      if (best && !text_.contains(delimiter)) continue;
       dialect.delimiter = delimiter;
       Candidate candidate = withBestQuoting(dialect);
       if (!best || candidate.score() > best->score()) best = std::move(candidate);
     }
-    if ((delimiters.size() == 1 && delimiters != " ") || text_.find(' ') == std::string_view::npos)
-      return std::move(*best);
+    if ((delimiters.size() == 1 && delimiters != " ") || !text_.contains(' ')) return std::move(*best);
     dialect.delimiter = ' ';
     dialect.blankRuns = true;
     Candidate blanks = split(dialect);
@@ -105,7 +104,7 @@ class Splitter {
       bool fits = row.cells.size() == candidate.width;
       for (const std::string& cell : row.cells) {
         fits = fits && (dialect.quote == Quote::none || !isQuoted(cell) || trimmed(cell).ends_with('"'));
-        candidate.innerQuotes += !isQuoted(cell) && cell.find('"') != std::string::npos ? 1 : 0;
+        candidate.innerQuotes += !isQuoted(cell) && cell.contains('"') ? 1 : 0;
       }
       fits ? candidate.fitting.push_back(index) : void(++candidate.misfits);
     }
@@ -154,14 +153,14 @@ class Splitter {
       return std::cmp_greater(2 * std::ranges::count_if(blanks.body(), holds, lineOf), blanks.body().size());
     };
     if (other.likeness() > 0) {
-      const bool hasSpaces = most([](std::string_view line) { return line.find(' ') != std::string_view::npos; });
+      const bool hasSpaces = most([](std::string_view line) { return line.contains(' '); });
       return hasSpaces && numeric == blanks.width && other.numericColumns() < other.width &&
              blanks.misfits <= other.misfits;
     }
     const SampleRow& top = *std::ranges::find_if(blanks.rows, &SampleRow::counts);
     if (isQuoted(blanks.rows[blanks.fitting[0]].cells[0]) && std::ranges::all_of(top.cells, isQuoted)) return true;
-    const bool isAligned = most([](std::string_view line) { return line.find("  ") != std::string_view::npos; });
-    const bool hasFractions = most([](std::string_view line) { return line.find('.') != std::string_view::npos; });
+    const bool isAligned = most([](std::string_view line) { return line.contains("  "); });
+    const bool hasFractions = most([](std::string_view line) { return line.contains('.'); });
     const bool namesOneColumn = top.cells.size() == 1 || (isPhrase(top) && !isAligned && !hasFractions);
     if (namesOneColumn || most([](std::string_view line) { return readMoment(line, true) || readMoment(line, false); }))
       return false;
@@ -174,8 +173,7 @@ class Splitter {
           path_);
     }
     // Under an aligned header, a row with a gap or a space in a cell is an error, and no sign of one column.
-    const bool hasAlignedHeader =
-        top.cells.size() == blanks.width && lineOf(&top - blanks.rows.data()).find("  ") != std::string_view::npos;
+    const bool hasAlignedHeader = top.cells.size() == blanks.width && lineOf(&top - blanks.rows.data()).contains("  ");
     if (numeric == blanks.width || (numeric > 0 && hasAlignedHeader)) return true;
     const bool isNamedForDelimiter = isDataName(path_.substr(path_.rfind('/') + 1));
     const bool isRegular = numeric > 0 ? blanks.misfits <= 1 + (blanks.fitting.size() / 10) : blanks.misfits == 0;
@@ -196,7 +194,7 @@ void checkWidth(const std::string& path, std::string_view line, std::string_view
   std::size_t cells = 1;
   for (bool inside = false; const char byte : line) {
     inside ^= byte == '"';
-    cells += !inside && delimiters.find(byte) != std::string_view::npos ? 1 : 0;
+    cells += !inside && delimiters.contains(byte) ? 1 : 0;
     if (cells > kMaxColumns) fail("{}: the first row has more than the limit of {} cells", path, kMaxColumns);
   }
 }
@@ -211,8 +209,7 @@ SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialec
     const bool whole = !input.readInto(bytes, std::max(kSampleBytes, bytes.size()));
     const std::string_view start = bytes.view();
     std::size_t offset = checkIsTable(start, path, options);
-    dialect.newline =
-        start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos ? '\r' : '\n';
+    dialect.newline = !start.contains('\n') && start.contains('\r') ? '\r' : '\n';
     if (whole && !start.ends_with(dialect.newline)) *bytes.extend(1) = dialect.newline;
 
     const std::string_view text = bytes.view();

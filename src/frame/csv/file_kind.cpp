@@ -30,12 +30,11 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatur
 bool isBinary(std::string_view start, char delimiter) {
   const auto isControl = [=](unsigned char byte) {
     return byte < ' ' && byte != static_cast<unsigned char>(delimiter) &&
-           "\t\n\r\f\x1a\x1b"sv.find(static_cast<char>(byte)) == std::string_view::npos;
+           !"\t\n\r\f\x1a\x1b"sv.contains(static_cast<char>(byte));
   };
   const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
   const bool isDense = std::cmp_greater(25 * std::ranges::count_if(start, isControl), start.size());
-  return line.find('\0') != std::string_view::npos ||
-         (isDense && (std::ranges::any_of(line, isControl) || !isUtf8(line)));
+  return line.contains('\0') || (isDense && (std::ranges::any_of(line, isControl) || !isUtf8(line)));
 }
 
 bool isUtf16(std::string_view start) {

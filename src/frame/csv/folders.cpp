@@ -15,7 +15,7 @@ std::string escaped(std::string_view text, bool first) {
   std::string safe;
   for (const char byte : text) {
     const bool special = std::exchange(first, false) || (byte >= 0 && byte < ' ') ||
-                         std::string_view("\"#%'*/:=?\\\x7f{[]^").find(byte) != std::string_view::npos;
+                         std::string_view("\"#%'*/:=?\\\x7f{[]^").contains(byte);
     safe += special ? fmt::format("%{:02X}", static_cast<unsigned char>(byte)) : std::string(1, byte);
   }
   return safe;

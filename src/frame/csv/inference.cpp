@@ -158,7 +158,7 @@ bool CsvCell::isNull(const CsvOptions& options) const {
 bool CsvCell::isMissing() const {
   constexpr std::array<std::string_view, 10> kWords = {"",     "\\N",  "NA",   "N/A",  "n/a",
                                                        "#N/A", "NULL", "null", "None", "<NA>"};
-  return std::ranges::find(kWords, trimmed(text)) != kWords.end();
+  return std::ranges::contains(kWords, trimmed(text));
 }
 
 void Evidence::observe(CsvCell cell, const Dialect& dialect, const CsvOptions& options) {
@@ -174,8 +174,7 @@ void Evidence::observe(CsvCell cell, const Dialect& dialect, const CsvOptions& o
     return;
   }
   const std::string_view text = trimmed(cell.text);
-  facts |= isValue | when(!cell.quoted, isBare) |
-           when(text.find(dialect.delimiter) != std::string_view::npos, holdsDelimiter);
+  facts |= isValue | when(!cell.quoted, isBare) | when(text.contains(dialect.delimiter), holdsDelimiter);
   if (isWord) facts |= kNotNumber | notBoolean | when(std::ranges::none_of(text, isDigit), kNotDate);
   if (!hasAll(facts, kNotNumber)) facts |= numberFacts(text);
   if (!hasAll(facts, notBoolean)) facts |= when(!readBoolean(text), notBoolean);

@@ -29,7 +29,7 @@ constexpr int kMinTelephoneWidth = 8;
 void NumberTally::add(CsvCell cell, char delimiter) {
   const std::string_view text = trimmed(cell.text);
   std::optional<Number> number = readNumber(text);
-  if (!number && text.find(',') != std::string_view::npos) number = readNumber(text, ',');
+  if (!number && text.contains(',')) number = readNumber(text, ',');
   if (number ? number->isWord : cell.isMissing()) {
     traits |= hasMissing;
     if (marker.empty()) marker = text;
@@ -42,7 +42,7 @@ void NumberTally::add(CsvCell cell, char delimiter) {
     const std::uint64_t width = std::uint64_t{1} << std::min<std::size_t>(point, 63);
     widths |= width;
     if (number->isPadded) zeroLedWidths |= width;
-    if (cell.quoted && text.find(delimiter) == std::string_view::npos) traits |= hasQuotedNumber;
+    if (cell.quoted && !text.contains(delimiter)) traits |= hasQuotedNumber;
     if (text.find_first_of("-eE\xe2") != std::string_view::npos) traits |= hasMinusOrExponent;
     traits |= (number->hasPlus ? hasPlusSign : lacksPlusSign) | (number->isWhole ? 0 : hasFraction);
     const bool isOdd = number->isPadded || number->hasPlus || (number->isWhole && std::abs(number->real) >= 0x1p53);

@@ -11,7 +11,7 @@ namespace {
 /// Whether a line that starts with # has the cells of a row, and none of the marks of prose.
 bool mayBeRow(const Sample& sample, const SampleRow& row) {
   const auto isProse = [&](const std::string& cell) {
-    return cell.find(": ") != std::string::npos || cell.find('=') != std::string::npos || cell.ends_with(':') ||
+    return cell.contains(": ") || cell.contains('=') || cell.ends_with(':') ||
            (cell.starts_with(' ') && !sample.dialect.skipsSpace);
   };
   return row.hasHash && row.cells.size() == sample.width && row.cells[0] != "# " &&

@@ -14,13 +14,13 @@ CsvPrinter::CsvPrinter(const CsvSaveOptions& options, std::vector<std::size_t> c
     : delimiter_(options.delimiter), forSpreadsheet_(options.forSpreadsheet), columns_(std::move(columns)) {
   if (columns_.empty()) fail("a frame with no columns cannot be written");
   if (std::isalnum(static_cast<unsigned char>(delimiter_)) != 0 ||
-      std::string_view("\"\r\n.+-: \\").find(delimiter_) != std::string_view::npos) {
+      std::string_view("\"\r\n.+-: \\").contains(delimiter_)) {
     fail("the delimiter cannot be {:?}, which numbers, dates or quotes use", delimiter_);
   }
 }
 
 void CsvPrinter::printText(std::string_view text, bool marksText, Bytes& out) const {
-  const bool hasDelimiter = delimiter_ != ',' && text.find(delimiter_) != std::string_view::npos;
+  const bool hasDelimiter = delimiter_ != ',' && text.contains(delimiter_);
   if (!hasDelimiter && !breaksWithoutQuotes(text) && !(marksText && changesWithoutQuotes(text))) {
     out.append(text);
     return;

@@ -35,16 +35,14 @@ bool isTotalsLabel(std::string_view text) {
 
 bool isFormula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+  return first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]);
 }
 
 bool breaksWithoutQuotes(std::string_view text) {
   if (text.empty() || std::ranges::any_of(text, [](unsigned char byte) { return kSplits[byte]; })) return true;
-  const bool mayBeColumns = text.find("  ") != std::string_view::npos ||
-                            (text[0] <= '9' && isNumber(text.substr(0, text.find(' '))) &&
-                             isNumber(text.substr(text.rfind(' ') + 1)) && text.find(' ') != std::string_view::npos);
-  const bool startsLikeSyntax =
-      std::string_view(" #[{\xef\xc2").find(text[0]) != std::string_view::npos || text.starts_with("sep=");
+  const bool mayBeColumns = text.contains("  ") || (text[0] <= '9' && isNumber(text.substr(0, text.find(' '))) &&
+                                                    isNumber(text.substr(text.rfind(' ') + 1)) && text.contains(' '));
+  const bool startsLikeSyntax = std::string_view(" #[{\xef\xc2").contains(text[0]) || text.starts_with("sep=");
   return mayBeColumns || startsLikeSyntax || text.ends_with(' ') || isFormula(text);
 }
 
@@ -62,7 +60,7 @@ bool isTotalsRow(std::size_t cells, FunctionRef<std::string_view(std::size_t)> r
   for (std::size_t cell = 0, filled = 0; cell < cells && filled < kLabelCells; ++cell) {
     const std::string_view raw = trimmed(rawCell(cell));
     const std::string_view text = dialect.quotesText ? trimmed(withoutQuotes(raw)) : raw;
-    hasLabel |= isTotalsLabel(text) && (!dialect.totalIsCategory || text.find(' ') != std::string_view::npos);
+    hasLabel |= isTotalsLabel(text) && (!dialect.totalIsCategory || text.contains(' '));
     filled += text.empty() ? 0 : 1;
   }
   for (std::size_t cell = 0; hasLabel && cell < cells; ++cell) {

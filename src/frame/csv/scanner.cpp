@@ -69,7 +69,7 @@ CsvScanner::Crossing CsvScanner::crossQuotes() {
     std::size_t last = text().find(dialect_.newline, end_ - offset_ - 1);
     if (last == std::string_view::npos) last = text().rfind(dialect_.newline);
     const std::string_view lines = text().substr(0, last + 1);
-    if (lines.find('"') != std::string_view::npos) {
+    if (lines.contains('"')) {
       const bool first = tokenizer_.endsInside(lines, inside[0]);
       inside = {first, inside[1] == inside[0] ? first : tokenizer_.endsInside(lines, inside[1])};
       const std::size_t odd =

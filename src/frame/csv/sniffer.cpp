@@ -213,8 +213,7 @@ class Sniffer : Sample {
   void findPoint(SampleSpan table) {
     std::string marks;
     for (std::size_t cell = 0; cell < dialect.names.size(); ++cell) {
-      if (const char mark = evidenceOf(table, cell).point(); mark != 0 && marks.find(mark) == std::string::npos)
-        marks += mark;
+      if (const char mark = evidenceOf(table, cell).point(); mark != 0 && !marks.contains(mark)) marks += mark;
     }
     dialect.point = marks.size() == 1 ? marks[0] : '\0';
     if (options.decimal != 0) dialect.point = options.decimal;

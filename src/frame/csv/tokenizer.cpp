@@ -137,7 +137,7 @@ void Tokenizer::scan(std::string_view text, bool inside) {
   closedAt_ = nullptr;
   strayAt_ = nullptr;
   text_ = text.data();
-  const bool hasQuotes = quote_ != Quote::none && (inside || text.find('"') != std::string_view::npos);
+  const bool hasQuotes = quote_ != Quote::none && (inside || text.contains('"'));
   sawQuotes_ |= hasQuotes;
   // Each byte may end a cell, and a window may write a few starts more than it has.
   auto* const first =

@@ -57,7 +57,7 @@ auto repeating(Type type, const Value& value) {
 }
 
 /// Constant folding. A call that fails is left as it is, since no row may ever reach it.
-Bound folded(Bound call) {
+Bound evaluatedNow(Bound call) {
   try {
     const Value value = call(Chunk{.rows = 1})->value(0);
     call.evaluate = repeating(call.type, value);
@@ -97,7 +97,7 @@ BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
   } catch (const Error& error) {
     fail("{}: {}", expression.text(), error.what());
   }
-  if (!call.readsColumns && !call.bound.constant) call.bound = folded(std::move(call.bound));
+  if (!call.readsColumns && !call.bound.constant) call.bound = evaluatedNow(std::move(call.bound));
   if (call.onlyText && call.bound.type != Type::string) {
     call.bound = onceForEachString(std::move(call.bound), *call.onlyText);
     call.onlyText.reset();
@@ -156,7 +156,7 @@ Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use)
 
 void Slot::addOrigins(const Slot& other) {
   for (const auto& origin : other.origins) {
-    if (std::ranges::find(origins, origin) == origins.end()) origins.push_back(origin);
+    if (!std::ranges::contains(origins, origin)) origins.push_back(origin);
   }
   isAltered |= other.isAltered;
 }
@@ -164,7 +164,7 @@ void Slot::addOrigins(const Slot& other) {
 void checkOrder(const std::vector<Bound>& keys) {
   FileColumns columns;
   for (const Bound& key : keys) {
-    if (key.type == Type::string && !key.isAltered) std::ranges::copy(key.origins, std::back_inserter(columns));
+    if (key.type == Type::string && !key.isAltered) columns.append_range(key.origins);
   }
   for (const auto& column : columns) column->include();
   for (const auto& column : columns) column->checkOrder();

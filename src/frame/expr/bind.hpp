@@ -82,7 +82,7 @@ Bound boundCall(const std::string& function, std::vector<Bound> arguments);
 void checkOrder(const std::vector<Bound>& keys);
 
 inline bool isWhole(Type type) { return type == Type::int64 || type == Type::uint64; }
-inline bool isNumber(Type type) { return isWhole(type) || type == Type::float64; }
+inline bool isNumeric(Type type) { return isWhole(type) || type == Type::float64; }
 
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.

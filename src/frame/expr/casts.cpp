@@ -160,7 +160,7 @@ Bound explicitCast(Type type, const Bound& operand) {
   using Long = std::int64_t;
   if (type == timestamp && isWhole(operand.type)) return strict<Long>(type, timestampAt, castTo(int64, operand));
   if (type == timestamp && operand.type == float64) return strict<double>(type, timestampAt, operand);
-  if (operand.type != timestamp || !isNumber(type)) return castTo(type, operand);
+  if (operand.type != timestamp || !isNumeric(type)) return castTo(type, operand);
   using std::chrono::microseconds;
   const auto whole = [](Long time) -> Long { return floor<std::chrono::seconds>(microseconds(time)).count(); };
   const auto real = [](Long time) { return std::chrono::duration<double>(microseconds(time)).count(); };
@@ -187,7 +187,7 @@ Bound castTo(Type type, const Bound& operand) {
 }
 
 void unify(std::vector<Bound*> operands) {
-  if (std::ranges::count(operands, uint64, &Bound::type) > 0) {
+  if (std::ranges::contains(operands, uint64, &Bound::type)) {
     for (Bound* operand : operands) {
       const auto* whole = operand->constantOf<std::int64_t>();
       if (whole != nullptr && *whole >= 0) *operand = castTo(uint64, *operand);
@@ -195,7 +195,7 @@ void unify(std::vector<Bound*> operands) {
   }
   std::optional<Type> common;
   const auto joins = [&](Type type) {
-    return !common || (isNumber(type) && isNumber(*common)) || (isTime(type) && isTime(*common));
+    return !common || (isNumeric(type) && isNumeric(*common)) || (isTime(type) && isTime(*common));
   };
   for (const Bound* operand : operands) {
     const Type type = operand->type;

@@ -73,8 +73,8 @@ Bound compare(Bound a, Bound b, Accepts accepts) {
       *text = asNumber(*text);
     if (text->type == Type::string && other->type == Type::date) *text = castTo(Type::timestamp, *text);
   }
-  if (b.type == Type::uint64 && a.type != b.type && isNumber(a.type)) return compare(b, a, mirrored);
-  if (a.type == Type::uint64 && a.type != b.type && isNumber(b.type)) {
+  if (b.type == Type::uint64 && a.type != b.type && isNumeric(a.type)) return compare(b, a, mirrored);
+  if (a.type == Type::uint64 && a.type != b.type && isNumeric(b.type)) {
     if (std::optional<Bound> test = compareWithConstant(a, b, accepts)) return *test;
     const auto test = [=](long double x, long double y) { return verdict(compareKeys(x + biasOf(Type::uint64), y)); };
     return b.type == Type::int64 ? infallible<std::int64_t, std::int64_t>(Type::boolean, test, a, b)

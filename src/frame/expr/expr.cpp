@@ -19,8 +19,7 @@ Expr continued(const Expr& choice, const std::vector<Expr>& more) {
   const Expr::Term& term = choice.term();
   if (term.kind != Expr::Kind::call || term.name != "case" || term.arguments.size() % 2 != 0)
     detail::fail("when and otherwise must follow a faro::when");
-  return changed(
-      choice, [&](Expr::Term& longer) { longer.arguments.insert(longer.arguments.end(), more.begin(), more.end()); });
+  return changed(choice, [&](Expr::Term& longer) { longer.arguments.append_range(more); });
 }
 
 }  // namespace

@@ -168,7 +168,9 @@ inline auto encodedReader(const Bound& operand) {
 template <class Quick, class Exact, class... Operands>
 Bound ofLongs(Type type, Quick quick, Exact exact, const Operands&... operands) {
   const auto apply = [=](const Scope& scope, const auto&... inputs) {
-    const auto narrowly = [quick](auto... cells) noexcept { return quick(static_cast<std::int32_t>(cells)...); };
+    const auto narrowly = [quick](std::integral auto... cells) noexcept {
+      return quick(static_cast<std::int32_t>(cells)...);
+    };
     return ((magnitudeBound(inputs) < 0x1p31) && ...)
                ? applyToRows<LongFor<Operands>...>(type, narrowly, scope, inputs.flat()...)
                : applyToRows<LongFor<Operands>...>(type, exact, scope, inputs.flat()...);

@@ -38,7 +38,7 @@ ColumnSet setOf(std::vector<ColumnId> ids) {
 }
 
 ColumnSet unionOf(std::vector<ColumnId> first, const std::vector<ColumnId>& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return setOf(std::move(first));
 }
 

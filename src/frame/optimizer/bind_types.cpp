@@ -22,7 +22,7 @@ Bound bindCondition(const Step& step, const Expr& condition, BindColumn bindColu
 
 Bound bindFilled(const Bound& column, const Value& value) {
   const Bound filler = boundConstant(value);
-  const bool suits = column.type == filler.type || (isNumber(column.type) && filler.type == Type::int64);
+  const bool suits = column.type == filler.type || (isNumeric(column.type) && filler.type == Type::int64);
   return suits ? boundCall("coalesce", {column, filler}) : column;
 }
 

@@ -23,6 +23,7 @@ double sampledSelectivity(Runtime& runtime, const Step& step, const Filter& filt
     return boundColumn(found - positions.begin(), types.at(id));
   };
   std::vector<Bound> tests;
+  tests.reserve(filter.predicates.size());
   for (const Predicate& predicate : filter.predicates)
     tests.push_back(bindCondition(predicate.step, predicate.condition, column));
   std::erase_if(tests, [](const Bound& test) { return test.canFail; });

@@ -30,7 +30,7 @@ bool leavesNoRoom(const Filter& filter, const ColumnTypes& types) {
     if (test.arguments.size() != 2 || test.arguments[0].term().kind != Expr::Kind::column) continue;
     const ColumnId column = test.arguments[0].term().columnId;
     const std::optional<long double> number = numberIn(test.arguments[1]);
-    if (!number || !isNumber(types.at(column).type)) continue;
+    if (!number || !isNumeric(types.at(column).type)) continue;
     auto& [least, most] = limits[column];
     if (test.name == ">" || test.name == ">=" || test.name == "=") least = std::max(least, *number);
     if (test.name == "<" || test.name == "<=" || test.name == "=") most = std::min(most, *number);

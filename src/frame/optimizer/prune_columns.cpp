@@ -17,10 +17,6 @@ namespace {
 
 using Wanted = std::array<std::vector<ColumnId>, 2>;
 
-void addAll(std::vector<ColumnId>& ids, const std::vector<ColumnId>& more) {
-  ids.insert(ids.end(), more.begin(), more.end());
-}
-
 std::vector<ColumnId> pruneDefinitions(std::vector<Definition>& definitions, const ColumnSet& needs) {
   std::unordered_set<ColumnId> open(needs.begin(), needs.end());
   std::vector<Definition> kept;
@@ -66,9 +62,9 @@ Wanted pruneOperator(QueryNode& node) {
         }
       },
       [&](const Join& join) { wanted = wantedByJoin(join, node.needs); },
-      [&](const Sort& sort) { addAll(first, idsOf(sort.keys)); },
-      [&](const Repartition& repartition) { addAll(first, idsOf(repartition.keys)); },
-      [&](const Sampling& sample) { addAll(first, sample.pinned); },
+      [&](const Sort& sort) { first.append_range(idsOf(sort.keys)); },
+      [&](const Repartition& repartition) { first.append_range(idsOf(repartition.keys)); },
+      [&](const Sampling& sample) { first.append_range(sample.pinned); },
       [&](Union& both) {
         std::erase_if(both.columns, [&](const UnionColumn& column) { return !contains(node.needs, column.result.id); });
         first.clear();
@@ -110,7 +106,7 @@ void pruneColumns(const QueryPtr& root, const ColumnSet& columns, bool reuses) {
     if (node->original) node->needs = unionOf(std::move(node->needs), node->keptColumns);
     const Wanted wanted = pruneOperator(*node);
     for (std::size_t i = 0; i < node->inputs.size(); ++i) {
-      addAll(node->inputs[i]->needs, wanted[i]);
+      node->inputs[i]->needs.append_range(wanted[i]);
       reached.insert(node->inputs[i].get());
     }
   }

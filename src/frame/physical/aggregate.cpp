@@ -134,11 +134,11 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   }
   for (const Bound& input : aggregation->inputs()) rows.push_back({.id = newColumnId(), .formula = input});
   const std::vector<Bound>& distinct = aggregation->distinctColumns();
-  checked.insert(checked.end(), distinct.begin(), distinct.end());
+  checked.append_range(distinct);
   checkKeys(checked, at.step);
 
   // A group whose counted columns are all null would be lost without branch 0.
-  const bool needsRows = std::ranges::count(aggregation->states(), 0U, &Aggregation::State::branch) > 0 ||
+  const bool needsRows = std::ranges::contains(aggregation->states(), 0U, &Aggregation::State::branch) ||
                          distinct.empty() || (!keys.empty() && std::ranges::all_of(distinct, &Bound::nullable));
   std::vector<std::uint32_t> branches;
   std::vector<std::vector<ColumnId>> parts;
@@ -146,7 +146,7 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   for (std::uint32_t branch = needsRows ? 0 : 1; branch <= distinct.size(); ++branch) {
     branches.push_back(branch);
     std::vector<ColumnId>& ids = parts.emplace_back(branch == 0 ? source.layout.ids() : keys);
-    if (branch > 0 && std::ranges::find(keys, countedIn(branch)) == keys.end()) ids.push_back(countedIn(branch));
+    if (branch > 0 && !std::ranges::contains(keys, countedIn(branch))) ids.push_back(countedIn(branch));
   }
   std::vector<Stream> inputs = partsOf(at.step, source, at.input().isQuickToRead, parts);
   for (std::size_t i = 0; i < inputs.size(); ++i)

@@ -25,7 +25,7 @@ Chunk HashJoiner::nullsOf(int side, std::size_t rows) const {
 Chunk HashJoiner::paired(const Chunk& probe, const Chunk& build) const {
   Chunk both = probeSide_ == 0 ? probe : build;
   const std::vector<Vector>& right = probeSide_ == 0 ? build.columns : probe.columns;
-  both.columns.insert(both.columns.end(), right.begin(), right.end());
+  both.columns.append_range(right);
   return both;
 }
 

@@ -11,6 +11,7 @@ std::string describeJoin(const Join& join) {
   std::string text = kind.loneLeft ? (kind.loneRight ? "full" : "left") : (kind.loneRight ? "right" : "inner");
   if (!kind.matches) text = kind.matchedLeft ? "semi" : "anti";
   std::vector<std::string> tests;
+  tests.reserve(join.keys.size() + 1);
   for (const auto& [sides, nullsMatch] : join.keys)
     tests.push_back(fmt::format("{} {} {}", sides[0].name, nullsMatch ? "<=>" : "=", sides[1].name));
   if (join.condition) tests.push_back(join.condition->text());

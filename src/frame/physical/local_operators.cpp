@@ -80,7 +80,7 @@ Stream lower(const Filter& filter, const Lowering& at) {
     texts.push_back(condition.text());
   }
   const auto compute = [tests, outputs = layout.positionsOf(at.needs)](const Task& task) {
-    if (tests[0].bound.constant == Value(false)) return;
+    if (!tests.empty() && tests[0].bound.constant == Value(false)) return;
     passCoalesced(task, [&](ChunkSink sink) {
       readChunks(task, [&](const Chunk& chunk) { sink(passingRows(task, tests, chunk, outputs)); });
     });

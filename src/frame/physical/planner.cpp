@@ -1,5 +1,7 @@
 #include "frame/physical/planner.hpp"
 
+#include <ranges>
+
 #include "faro/ops/collect.hpp"
 #include "frame/optimizer/query.hpp"
 #include "frame/physical/operators.hpp"
@@ -96,10 +98,8 @@ std::vector<Row> collectRows(const Stream& stream, const Step& step) {
 }
 
 std::vector<Field> fieldsOf(const Frame& frame, const Stream& stream) {
-  std::vector<Field> fields;
-  for (const std::string& name : frame.names)
-    fields.push_back({.name = name, .type = stream.layout.slots()[fields.size()].type});
-  return fields;
+  const auto field = [](const std::string& name, const Slot& slot) { return Field{.name = name, .type = slot.type}; };
+  return std::views::zip_transform(field, frame.names, stream.layout.slots()) | std::ranges::to<std::vector>();
 }
 
 }  // namespace faro::detail

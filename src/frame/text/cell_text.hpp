@@ -17,8 +17,7 @@ static_assert(kSearchWindow <= Bytes::kSlack);
 
 /// Up to the first eight bytes, as a number that sorts as they do.
 inline std::uint64_t leadOf(std::string_view text) {
-  return __builtin_bswap64(loadRaw<std::uint64_t>(text.data()) &
-                           shortStringMask(std::min<std::size_t>(text.size(), 8), 0));
+  return std::byteswap(loadRaw<std::uint64_t>(text.data()) & shortStringMask(std::min<std::size_t>(text.size(), 8), 0));
 }
 
 /// It is quickest if `b` is much the same from call to call.

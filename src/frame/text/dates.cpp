@@ -30,7 +30,7 @@ class Parts {
   }
   /// Gives the character, or 0.
   char skipOneOf(std::string_view characters) {
-    if (rest_.empty() || std::ranges::find(characters, rest_[0]) == characters.end()) return 0;
+    if (rest_.empty() || !std::ranges::contains(characters, rest_[0])) return 0;
     return std::exchange(rest_, rest_.substr(1))[0];
   }
   std::size_t digitsAhead() const { return std::ranges::find_if_not(rest_, isDigit) - rest_.begin(); }

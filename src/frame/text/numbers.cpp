@@ -170,8 +170,8 @@ void writeSparkText(Bytes& out, double value) {
   const std::string_view text(buffer.data(),
                               std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
   const std::string_view digits = text.substr(0, text.find('e'));
-  out.append(fmt::format("{}{}E{}", digits, digits.find('.') == std::string_view::npos ? ".0" : "",
-                         std::atoi(buffer.data() + digits.size() + 1)));
+  out.append(fmt::format("{}{}E{}", digits, digits.contains('.') ? "" : ".0",
+                         std::strtol(buffer.data() + digits.size() + 1, nullptr, 10)));
 }
 
 }  // namespace faro::detail

@@ -58,7 +58,7 @@ void writeAttribute(hid_t object, const std::string& name, const std::vector<T>&
   if constexpr (std::is_same_v<T, std::string>) {
     std::vector<const char*> pointers;
     for (const std::string& text : values) {
-      if (text.find('\0') != std::string::npos) fail("HDF5's strings cannot hold a NUL byte");
+      if (text.contains('\0')) fail("HDF5's strings cannot hold a NUL byte");
       pointers.push_back(text.c_str());
     }
     check(H5Awrite(attribute, type, static_cast<const void*>(pointers.data())));

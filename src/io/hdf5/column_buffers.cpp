@@ -30,7 +30,7 @@ void skipValue(const Shape& shape, Reader& in) {
 
 ColumnBuffers::ColumnBuffers(std::vector<Shape> shapes, bool framed)
     : shapes_(std::move(shapes)), framed_(framed), columns_(shapes_.size()) {
-  if (framed || std::ranges::count(shapes_, 0, &Shape::bytes) > 0) return;
+  if (framed || std::ranges::contains(shapes_, 0, &Shape::bytes)) return;
   for (const Shape& shape : shapes_) recordBytes_ += shape.bytes;
 }
 
@@ -57,7 +57,7 @@ void ColumnBuffers::addValue(const Shape& shape, Reader& in, Bytes& out) {
     out.append({in.take(shape.bytes), shape.bytes});
   } else if (shape.form == Shape::Form::text) {
     const std::string& text = texts_.emplace_back(in.text());
-    if (text.find('\0') != std::string::npos)
+    if (text.contains('\0'))
       fail("a string holds a NUL byte, which HDF5's strings cannot: save it as a vector of bytes");
     appendRaw(out, text.c_str());
   } else if (shape.form == Shape::Form::members) {

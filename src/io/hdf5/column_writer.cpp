@@ -40,7 +40,7 @@ ColumnWriter::ColumnWriter(std::string name, const Shape& shape, Hdf5SaveOptions
 }
 
 Dimensions ColumnWriter::withOwnAxes(Dimensions grid) const {
-  grid.insert(grid.end(), axes_.begin(), axes_.end());
+  grid.append_range(axes_);
   return grid;
 }
 

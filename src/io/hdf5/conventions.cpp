@@ -23,7 +23,7 @@ class Variable {
  public:
   explicit Variable(hid_t dataset) : dataset_(dataset), names_(attributeNames(dataset)) {}
 
-  bool has(std::string_view name) const { return std::ranges::find(names_, name) != names_.end(); }
+  bool has(std::string_view name) const { return std::ranges::contains(names_, name); }
 
   /// Empty unless the attribute is a string.
   std::string text(const std::string& name) const {

@@ -67,7 +67,7 @@ Handle openToRead(const std::string& path) {
   } catch (const Error& error) {
     checkIsHdf5(path);
     const std::string_view cause = error.what();
-    if (cause.find("truncated file") != std::string_view::npos) fail("{} is truncated: {}", path, cause);
+    if (cause.contains("truncated file")) fail("{} is truncated: {}", path, cause);
     fail("cannot open {}: {}", path, cause);
   }
 }

@@ -24,7 +24,7 @@ void failWithStack() {
   const auto collect = [](unsigned /*depth*/, const H5E_error2_t* error, void* data) -> herr_t {
     auto& all = *static_cast<std::vector<std::string>*>(data);
     const std::string message(essenceOf(error->desc != nullptr ? error->desc : ""));
-    if (!message.empty() && std::ranges::find(all, message) == all.end()) all.push_back(message);
+    if (!message.empty() && !std::ranges::contains(all, message)) all.push_back(message);
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, collect, &messages);

@@ -45,8 +45,7 @@ std::optional<Handle> ReferenceCheck::referencesIn(hid_t stored) {
   if (layout.form == Layout::Form::array) {
     const Handle element = *referencesIn(Handle(H5Tget_super(stored)));
     const std::vector one(elementBytes_.begin() + static_cast<std::ptrdiff_t>(before), elementBytes_.end());
-    for (std::size_t left = layout.bytes / layout.parts[0].bytes; left > 1; --left)
-      elementBytes_.insert(elementBytes_.end(), one.begin(), one.end());
+    for (std::size_t left = layout.bytes / layout.parts[0].bytes; left > 1; --left) elementBytes_.append_range(one);
     return Handle(H5Tarray_create2(element, layout.dimensions.size(), layout.dimensions.data()));
   }
   if (layout.form == Layout::Form::compound) {

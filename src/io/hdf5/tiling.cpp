@@ -6,7 +6,7 @@ namespace faro::detail::hdf5 {
 
 Tiling::Tiling(const Dimensions& grid, std::uint64_t mostRecords)
     : grid_(grid), chunk_(grid.size(), 1), axis_(grid.size() - 1) {
-  if (std::ranges::count(grid, 0) > 0) return;
+  if (std::ranges::contains(grid, 0)) return;
   for (; axis_ > 0 && inner_ * grid[axis_] <= mostRecords; --axis_) inner_ *= chunk_[axis_] = grid[axis_];
   chunk_[axis_] = std::clamp<hsize_t>(mostRecords / inner_, 1, grid[axis_]);
   count_ = perLine_ = (grid[axis_] + chunk_[axis_] - 1) / chunk_[axis_];
