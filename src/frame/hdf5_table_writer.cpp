@@ -39,7 +39,7 @@ std::size_t wholeArrayAt(std::size_t first, const std::vector<std::string>& name
 /// The listing of a table's columns, and the datasets that hold them.
 struct TableLayout {
   TableLayout(const std::vector<std::string>& names, const Slots& slots, const std::string& group) {
-    const auto add = [&](const std::string& dataset, Shape shape, Attributes attributes) {
+    const auto add = [&](const std::string& dataset, Shape shape, StoredAttributes attributes) {
       datasets.push_back(fmt::format("{}/{}", group, dataset));
       rows.shapes.push_back(std::move(shape));
       rows.attributes.push_back(std::move(attributes));
@@ -54,7 +54,7 @@ struct TableLayout {
         const std::size_t length = slot.stored->axes[axis];
         shape = {.form = Shape::Form::array, .bytes = shape.bytes * length, .length = length, .parts = {shape}};
       }
-      add(dataset, shape, slot.stored ? slot.stored->attributes : Attributes());
+      add(dataset, shape, slot.stored ? slot.stored->attributes : StoredAttributes());
       if (slot.nullable) add(nulls, shapeOf<bool>(), {});
       for (std::size_t left = std::max<std::size_t>(1, width); left > 0; --left)
         columns.push_back(

@@ -8,6 +8,7 @@
 #include "faro/io/hdf5_reader.hpp"
 #include "faro/io/hdf5_writer.hpp"
 #include "io/file_source.hpp"
+#include "io/stored_form.hpp"
 
 // Reading and writing datasets side by side, for callers that know their types only at run time.
 
@@ -40,7 +41,7 @@ std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> co
 /// For records that are strings, each of which holds the encoding of one value of every shape.
 struct FramedRows {
   std::vector<Shape> shapes;
-  std::vector<Attributes> attributes;  ///< for each shape. Those of the options come before them
+  std::vector<StoredAttributes> attributes;  ///< for each shape. Those of the options come before them
   /// These run on the root, with an HDF5 file: before any work if the file exists, and before the datasets are made.
   std::function<void(std::int64_t file)> check;
   std::function<void(std::int64_t file)> prepare;

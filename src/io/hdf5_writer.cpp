@@ -78,9 +78,9 @@ std::vector<ColumnWriter> columnsFor(const Names& datasets, const std::vector<Sh
   std::vector<ColumnWriter> columns;
   columns.reserve(shapes.size());
   for (const Shape& shape : shapes) {
-    Hdf5SaveOptions own = options;
-    if (framed != nullptr) own.attributes.merge(Attributes(framed->attributes[columns.size()]));
-    columns.emplace_back(datasets[columns.size()], shape, std::move(own));
+    const std::size_t index = columns.size();
+    columns.emplace_back(datasets[index], shape, options,
+                         framed != nullptr ? framed->attributes[index] : StoredAttributes());
   }
   return columns;
 }

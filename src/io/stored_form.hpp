@@ -2,13 +2,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "faro/io/hdf5_info.hpp"
 #include "faro/io/shape.hpp"
 
 namespace faro::detail {
+
+/// An HDF5 attribute, just as it was.
+struct StoredAttribute {
+  std::string type;  ///< from H5Tencode
+  std::vector<std::uint64_t> shape;
+  std::string bytes{};
+  std::vector<std::string> texts{};  ///< in place of the bytes, for strings of any length
+
+  bool operator==(const StoredAttribute&) const = default;
+};
+
+using StoredAttributes = std::map<std::string, StoredAttribute>;
 
 /// How a file held a column, so that it can be written back the same way.
 struct StoredForm {
@@ -18,7 +30,7 @@ struct StoredForm {
   std::string array{};
   std::vector<std::uint64_t> axes{};
   std::size_t element = 0;
-  Attributes attributes{};
+  StoredAttributes attributes{};
 
   /// What holds for a column that has the cells of both.
   StoredForm commonWith(const StoredForm& other) const {

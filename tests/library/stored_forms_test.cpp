@@ -65,6 +65,19 @@ assert b["id"].dtype == "u4"
   expectWritten(particles().unionWith(ctx.readHdf5Table(path("other.h5"), "p")), checks);
 }
 
+TEST_F(StoredForms, AttributesKeepTheirOwnTypesAndShapes) {
+  python(R"(
+with h5py.File("a.h5", "a") as f:
+    f["p/id"].attrs.update(most=np.uint64(2**64 - 1), turn=np.eye(2, dtype=">f4"), flag=True, wave=1 + 2j, _own=np.bytes_("x"),
+                           labels=[["a", ""], ["c", "d"]], link=f["p/x"].ref, nothing=h5py.Empty("f4"))
+)");
+  expectWritten(particles(), R"(
+ours, theirs = b["id"].attrs, a["id"].attrs
+assert set(theirs) - set(ours) == {"link", "nothing"}
+for name in ours: assert ours.get_id(name).dtype == theirs.get_id(name).dtype and np.array_equal(ours[name], theirs[name]), name
+)");
+}
+
 TEST_F(StoredForms, TheCallersAttributesComeFirst) {
   particles().writeHdf5(path("b.h5"), "p", {.attributes = {{"units", "cm"}}});
   python("assert h5py.File('b.h5')['p/x'].attrs['units'] == 'cm'");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "faro/record/reader.hpp"
 #include "io/hdf5/conversion.hpp"
@@ -67,6 +68,38 @@ void writeAttribute(hid_t object, const std::string& name, const std::vector<T>&
   }
 }
 
+std::optional<StoredAttribute> copyOf(hid_t attribute, GlobalHeap::ByFile& heaps) {
+  const Handle type(H5Tcopy(Handle(H5Aget_type(attribute))));
+  const Handle space(H5Aget_space(attribute));
+  const Dimensions shape = dimensionsOf(space);
+  std::size_t typeBytes = 0;
+  check(H5Tencode(type, nullptr, &typeBytes));
+  StoredAttribute copy{.type = std::string(typeBytes, '\0'), .shape = {shape.begin(), shape.end()}};
+  check(H5Tencode(type, copy.type.data(), &typeBytes));
+  const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space)));
+  const Layout layout = layoutOf(type);
+  const std::size_t each =
+      layout.form == Layout::Form::text ? kMaxAttributeBytes / kMaxAttributeLength : H5Tget_size(type);
+  if (count == 0 || typeBytes > kMaxAttributeBytes || count > (kMaxAttributeBytes - typeBytes) / each)
+    return std::nullopt;
+  if (layout.form == Layout::Form::text) {
+    copy.texts = valuesOf<std::string>(attribute, heaps);
+    return copy;
+  }
+  if (layout.hasPointers() || check(H5Tdetect_class(type, H5T_REFERENCE)) > 0) return std::nullopt;
+  copy.bytes.resize(count * each);
+  check(H5Aread(attribute, type, copy.bytes.data()));
+  return copy;
+}
+
+Handle decodedType(const std::string& bytes) {
+#if H5_VERSION_GE(2, 0, 0)
+  return Handle(H5Tdecode2(bytes.data(), bytes.size()));
+#else
+  return Handle(H5Tdecode(bytes.data()));
+#endif
+}
+
 }  // namespace
 
 std::vector<std::string> attributeNames(hid_t object) {
@@ -98,6 +131,28 @@ void writeAttributes(hid_t object, const Attributes& attributes) {
       std::visit([&](const auto& values) { writeAttribute(object, name, values, attribute.isScalar()); },
                  attribute.values());
     });
+  }
+}
+
+StoredAttributes copyAttributes(hid_t object, const std::vector<std::string>& names) {
+  StoredAttributes attributes;
+  GlobalHeap::ByFile heaps;
+  for (const std::string& name : names) {
+    if (std::optional<StoredAttribute> copy = copyOf(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT)), heaps))
+      attributes.emplace(name, std::move(*copy));
+  }
+  return attributes;
+}
+
+void pasteAttributes(hid_t object, const StoredAttributes& attributes) {
+  for (const auto& [name, copy] : attributes) {
+    if (check(H5Aexists(object, name.c_str())) > 0) continue;
+    const Handle type = decodedType(copy.type);
+    const Handle space = spaceOf(Dimensions(copy.shape.begin(), copy.shape.end()));
+    const Handle attribute(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
+    const auto texts = copy.texts | std::views::transform([](const std::string& text) { return text.c_str(); }) |
+                       std::ranges::to<std::vector>();
+    check(H5Awrite(attribute, type, texts.empty() ? copy.bytes.data() : static_cast<const void*>(texts.data())));
   }
 }
 

@@ -5,11 +5,13 @@
 
 #include "faro/io/hdf5_info.hpp"
 #include "io/hdf5/handle.hpp"
+#include "io/stored_form.hpp"
 
 namespace faro::detail::hdf5 {
 
-/// An attribute holds at most 64 KiB, and a string takes 16 bytes of it.
-inline constexpr std::size_t kMaxAttributeLength = 4000;
+/// An attribute holds at most 64 KiB, with its name and type. A string takes 16 bytes of it.
+inline constexpr std::size_t kMaxAttributeBytes = 64'000;
+inline constexpr std::size_t kMaxAttributeLength = kMaxAttributeBytes / 16;
 
 /// In order.
 std::vector<std::string> attributeNames(hid_t object);
@@ -18,5 +20,10 @@ Attributes readAttributes(hid_t object, const std::vector<std::string>& names);
 /// Exact for every integer.
 std::vector<long double> numbersIn(hid_t attribute);
 void writeAttributes(hid_t object, const Attributes& attributes);
+
+/// Those of the names that mean the same in another file, and that any file has room for.
+StoredAttributes copyAttributes(hid_t object, const std::vector<std::string>& names);
+/// It leaves out those that the object has already.
+void pasteAttributes(hid_t object, const StoredAttributes& attributes);
 
 }  // namespace faro::detail::hdf5

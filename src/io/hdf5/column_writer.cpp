@@ -28,8 +28,13 @@ void nameFields(Layout& layout, const Names& fields) {
 
 }  // namespace
 
-ColumnWriter::ColumnWriter(std::string name, const Shape& shape, Hdf5SaveOptions options)
-    : name_(std::move(name)), options_(std::move(options)), element_(layoutOf(shape)), recordBytes_(element_.bytes) {
+ColumnWriter::ColumnWriter(std::string name, const Shape& shape, const Hdf5SaveOptions& options,
+                           StoredAttributes inherited)
+    : name_(std::move(name)),
+      options_(options),
+      inherited_(std::move(inherited)),
+      element_(layoutOf(shape)),
+      recordBytes_(element_.bytes) {
   if (element_.form == Layout::Form::array) {
     axes_ = element_.dimensions;
     element_ = Layout(element_.parts[0]);
@@ -59,6 +64,7 @@ std::uint64_t ColumnWriter::create(hid_t file, const Dimensions& grid, const Til
   const Handle dataset(H5Dcreate2(file, name_.c_str(), typeOf(element_), spaceOf(withOwnAxes(grid)), linkCreation(),
                                   properties, H5P_DEFAULT));
   writeAttributes(dataset, options_.attributes);
+  pasteAttributes(dataset, inherited_);
   if (way_ != Way::direct || tiling.count() == 0) return 0;
   const haddr_t offset = H5Dget_offset(dataset);
   if (offset == HADDR_UNDEF) failWithStack();

@@ -7,6 +7,7 @@
 #include "faro/io/hdf5_writer.hpp"
 #include "io/hdf5/layout.hpp"
 #include "io/hdf5/tiling.hpp"
+#include "io/stored_form.hpp"
 
 namespace faro::detail::hdf5 {
 
@@ -19,7 +20,7 @@ class ColumnWriter {
     throughHdf5  ///< only HDF5 can store strings and lists
   };
 
-  ColumnWriter(std::string name, const Shape& shape, Hdf5SaveOptions options);
+  ColumnWriter(std::string name, const Shape& shape, const Hdf5SaveOptions& options, StoredAttributes inherited);
 
   Way way() const { return way_; }
   const std::string& name() const { return name_; }
@@ -36,7 +37,8 @@ class ColumnWriter {
   Dimensions withOwnAxes(Dimensions grid) const;
 
   std::string name_;
-  Hdf5SaveOptions options_;
+  const Hdf5SaveOptions& options_;
+  StoredAttributes inherited_;
   Layout element_;
   Dimensions axes_;
   std::size_t recordBytes_;

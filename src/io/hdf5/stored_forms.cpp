@@ -14,10 +14,11 @@ namespace {
 /// would be wrong in another.
 bool isAboutStorage(const std::string& name) {
   static const std::set<std::string_view> names = {
-      "scale_factor", "add_offset", "missing_value", "valid_min", "valid_max", "valid_range", "actual_range",
-      "coordinates",  "bounds",     "CLASS",         "NAME",      "VERSION",   "FLAVOR",      "EXTDIM"};
-  return names.contains(name) || name.starts_with('_') || name.starts_with("MATLAB_") ||
-         name.starts_with("DIMENSION_") || name == "REFERENCE_LIST";
+      "scale_factor", "add_offset",  "missing_value", "valid_min", "valid_max", "valid_range",
+      "actual_range", "coordinates", "bounds",        "CLASS",     "NAME",      "VERSION",
+      "FLAVOR",       "EXTDIM",      "_FillValue",    "_Unsigned", "_Encoding", "REFERENCE_LIST"};
+  return names.contains(name) || name.starts_with("_Netcdf4") || name.starts_with("MATLAB_") ||
+         name.starts_with("DIMENSION_");
 }
 
 bool holdsColumn(const Layout& number, const TableColumn& column) {
@@ -36,10 +37,7 @@ void findStoredForms(hid_t dataset, std::span<TableColumn> columns) {
   std::vector<std::string> names = attributeNames(dataset);
   std::erase_if(names, isAboutStorage);
   const bool isCompound = whole.form == Layout::Form::compound;
-  Attributes attributes = isCompound ? Attributes() : readAttributes(dataset, names);
-  std::erase_if(attributes, [](const auto& one) {
-    return std::visit([](const auto& values) { return values.size(); }, one.second.values()) > kMaxAttributeLength;
-  });
+  const StoredAttributes attributes = isCompound ? StoredAttributes() : copyAttributes(dataset, names);
   const Layout* member = isCompound ? whole.parts.data() : &whole;
   for (TableColumn& column : columns) {
     if (isCompound && column.field.empty()) continue;
