@@ -46,6 +46,13 @@ TEST_F(UnsignedLongs, JoinLongsAndDoublesByValue) {
   EXPECT_THAT(reals.join(ids, col("x") == col("id")).rdd<std::uint64_t>("id").collect(), ElementsAre(kHalf));
 }
 
+TEST_F(UnsignedLongs, MeetLongsInSetOperationsWhereNullsMatch) {
+  const auto longs = ctx.parallelize(std::vector<std::optional<long>>{-1, 7, std::nullopt}).toDataFrame("id");
+  const auto withNull = ids.select(faro::expr("nullif(id, 0) AS id"));
+  EXPECT_EQ(summary(withNull.intersect(longs).orderBy("id")), "id:ulong | NULL | 7");
+  EXPECT_EQ(summary(longs.subtract(withNull)), "id:long | -1");
+}
+
 TEST_F(UnsignedLongs, ComputeAsLongsAndNeverWrap) {
   EXPECT_EQ(valueOf("id - 10", 7), "-3");
   EXPECT_EQ(valueOf("id % 1000"), "615");

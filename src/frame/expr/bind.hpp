@@ -89,8 +89,9 @@ Bound castTo(Type type, const Bound& operand);
 void unify(std::vector<Bound*> operands);
 /// As `unify` for the two sides of a union, and gives the slot of the result.
 Slot unifyForUnion(Bound& a, Bound& b);
-/// Makes two join keys alike, so that they are equal just when their values are.
-void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch);
+/// Makes two join keys alike, so that they are equal just when their values are. A number that the other's type cannot
+/// hold becomes null.
+void unifyForJoin(Bound& a, Bound& b, const std::string& name);
 /// A long or a double. It casts text and ulongs, and refuses what is not a number.
 Bound asNumber(const Bound& operand);
 /// As asNumber, and always a double.

@@ -229,7 +229,7 @@ Slot unifyForUnion(Bound& a, Bound& b) {
   return both;
 }
 
-void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch) {
+void unifyForJoin(Bound& a, Bound& b, const std::string& name) {
   if (a.isAlwaysNull() || b.isAlwaysNull()) unify({&a, &b});
   a.onlyNulls = b.onlyNulls = false;
   if ((a.type == string) != (b.type == string)) {
@@ -242,15 +242,14 @@ void unifyForJoin(Bound& a, Bound& b, const std::string& name, bool nullsMatch) 
     const bool isLong = value == std::trunc(value) && value >= -0x1p63 && value < 0x1p63;
     return isLong ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
   };
-  // A key that the other side's type cannot hold matches nothing, as a null does.
   const auto narrow = [&](Bound& key, Type other) {
     if (key.type == float64 && other == int64) key = strict<double>(int64, asLong, key);
     if (key.type == float64 && other == uint64) key = strict<double>(uint64, kInlined<asUnsignedCell<double>>, key);
     if (key.type == int64 && other == uint64)
       key = strict<std::int64_t>(uint64, kInlined<asUnsignedCell<std::int64_t>>, key);
   };
-  if (!nullsMatch) narrow(a, b.type);
-  if (!nullsMatch) narrow(b, a.type);
+  narrow(a, b.type);
+  narrow(b, a.type);
   unify({&a, &b});
 }
 

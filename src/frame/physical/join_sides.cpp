@@ -31,15 +31,18 @@ JoinSides::JoinSides(const Join& join, const Step& step, const std::vector<Strea
   };
   std::vector<Bound> checked;
   for (const JoinKey& key : join.keys) {
-    std::array formulas = {inputs[0].layout(key.sides[0].id), inputs[1].layout(key.sides[1].id)};
-    withContext(step.text(), [&] { unifyForJoin(formulas[0], formulas[1], key.sides[0].name, key.nullsMatch); });
+    const std::array given = {inputs[0].layout(key.sides[0].id), inputs[1].layout(key.sides[1].id)};
+    std::array formulas = given;
+    withContext(step.text(), [&] { unifyForJoin(formulas[0], formulas[1], key.sides[0].name); });
     checked.emplace_back(formulas[0]).addOrigins(formulas[1]);
     if (!key.nullsMatch) spec.strictKeys.push_back(spec.keys[0].size());
     for (const int side : {0, 1}) {
-      const ColumnId id = key.sides[side].id;
       const bool isCast = !formulas[side].column;
       spec.keys[side].push_back(isCast ? add(side, newColumnId(), formulas[side])
-                                       : add(side, id, inputs[side].layout(id)));
+                                       : add(side, key.sides[side].id, given[side]));
+      // This tells a real null from a number that has become one.
+      if (key.nullsMatch && given[0].type != given[1].type)
+        spec.keys[side].push_back(add(side, newColumnId(), boundCall("isnull", {given[side]})));
     }
   }
   checkKeys(checked, step);
