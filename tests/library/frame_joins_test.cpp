@@ -85,4 +85,28 @@ TEST_F(FrameJoins, WhatAFilterOrAnAggregationLeavesIsBroadcastIfItIsSmall) {
   EXPECT_EQ(shufflesToJoin(large.filter("v % 1000 > 0"), 59'940), 2);
 }
 
+TEST_F(FrameJoins, RanksPlanAlikeHoweverMuchEachHolds) {
+  const faro::Context tight(MPI_COMM_WORLD, {.memory = 1 << 20});
+  std::string lines = "id\n";
+  for (int id = 0; id < 300; ++id) lines += fmt::format("{}\n", id);
+  const faro::DataFrame small = tight.readCsv(write("small.csv", lines));
+  std::vector<faro::DataFrame> kept;
+  while (kept.size() < 40) {
+    kept.push_back(tight.range(0, 1000).toDataFrame("id").repartition(1).join(small, "id"));
+    EXPECT_EQ(kept.back().count(), 300);
+  }
+}
+
+TEST_F(FrameJoins, AnEqualityWithAConstantIsNoKeyAndEarlierPartsGuardLaterOnes) {
+  const faro::DataFrame left = ctx.parallelize(std::vector<LongPair>{{1, 0}, {1, 5}, {2, 10}}).toDataFrame({"k", "v"});
+  const faro::DataFrame right = ctx.parallelize(std::vector<LongPair>{{1, 2}, {2, 7}}).toDataFrame({"k", "v"});
+  const auto matches = [&](const char* sql) {
+    return left.join(right, faro::expr(sql), "left").dropna().rdd<long>("v").collect();
+  };
+  EXPECT_THAT(matches("k = k AND 10 = v"), ElementsAre(10));
+  EXPECT_THAT(matches("k = k AND v = '5'"), ElementsAre(5));
+  EXPECT_THAT(matches("k = k AND v <> 0 AND 10 / v = 2"), ElementsAre(5));
+  EXPECT_THAT(matches("v <> 0 AND 10 / v = v_right"), ElementsAre(5));
+}
+
 }  // namespace

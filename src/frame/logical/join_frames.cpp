@@ -124,17 +124,31 @@ class JoinBuilder {
     return onRight > 0 ? 1 : 0;
   }
 
+  bool fitsSide(int side, const Expr& operand) {
+    std::vector<ColumnId> read;
+    addColumnsOf(operand, read);
+    return !read.empty() && resolvers_[side].knowsColumnsOf(operand);
+  }
+
+  /// A formula is computed only for the rows that pass the earlier parts of the condition, as in `x != 0 && 1 / x ==
+  /// y`.
+  ColumnRef guardedKey(int side, const Expr& key) {
+    if (guards_[side].empty() || key.term().kind != Expr::Kind::call) return resolvers_[side].columnFor(key);
+    return {.id = resolvers_[side].columnFor(Expr::call("case", {Expr::call("and", guards_[side]), key})).id,
+            .name = key.text()};
+  }
+
   /// An equality whose left operand fits the left frame and whose right one fits the right frame is a key, so both may
   /// use one name. Anything else uses the names of the result.
   void addCondition(const Expr& condition) {
     Resolver ofBoth(both_, step_);
     for (const Expr& part : conjunctsOf(condition)) {
       const auto addKey = [&](const Expr& left, const Expr& right) {
-        join_.keys.push_back({.sides = {resolvers_[0].columnFor(left), resolvers_[1].columnFor(right)},
-                              .nullsMatch = part.term().name == "<=>"});
+        join_.keys.push_back(
+            {.sides = {guardedKey(0, left), guardedKey(1, right)}, .nullsMatch = part.term().name == "<=>"});
       };
       const std::vector<Expr>& given = part.term().arguments;
-      if (isEquality(part) && resolvers_[0].knowsColumnsOf(given[0]) && resolvers_[1].knowsColumnsOf(given[1])) {
+      if (isEquality(part) && fitsSide(0, given[0]) && fitsSide(1, given[1])) {
         addKey(given[0], given[1]);
         continue;
       }
@@ -145,6 +159,7 @@ class JoinBuilder {
         addKey(operands[*first], operands[1 - *first]);
       } else {
         join_.condition = join_.condition ? *join_.condition && resolved : resolved;
+        if (const std::optional<int> side = sideOf(resolved)) guards_[*side].push_back(resolved);
       }
     }
   }
@@ -164,6 +179,7 @@ class JoinBuilder {
   Join join_;
   Frame both_;
   Project merged_;
+  std::array<std::vector<Expr>, 2> guards_;
   std::array<std::unordered_set<std::size_t>, 2> mergedColumns_;
 };
 

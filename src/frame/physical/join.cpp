@@ -31,7 +31,7 @@ bool paysToBroadcast(Runtime& runtime, double bytes, double rows, double probeRo
          (bytes <= kSmallBytes || rows * runtime.defaultParallelism() <= probeRows);
 }
 
-/// The probe of a table that every rank holds. It is built at the first use.
+/// The probe of a table that every rank holds. It lasts from a rank's first partition to its last.
 class BroadcastJoin {
  public:
   BroadcastJoin(SidesPtr sides, int build) : sides_(std::move(sides)), build_(build) {}
@@ -57,7 +57,7 @@ class BroadcastJoin {
       table->pin = Pin({task.node.sharedRuntime(), &runtime.storage()}, table->joiner.bytes());
     }
     table->isWhole ? table->joiner.probe(probe, out) : table->joiner.joinInBlocks(build, probe, out);
-    table_ = std::move(table);
+    if (task.partition + 1 < task.node.owned().end) table_ = std::move(table);
   }
 
  private:
@@ -119,8 +119,9 @@ class JoinPlanner {
     const Layout& layout = side(*build).layout;
     const Estimate& small = side(*build).estimate;
     const double maxBytes = tableBytes(layout, small.maxRows, hasText(layout) ? small.maxTextBytes : 0);
+    // All ranks must plan alike, so this may not ask how much memory is free.
     const bool isSurelySmall =
-        maxBytes <= static_cast<double>(std::min(maxTableBytes(runtime_), Pin::room(runtime_.storage()))) &&
+        maxBytes <= static_cast<double>(maxTableBytes(runtime_)) &&
         (maxBytes <= kSmallBytes || (small.isReliable && small.rows * layout.usualRowBytes() <= kSmallBytes / 4));
     if (isSurelySmall) return broadcast(*build);
 
