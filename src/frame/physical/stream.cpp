@@ -99,7 +99,8 @@ Stream evaluated(const Step& step, const Stream& input, const std::vector<NewCol
   Stream renamed = input;
   for (const auto& [id, formula] : columns) {
     layout.add(id, formula);
-    if (!formula.column || !input.partitioning) continue;
+    // An aggregation's states lie beyond its layout.
+    if (!formula.column || *formula.column >= input.layout.size() || !input.partitioning) continue;
     for (std::size_t i = 0; i < input.partitioning->columns.size(); ++i) {
       ColumnId& placed = renamed.partitioning->columns[i];
       const bool isCopy = input.partitioning->columns[i] == input.layout.ids()[*formula.column];
