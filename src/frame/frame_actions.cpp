@@ -12,9 +12,9 @@ namespace {
 
 using namespace detail;
 
-std::vector<std::int64_t> sizesOf(const Frame& frame, const Step& step) {
+std::vector<std::int64_t> sizesOf(const Frame& frame, const Step& step, const std::vector<ColumnId>& columns) {
   return collected<std::int64_t>(
-      localStep(step, planQuery(frame, {}).node, kRecordType<std::int64_t>, {},
+      localStep(step, planQuery(frame, columns).node, kRecordType<std::int64_t>, {},
                 [](const Task& task) {
                   std::int64_t rows = 0;
                   readChunks(task, [&](const Chunk& chunk) { rows += static_cast<std::int64_t>(chunk.rows); });
@@ -37,7 +37,7 @@ std::vector<Field> DataFrame::schema(Site site) const {
 }
 
 std::int64_t DataFrame::count(Site site) const {
-  const std::vector<std::int64_t> sizes = sizesOf(frame(), {"count", site});
+  const std::vector<std::int64_t> sizes = sizesOf(frame(), {"count", site}, {});
   return std::reduce(sizes.begin(), sizes.end());
 }
 
@@ -47,11 +47,11 @@ std::vector<Row> DataFrame::collect(Site site) const {
 }
 
 int DataFrame::getNumPartitions(Site site) const {
-  return planFor("getNumPartitions", site, frame(), {}).node->partitions();
+  return planFor("getNumPartitions", site, frame(), frame().columnsThatDecidePartitions()).node->partitions();
 }
 
 std::vector<std::int64_t> DataFrame::partitionSizes(Site site) const {
-  return sizesOf(frame(), {"partitionSizes", site});
+  return sizesOf(frame(), {"partitionSizes", site}, frame().columnsThatDecidePartitions());
 }
 
 std::string DataFrame::explain(Site site) const {
@@ -59,7 +59,8 @@ std::string DataFrame::explain(Site site) const {
 }
 
 std::string DataFrame::describePartitions(Site site) const {
-  return describeSizes(*frame().runtime, sizesOf(frame(), {"describePartitions", site}));
+  return describeSizes(*frame().runtime,
+                       sizesOf(frame(), {"describePartitions", site}, frame().columnsThatDecidePartitions()));
 }
 
 void DataFrame::writeCsv(const std::string& path, const CsvSaveOptions& options, Site site) const {

@@ -88,6 +88,30 @@ TEST_F(Optimizer, AnInputIsNotReadIfNoRowOfItCanMatter) {
   EXPECT_EQ(pairs(10, 10).filter("k >= 5 AND k <= 5").count(), 1);
 }
 
+TEST_F(Optimizer, EveryActionSeesTheSameSampleAndTheSameFirstRows) {
+  const auto expectSteady = [](const DataFrame& picked) {
+    const DataFrame even = picked.orderBy("v").filter("v % 2 = 0");
+    const Longs first = even.rdd<long>("v").collect();
+    EXPECT_EQ(even.collect().size(), first.size());
+    EXPECT_EQ(even.rdd<long>("v").collect(), first);
+  };
+  const DataFrame wide = pairs(20'000, 50)
+                             .withColumn("j", col("v") % 70)
+                             .withColumn("text", faro::concat({faro::lit(std::string(300, 'x')), col("v")}));
+  const auto joined = [&] {
+    return wide.join(pairs(200, 50, {"k", "p"}).cache(), "k").join(pairs(140, 70, {"j", "q"}).cache(), "j");
+  };
+  expectSteady(joined().sample(0.01, 1));
+  expectSteady(joined().limit(100));
+  expectSteady(wide.orderBy("v").sample(0.1, 1));
+
+  const DataFrame ordered = pairs(20'000, 50).orderBy("v");
+  const DataFrame some = ordered.filter("v < 9000").sample(0.1, 1);
+  const Longs before = some.rdd<long>("v").collect();
+  ordered.collect();
+  EXPECT_EQ(some.rdd<long>("v").collect(), before);
+}
+
 TEST_F(Optimizer, AShuffleThatTwoBranchesNeedRunsOnce) {
   const DataFrame spread = pairs(100, 10).repartition(4, "k");
   const DataFrame both = spread.select("k").unionWith(spread.select(col("v").alias("k")));

@@ -54,8 +54,11 @@ void Frame::apply(const Step& step, Operator op, const Frame* second) {
     kept->earlier.push_back(second->result);
     top->inputs.push_back(second->plan);
     lineage = lineage.followedBy(second->lineage);
-    hasJoin |= second->hasJoin || std::holds_alternative<Join>(top->op);
+    orderMayVary |= second->orderMayVary;
+    partitionsMayVary |= second->partitionsMayVary;
   }
+  orderMayVary |= std::holds_alternative<Join>(top->op) || std::holds_alternative<Aggregate>(top->op);
+  partitionsMayVary |= orderMayVary || std::holds_alternative<Sort>(top->op);
   top->depth = depthAbove(*top);
   if (std::unordered_set<const Plan*> seen; top->depth > kMaxPlanDepth) measureAgain(*top, seen);
   if (top->depth > kMaxPlanDepth) {

@@ -17,6 +17,10 @@ struct Frame {
                   Lineage lineage);
 
   ColumnRef column(std::size_t index) const { return {.id = ids[index], .name = names[index]}; }
+  /// What to compute, for the partitions that the whole frame has.
+  std::vector<ColumnId> columnsThatDecidePartitions() const {
+    return partitionsMayVary ? ids : std::vector<ColumnId>();
+  }
   /// Each column under its own name.
   std::vector<Expr> everyColumn() const { return Columns(names); }
 
@@ -33,7 +37,9 @@ struct Frame {
   std::vector<std::string> names;
   std::vector<ColumnId> ids;
   Lineage lineage;
-  bool hasJoin = false;
+  // Which columns an action reads, and what earlier ones have left, may change these.
+  bool orderMayVary = false;
+  bool partitionsMayVary = false;
 };
 
 /// Looks up the names in the expressions of one call, and gathers the columns that the call must compute first.

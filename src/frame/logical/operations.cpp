@@ -77,15 +77,15 @@ Frame fillNulls(Frame frame, const Step& step, const Value& value) {
 
 Frame limitRows(Frame frame, const Step& step, std::int64_t rows) {
   if (rows < 0) fail("{}: the number of rows cannot be negative, but is {}", step.text(), rows);
-  frame.apply(step, Limit{static_cast<std::uint64_t>(rows)});
+  frame.apply(step, Limit{.rows = static_cast<std::uint64_t>(rows),
+                          .pinned = frame.orderMayVary ? setOf(frame.ids) : ColumnSet()});
   frame.noteCall(step, std::to_string(rows));
   return frame;
 }
 
 Frame sampleRows(Frame frame, const Step& step, double fraction, std::uint64_t seed) {
   sampleThreshold(step, fraction);
-  frame.apply(step,
-              Sampling{.fraction = fraction, .seed = seed, .pinned = frame.hasJoin ? setOf(frame.ids) : ColumnSet()});
+  frame.apply(step, Sampling{.fraction = fraction, .seed = seed, .pinned = setOf(frame.columnsThatDecidePartitions())});
   frame.noteCall(step, fmt::format("{} {}", fraction, seed));
   return frame;
 }
@@ -93,7 +93,7 @@ Frame sampleRows(Frame frame, const Step& step, double fraction, std::uint64_t s
 Frame cacheRows(Frame frame, const Step& step) {
   frame.apply(step, Cache{setOf(frame.ids)});
   frame.noteCall(step, "");
-  frame.hasJoin = false;
+  frame.orderMayVary = frame.partitionsMayVary = false;
   return frame;
 }
 

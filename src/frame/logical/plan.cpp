@@ -44,6 +44,12 @@ ColumnSet unionOf(std::vector<ColumnId> first, const std::vector<ColumnId>& seco
 
 bool contains(const ColumnSet& set, ColumnId id) { return std::ranges::binary_search(set, id); }
 
+ColumnSet pinnedColumnsOf(const Operator& op) {
+  if (const auto* limit = std::get_if<Limit>(&op)) return limit->pinned;
+  const auto* sample = std::get_if<Sampling>(&op);
+  return sample != nullptr ? sample->pinned : ColumnSet();
+}
+
 Expr ColumnRef::expr() const { return Expr(Expr::Term{.kind = Expr::Kind::column, .name = name, .columnId = id}); }
 
 std::vector<ColumnId> idsOf(const std::vector<ColumnRef>& columns) {

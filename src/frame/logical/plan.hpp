@@ -120,12 +120,12 @@ struct Coalesce {
 
 struct Limit {
   std::uint64_t rows;
+  ColumnSet pinned;
 };
 
 struct Sampling {
   double fraction;
   std::uint64_t seed;
-  /// Columns to compute even if nothing reads them. The order of a join's rows, and so the draw, may depend on them.
   ColumnSet pinned;
 };
 
@@ -146,6 +146,10 @@ struct Cache {
 
 using Operator = std::variant<Scan, Filter, Project, FillNulls, Aggregate, Join, Sort, Repartition, Coalesce, Limit,
                               Sampling, Union, Cache>;
+
+/// A Limit or a Sampling picks rows by their places. Where another plan could put them in others, it has pinned all its
+/// columns: the first action computes them all, and every later one uses the same steps.
+ColumnSet pinnedColumnsOf(const Operator& op);
 
 /// An operator's rows, if an action has computed them through a shuffle. Frames own these, and plans do not, so the
 /// rounds of a loop free their results.

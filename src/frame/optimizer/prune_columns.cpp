@@ -64,7 +64,7 @@ Wanted pruneOperator(QueryNode& node) {
       [&](const Join& join) { wanted = wantedByJoin(join, node.needs); },
       [&](const Sort& sort) { first.append_range(idsOf(sort.keys)); },
       [&](const Repartition& repartition) { first.append_range(idsOf(repartition.keys)); },
-      [&](const Sampling& sample) { first.append_range(sample.pinned); },
+      [](const Sampling&) {},
       [&](Union& both) {
         std::erase_if(both.columns, [&](const UnionColumn& column) { return !contains(node.needs, column.result.id); });
         first.clear();
@@ -101,7 +101,7 @@ void pruneColumns(const QueryPtr& root, const ColumnSet& columns, bool reuses) {
   std::unordered_set<const QueryNode*> reached = {root.get()};
   for (const QueryPtr& node : std::views::reverse(order)) {
     if (!reached.contains(node.get())) continue;
-    node->needs = setOf(std::move(node->needs));
+    node->needs = unionOf(std::move(node->needs), pinnedColumnsOf(node->op));
     if (reuses) reuseKeptResult(*node);
     if (node->original) node->needs = unionOf(std::move(node->needs), node->keptColumns);
     const Wanted wanted = pruneOperator(*node);

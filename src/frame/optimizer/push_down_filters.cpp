@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "frame/expr/aggregation.hpp"
 #include "frame/optimizer/bind_types.hpp"
 #include "frame/optimizer/rules.hpp"
 
@@ -87,6 +88,8 @@ class FilterPusher {
     if (auto* join = node.as<Join>())
       return {passJoin(node, *join, 0, predicates), passJoin(node, *join, 1, predicates)};
     if (const auto* aggregate = node.as<Aggregate>()) {
+      // Which row comes first in a group must be settled once, for every action.
+      if (std::ranges::contains(aggregate->calls, kFirstRow, &AggregateCall::function)) return {};
       // A group of doubles loses the sign of its zero, which a predicate could tell.
       ColumnSet keys = setOf(idsOf(aggregate->keys));
       std::erase_if(keys, [&](ColumnId key) { return types_.at(key).type == Type::float64; });

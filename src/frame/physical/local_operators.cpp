@@ -150,9 +150,7 @@ Stream lower(const Sampling& sample, const Lowering& at) {
     });
   };
   const std::string text = fmt::format("a fraction of {} with seed {}", sample.fraction, sample.seed);
-  Stream stream = at.input().through(chunkStep(at.step, at.input().node, text, compute), at.input().layout);
-  stream.isWorthKeeping |= !sample.pinned.empty();
-  return stream;
+  return at.input().through(chunkStep(at.step, at.input().node, text, compute), at.input().layout);
 }
 
 Stream lower(const Coalesce& coalesce, const Lowering& at) {

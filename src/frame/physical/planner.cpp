@@ -20,9 +20,10 @@ void replaceByScan(Plan& plan, Scan scan) {
 
 void keepResult(QueryNode& node, const Stream& stream) {
   Plan& plan = *node.original;
-  if (!stream.isWorthKeeping || std::holds_alternative<Scan>(plan.op)) return;
+  const bool isForGood = std::holds_alternative<Aggregate>(plan.op) || !pinnedColumnsOf(plan.op).empty();
+  if (!(stream.isWorthKeeping || isForGood) || std::holds_alternative<Scan>(plan.op)) return;
   const Scan scan{.table = std::make_shared<StreamTable>(stream), .columns = stream.layout.ids()};
-  if (std::holds_alternative<Aggregate>(plan.op)) {
+  if (isForGood) {
     replaceByScan(plan, scan);
   } else if (const std::shared_ptr<KeptResult> kept = plan.result.lock()) {
     const auto* sort = node.as<Sort>();
