@@ -146,6 +146,18 @@ ColumnPtr unpack(const Vector& vector) {
   return share(std::move(column));
 }
 
+ColumnPtr unpackAsReals(const Vector& vector) {
+  Column column(Type::float64);
+  vector.codes().visit([&](const auto* codes) {
+    fillQuickly<double>(
+        column, vector.size(), [codes, base = static_cast<std::uint32_t>(vector.coding().base)](std::size_t row) {
+          return static_cast<std::int32_t>((base + codes[row]) & -static_cast<std::uint32_t>(codes[row] != 0));
+        });
+  });
+  if (vector.mayHaveNulls()) vector.present().markPresent(column);
+  return share(std::move(column));
+}
+
 double magnitudeBound(const Vector& longs) {
   if (longs.encoding() == Encoding::packed) {
     const Coding& coding = longs.coding();

@@ -44,13 +44,23 @@ Function binary(OnIntegers onIntegers, OnReals onReals) {
           }};
 }
 
+/// A constant stays in a register, and needs no column.
+template <class Plain>
+Bound ofReals(Plain plain, const Bound& a, const Bound& b) {
+  if (const auto* known = a.constantOf<double>())
+    return strict<double>(Type::float64, [plain, x = *known](double y) noexcept { return plain(x, y); }, b);
+  if (const auto* known = b.constantOf<double>())
+    return strict<double>(Type::float64, [plain, y = *known](double x) noexcept { return plain(x, y); }, a);
+  return strict<double, double>(Type::float64, plain, a, b);
+}
+
 /// As `binary`, where `plain` serves for doubles and for longs that are too small to overflow.
 template <class Checked, class Plain>
 Function ring(Checked checked, Plain plain) {
   return {2, 2, [=](Arguments& x) {
             const auto quick = [plain](Long a, Long b) { return plain(a, b); };
             if (areWhole(x)) return ofLongs(Type::int64, quick, checked, asNumber(x[0]), asNumber(x[1]));
-            return strict<double, double>(Type::float64, plain, asReal(x[0]), asReal(x[1]));
+            return ofReals(plain, asReal(x[0]), asReal(x[1]));
           }};
 }
 

@@ -128,6 +128,16 @@ Bound fromUnsigned(Type type, const Bound& operand) {
   return castTo(type, strict<std::int64_t>(float64, asDouble, operand));
 }
 
+Bound longsAsReals(const Bound& operand) {
+  Bound cast = ofLongs(float64, kToDouble, kToDouble, operand);
+  if (!operand.column) return cast;
+  cast.evaluate = [column = *operand.column, plainly = cast.evaluate](const Scope& scope) {
+    const Vector& longs = scope.chunk.columns[column];
+    return longs.encoding() == Encoding::packed && fitIn32Bits(longs) ? unpackAsReals(longs) : plainly(scope);
+  };
+  return cast;
+}
+
 Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
@@ -136,7 +146,7 @@ Bound converted(Type type, const Bound& operand) {
   if (is(uint64, int64) || is(uint64, float64) || is(uint64, boolean)) return fromUnsigned(type, operand);
   if (is(int64, uint64) || is(float64, uint64)) return toUnsigned(operand);
   if (is(boolean, float64) || is(boolean, uint64)) return castTo(type, castTo(int64, operand));
-  if (is(int64, float64)) return ofLongs(type, kToDouble, kToDouble, operand);
+  if (is(int64, float64)) return longsAsReals(operand);
   if (is(float64, int64)) return strict<double>(type, kInlined<truncated>, operand);
   if (is(int64, boolean) || is(float64, boolean))
     return strict<double>(type, [](double value) { return value != 0; }, castTo(float64, operand));

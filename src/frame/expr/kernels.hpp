@@ -171,9 +171,8 @@ Bound ofLongs(Type type, Quick quick, Exact exact, const Operands&... operands) 
     const auto narrowly = [quick](std::integral auto... cells) noexcept {
       return quick(static_cast<std::int32_t>(cells)...);
     };
-    return ((magnitudeBound(inputs) < 0x1p31) && ...)
-               ? applyToRows<LongFor<Operands>...>(type, narrowly, scope, inputs.flat()...)
-               : applyToRows<LongFor<Operands>...>(type, exact, scope, inputs.flat()...);
+    return (fitIn32Bits(inputs) && ...) ? applyToRows<LongFor<Operands>...>(type, narrowly, scope, inputs.flat()...)
+                                        : applyToRows<LongFor<Operands>...>(type, exact, scope, inputs.flat()...);
   };
   Bound call = strict<LongFor<Operands>...>(type, exact, operands...);
   call.evaluate = [apply, ... inputs = encodedReader(operands)](const Scope& scope) {
