@@ -10,6 +10,7 @@
 #include "faro/ops/callbacks.hpp"
 #include "faro/ops/collect.hpp"
 #include "faro/record/order.hpp"
+#include "faro/shuffle/top_n.hpp"
 
 // Actions that boil a dataset down.
 
@@ -55,38 +56,46 @@ std::optional<T> reduced(const NodePtr& node, const Step& step, const F& f) {
   });
 }
 
-/// Keeps the first n records in the order of their keys. Equal keys go by the records, where those have an order,
-/// so that the choice does not depend on how the data was cut.
+/// The candidates of a TopN, in the order of their keys. Equal keys go by the records, where those have an order, so
+/// that the choice does not depend on how the data was cut.
 template <class T, class KeyOf>
-class TopN {
+class RecordCandidates {
   using Candidate = std::pair<ResultOf<const KeyOf, const T>, T>;
 
  public:
-  TopN(std::size_t count, const KeyOf& keyOf, bool largest) : count_(count), keyOf_(keyOf), sign_(largest ? -1 : 1) {}
+  RecordCandidates(const KeyOf& keyOf, bool largest) : keyOf_(keyOf), sign_(largest ? -1 : 1) {}
 
-  void add(std::span<T> records) {
-    for (T& record : records) {
-      const auto& key = std::invoke(keyOf_, std::as_const(record));
-      if (full_ && !before(key, record, kept_[count_ - 1])) [[likely]]
-        continue;
-      kept_.emplace_back(key, record);
-      if (kept_.size() / 2 >= count_ + kSlack) prune();
-    }
+  std::size_t size() const { return kept_.size(); }
+
+  bool addRivals(const T& record) {
+    const auto& key = std::invoke(keyOf_, record);
+    if (toBeat_ && !before(key, record, kept_[*toBeat_])) [[likely]]
+      return false;
+    kept_.emplace_back(key, record);
+    return true;
   }
 
-  std::vector<T> finish() {
-    prune();
+  void keepFirst(std::size_t count) {
+    std::vector<std::uint32_t> order = firstIndices(kept_.size());
+    sortIndices(order,
+                [&](std::uint32_t a, std::uint32_t b) { return before(kept_[a].first, kept_[a].second, kept_[b]); });
+    std::vector<Candidate> best(std::min(count, kept_.size()));
+    for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::move(kept_[order[i]]);
+    kept_ = std::move(best);
+    if (kept_.size() == count) toBeat_ = count - 1;
+  }
+
+  /// It starts afresh.
+  std::vector<T> takeAll() {
     std::vector<T> records;
     records.reserve(kept_.size());
     for (Candidate& candidate : kept_) records.push_back(std::move(candidate.second));
     kept_.clear();
-    full_ = false;
+    toBeat_.reset();
     return records;
   }
 
  private:
-  static constexpr std::size_t kSlack = 8;
-
   bool before(const typename Candidate::first_type& key, const T& record, const Candidate& other) const {
     const int order = sign_ * compareKeys(key, other.first);
     if constexpr (Ordered<T>) {
@@ -95,21 +104,10 @@ class TopN {
     return order < 0;
   }
 
-  void prune() {
-    std::vector<std::uint32_t> order = firstIndices(kept_.size());
-    sortIndices(order,
-                [&](std::uint32_t a, std::uint32_t b) { return before(kept_[a].first, kept_[a].second, kept_[b]); });
-    std::vector<Candidate> best(std::min(count_, kept_.size()));
-    for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::move(kept_[order[i]]);
-    kept_ = std::move(best);
-    full_ = kept_.size() == count_;
-  }
-
-  std::size_t count_;
   const KeyOf& keyOf_;
   int sign_;
   std::vector<Candidate> kept_;
-  bool full_ = false;
+  std::optional<std::size_t> toBeat_;
 };
 
 template <class T, class KeyOf>
@@ -118,15 +116,18 @@ std::vector<T> selected(const NodePtr& node, const Step& step, std::int64_t coun
   std::vector<T> best;
   const auto body = [&] {
     if (count == 0) return;
-    TopN<T, KeyOf> top(count, keyOf, largest);
-    node->scanOwned(step, [&](Batch batch) { top.add(batch.as<T>()); });
-    gatherEach(node->runtime().comm(), top.finish(), [&](std::vector<T> theirs) {
-      for (auto&& value : theirs) {
-        T record = std::move(value);
-        top.add({&record, 1});
-      }
+    TopN top(count, RecordCandidates<T, KeyOf>(keyOf, largest));
+    const auto finish = [&] {
+      top.prune();
+      return top.candidates().takeAll();
+    };
+    node->scanOwned(step, [&](Batch batch) {
+      for (const T& record : batch.as<T>()) top.add(record);
     });
-    best = top.finish();
+    gatherEach(node->runtime().comm(), finish(), [&](const std::vector<T>& theirs) {
+      for (const T& record : theirs) top.add(record);
+    });
+    best = finish();
   };
   act(node, step, body, "a count of " + std::to_string(count));
   return best;

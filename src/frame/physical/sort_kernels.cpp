@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "faro/shuffle/buckets.hpp"
+#include "faro/shuffle/top_n.hpp"
 #include "frame/physical/chunk_shuffle.hpp"
 
 namespace faro::detail {
@@ -71,32 +72,38 @@ class PartitionSorter {
   ChunkBuilder rows_;
 };
 
-/// Holds the rows that may be among the first `count`, and drops most others by one comparison.
-class TopNFilter {
+/// The candidates of a TopN. Of rows that tie, the earlier come first.
+class RowCandidates {
  public:
-  TopNFilter(const Task& task, const SortSpec& spec, std::uint64_t count)
-      : task_(task), spec_(spec), count_(count), limit_(kernelBytes(task.node.runtime()) / 2), sorter_(spec.orders) {}
+  explicit RowCandidates(const SortSpec& spec) : spec_(spec), sorter_(spec.orders) {}
 
-  void add(const Chunk& chunk) {
-    if (toBeat_.rows() == 0) {
-      held_.append(chunk);
-    } else if (const Chunk rivals = mayBeat(chunk); rivals.rows > 0) {
-      held_.append(rivals.take(rowsBefore(rivals.only(spec_.keys), toBeat_.view(), spec_.orders)));
-    }
-    constexpr std::size_t kSpareRows = 512;
-    if (held_.rows() / 2 >= count_ + kSpareRows || bytes() > limit_) prune();
-    if (bytes() > limit_) pass();  // they do not fit, and the sort that follows can spill
+  std::size_t size() const { return held_.rows(); }
+  std::size_t bytes() const { return held_.bytes() + (held_.rows() * sorter_.bytesPerRow()); }
+
+  bool addRivals(const Chunk& chunk) {
+    const Chunk rivals = mayBeat(chunk);
+    if (rivals.rows == 0) return false;
+    held_.append(toBeat_.rows() == 0 ? rivals
+                                     : rivals.take(rowsBefore(rivals.only(spec_.keys), toBeat_.view(), spec_.orders)));
+    return true;
   }
 
-  void pass() {
-    prune();
-    forEachSlice(held_.view(), held_.bytes(), [&](const Chunk& chunk) { passChunk(task_.out, chunk); });
+  void keepFirst(std::size_t count) {
+    if (held_.rows() <= count) return;
+    const Chunk all = held_.view();
+    const RowSpan order = sorter_.sort(all.only(spec_.keys)).first(count);
+    ChunkBuilder best;
+    best.append(all.take(RowNumbers(order.begin(), order.end())));
+    if (count > 0) setRowToBeat(all.only(spec_.keys).take(RowNumbers{order.back()}));
+    held_ = std::move(best);
+  }
+
+  void passAll(Sink sink) {
+    forEachSlice(held_.view(), held_.bytes(), [&](const Chunk& chunk) { passChunk(sink, chunk); });
     held_.clear();
   }
 
  private:
-  std::size_t bytes() const { return held_.bytes() + (held_.rows() * sorter_.bytesPerRow()); }
-
   /// The rows that are no worse than the one to beat by the first key.
   Chunk mayBeat(const Chunk& chunk) const {
     if (!isNoWorse_) return chunk;
@@ -116,20 +123,7 @@ class TopNFilter {
                   {boundColumn(spec_.keys[0], {.type = first.type()}), boundConstant(first.value(0), first.type())});
   }
 
-  void prune() {
-    if (held_.rows() <= count_) return;
-    const Chunk all = held_.view();
-    const RowSpan order = sorter_.sort(all.only(spec_.keys)).first(count_);
-    ChunkBuilder best;
-    best.append(all.take(RowNumbers(order.begin(), order.end())));
-    if (count_ > 0) setRowToBeat(all.only(spec_.keys).take(RowNumbers{order.back()}));
-    held_ = std::move(best);
-  }
-
-  const Task& task_;
   const SortSpec& spec_;
-  std::uint64_t count_;
-  std::size_t limit_;
   RowSorter sorter_;
   ChunkBuilder held_;
   ChunkBuilder toBeat_;
@@ -139,10 +133,10 @@ class TopNFilter {
 }  // namespace
 
 void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picker, ChunkBuilder& sample) {
-  const auto pick = [&](const Chunk& keys) {
+  const auto pick = [&](const Chunk& chunk) {
     RowNumbers picked;
-    picker.pass(keys.rows, [&](std::size_t row) { picked.push_back(row); });
-    if (!picked.empty()) sample.append(keys.take(std::move(picked)));
+    picker.pass(chunk.rows, [&](std::size_t row) { picked.push_back(row); });
+    if (!picked.empty()) sample.append(chunk.take(std::move(picked)));
   };
   readStored(comm, slice, spec.dictionaries, pick, &spec.keys);
 }
@@ -154,9 +148,16 @@ void sortPartition(const Task& task, const SortSpec& spec) {
 }
 
 void filterTopN(const Task& task, const SortSpec& spec, std::uint64_t count) {
-  TopNFilter filter(task, spec, count);
-  readChunks(task, [&](const Chunk& chunk) { filter.add(chunk); });
-  filter.pass();
+  const std::size_t limit = kernelBytes(task.node.runtime()) / 2;
+  TopN top(count, RowCandidates(spec));
+  RowCandidates& held = top.candidates();
+  readChunks(task, [&](const Chunk& chunk) {
+    top.add(chunk);
+    if (held.bytes() > limit) top.prune();
+    if (held.bytes() > limit) held.passAll(task.out);  // they do not fit, and the sort that follows can spill
+  });
+  top.prune();
+  held.passAll(task.out);
 }
 
 }  // namespace faro::detail
