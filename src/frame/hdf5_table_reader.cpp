@@ -132,19 +132,19 @@ Column columnFrom(const TableColumn& source, Type type, const Cells run, const c
 
 /// Passes on the columns at some places of the runs, as chunks.
 void passRuns(std::span<const Run> runs, const std::vector<TableColumn>& columns, std::span<const Place> places,
-              Comm& comm, Sink sink) {
+              ColumnScan& wanted, Comm& comm, Sink sink) {
   std::vector<Type> types;
   for (const Place& place : places) types.push_back(typeNamed(columns[place.column].type));
   for (std::size_t first = 0; first < runs[0].count; first += kChunkRows) {
-    Chunk chunk{.rows = std::min(kChunkRows, runs[0].count - first)};
-    for (const auto [column, run, offset] : places) {
+    const std::size_t rows = std::min(kChunkRows, runs[0].count - first);
+    const auto read = [&](std::size_t index) -> Vector {
+      const auto [column, run, offset] = places[index];
       const std::size_t stride = runs[run].bytes.size() / runs[run].count;
-      const Cells cells{
-          .first = runs[run].bytes.data() + (first * stride) + offset, .stride = stride, .count = chunk.rows};
+      const Cells cells{.first = runs[run].bytes.data() + (first * stride) + offset, .stride = stride, .count = rows};
       const char* nulls = columns[column].nulls.empty() ? nullptr : runs[run + 1].bytes.data() + first;
-      chunk.columns.emplace_back(share(columnFrom(columns[column], types[chunk.columns.size()], cells, nulls)));
-    }
-    passChunk(sink, chunk);
+      return share(columnFrom(columns[column], types[index], cells, nulls));
+    };
+    wanted.pass(rows, read, [&](const Chunk& chunk) { passChunk(sink, chunk); });
     comm.poll(Clock::now());
   }
 }
@@ -170,11 +170,13 @@ class Hdf5Table final : public Table {
   }
 
   /// With no columns it reads the first, to count the rows.
-  NodePtr scan(const Positions& columns) override {
+  NodePtr scan(const ColumnScan& wanted) override {
+    const Positions& columns = wanted.columns();
     const Reads reads(table_.columns, columns.empty() ? Positions{0} : columns, true);
-    const auto decode = [all = table_.columns, places = columns.empty() ? std::vector<Place>() : reads.places](
-                            Comm& comm, NextColumns next, Sink sink) {
-      for (std::span<const Run> runs = next(); !runs.empty(); runs = next()) passRuns(runs, all, places, comm, sink);
+    const auto decode = [wanted, all = table_.columns, places = reads.places](Comm& comm, NextColumns next, Sink sink) {
+      ColumnScan own = wanted;
+      for (std::span<const Run> runs = next(); !runs.empty(); runs = next())
+        passRuns(runs, all, places, own, comm, sink);
     };
     return fileScan(runtime_, step_, hdf5Source(survey_, reads.datasets, false, decode), names_, columns);
   }

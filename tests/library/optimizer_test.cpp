@@ -112,6 +112,22 @@ TEST_F(Optimizer, EveryActionSeesTheSameSampleAndTheSameFirstRows) {
   EXPECT_EQ(some.rdd<long>("v").collect(), before);
 }
 
+TEST_F(Optimizer, AScanSkipsTheOtherColumnsOfRowsThatAFilterDrops) {
+  const DataFrame rows =
+      pairsOf(ctx, 300'000, 1000, 2).toDataFrame({"k", "v"}).withColumn("text", faro::expr("concat('t', v)"));
+  rows.writeCsv(path("t.csv"));
+  rows.writeHdf5(path("t.h5"), "t");
+  for (const DataFrame& table : {rows.cache(), ctx.readCsv(path("t.csv")), ctx.readHdf5Table(path("t.h5"), "t")}) {
+    const DataFrame few = table.filter("k = 7 AND (v < 1000 OR v BETWEEN 150000 AND 152000 OR v > 299000)");
+    EXPECT_THAT(few.rdd<std::string>("text").collect(), ElementsAre("t7", "t150007", "t151007", "t299007"));
+    EXPECT_EQ(table.count(), 300'000);
+  }
+  const std::string odd = write("odd.csv", "a,b\n1,2\n3,four\n");
+  const DataFrame typed = ctx.readCsv(odd, {.types = {{"b", faro::Type::int64}}});
+  EXPECT_THAT(typed.filter("a > 3").collect(), IsEmpty());
+  EXPECT_THAT(errorOf([&] { typed.filter("a = 3").collect(); }), HasSubstr("four"));
+}
+
 TEST_F(Optimizer, AShuffleThatTwoBranchesNeedRunsOnce) {
   const DataFrame spread = pairs(100, 10).repartition(4, "k");
   const DataFrame both = spread.select("k").unionWith(spread.select(col("v").alias("k")));

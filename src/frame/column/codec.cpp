@@ -184,22 +184,26 @@ Run ChunkEncoder::appendTo(Bytes& buffer) const {
   return {.bytes = {to, bytes_}, .count = chunk_.rows};
 }
 
-void decodeChunks(std::string_view bytes, const Dictionaries& dictionaries, ChunkSink sink, const Positions* wanted) {
+void decodeChunks(std::string_view bytes, const Dictionaries& dictionaries, ChunkSink sink, ColumnScan* wanted) {
   Chunk chunk;
   while (!bytes.empty()) {
     const auto header = loadRaw<ChunkHeader>(bytes.data());
-    chunk.rows = header.rows;
-    chunk.tag = header.tag;
-    chunk.columns.resize(wanted != nullptr ? wanted->size() : header.columns);
-    for (std::size_t i = 0; i < chunk.columns.size(); ++i)
-      chunk.columns[i] = readVector(bytes.data(), header.rows, wanted != nullptr ? (*wanted)[i] : i, dictionaries);
-    sink(chunk);
+    const auto read = [&](std::size_t column) { return readVector(bytes.data(), header.rows, column, dictionaries); };
+    if (wanted != nullptr) {
+      wanted->pass(header.rows, [&](std::size_t i) { return read(wanted->columns()[i]); }, sink);
+    } else {
+      chunk.rows = header.rows;
+      chunk.tag = header.tag;
+      chunk.columns.resize(header.columns);
+      for (std::size_t i = 0; i < chunk.columns.size(); ++i) chunk.columns[i] = read(i);
+      sink(chunk);
+    }
     bytes.remove_prefix(header.bytes);
   }
 }
 
-void readStored(Comm& comm, const Slice& slice, const Dictionaries& dictionaries, ChunkSink sink,
-                const Positions* wanted, const bool& stop) {
+void readStored(Comm& comm, const Slice& slice, const Dictionaries& dictionaries, ChunkSink sink, ColumnScan* wanted,
+                const bool& stop) {
   RunReader reader(slice);
   while (const std::optional<Run> run = stop ? std::nullopt : reader.next()) {
     comm.workDone() += run->count;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "faro/exec/node.hpp"
-#include "frame/column/chunk.hpp"
+#include "frame/column/column_scan.hpp"
 
 // Chunks as bytes, for stores and shuffles. Each column is at its narrowest, and is read back without a copy.
 //
@@ -47,13 +47,13 @@ class ChunkEncoder {
   std::size_t slack_ = 0;
 };
 
-/// Passes on each chunk of `bytes`, with all its columns or only the `wanted` ones.
+/// Passes on each chunk of `bytes`, whole or as far as it is `wanted`.
 void decodeChunks(std::string_view bytes, const Dictionaries& dictionaries, ChunkSink sink,
-                  const Positions* wanted = nullptr);
+                  ColumnScan* wanted = nullptr);
 
 /// As decodeChunks, for a slice of a store. It ends soon after `stop` becomes true.
 void readStored(Comm& comm, const Slice& slice, const Dictionaries& dictionaries, ChunkSink sink,
-                const Positions* wanted = nullptr, const bool& stop = false);
+                ColumnScan* wanted = nullptr, const bool& stop = false);
 
 /// How the engine stores and moves chunks by itself, which is with no dictionaries.
 extern const RecordType kChunkType;

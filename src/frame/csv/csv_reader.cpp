@@ -36,11 +36,12 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
     return slots;
   }
 
-  NodePtr scan(const Positions& columns) override {
-    const auto read = [table = shared_from_this(), columns](std::size_t split, Runtime& /*runtime*/, Sink sink) {
-      table->read(split, columns, sink);
+  NodePtr scan(const ColumnScan& wanted) override {
+    const auto read = [table = shared_from_this(), wanted](std::size_t split, Runtime& /*runtime*/, Sink sink) {
+      table->read(split, wanted, sink);
     };
-    return fileScan(splits_->runtime(), splits_->step(), sourceOf(survey_.layout, read), survey_.names, columns);
+    return fileScan(splits_->runtime(), splits_->step(), sourceOf(survey_.layout, read), survey_.names,
+                    wanted.columns());
   }
 
   Estimate estimate() const override {
@@ -106,22 +107,20 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
     });
   }
 
-  void read(std::size_t split, const std::vector<std::size_t>& columns, Sink sink) const {
-    const CsvFile& file = splits_->fileOf(split);
+  Vector cellsOf(std::size_t split, const CsvScanner& scanner, std::size_t column) const {
+    const Reading& reading = *readings_[column];
+    const CsvPlace& place = splits_->fileOf(split).places[column];
+    if (place.cell) return readColumn(scanner, *place.cell, reading, options_, survey_.names[column]);
+    Column one(reading.type);
+    withContext(splits_->pathOf(split), [&] { pushCell(one, folderCell(place), reading, options_); });
+    return Vector::constant(share(std::move(one)), scanner.rows());
+  }
+
+  void read(std::size_t split, ColumnScan wanted, Sink sink) const {
     splits_->forEachBatch(split, [&](const CsvScanner& scanner) {
-      Chunk chunk{.rows = scanner.rows()};
-      chunk.columns.reserve(columns.size());
-      for (const std::size_t column : columns) {
-        const Reading& reading = *readings_[column];
-        if (const CsvPlace& place = file.places[column]; place.cell) {
-          chunk.columns.emplace_back(readColumn(scanner, *place.cell, reading, options_, survey_.names[column]));
-        } else {
-          Column one(reading.type);
-          withContext(splits_->pathOf(split), [&] { pushCell(one, folderCell(place), reading, options_); });
-          chunk.columns.push_back(Vector::constant(share(std::move(one)), chunk.rows));
-        }
-      }
-      passChunk(sink, chunk);
+      wanted.pass(
+          scanner.rows(), [&](std::size_t i) { return cellsOf(split, scanner, wanted.columns()[i]); },
+          [&](const Chunk& chunk) { passChunk(sink, chunk); });
       return true;
     });
   }

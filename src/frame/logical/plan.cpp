@@ -63,6 +63,12 @@ void addColumnsOf(const Expr& expression, std::vector<ColumnId>& ids) {
   for (const Expr& argument : expression.term().arguments) addColumnsOf(argument, ids);
 }
 
+ColumnSet columnsIn(const Predicate& predicate) {
+  std::vector<ColumnId> ids;
+  addColumnsOf(predicate.condition, ids);
+  return setOf(std::move(ids));
+}
+
 Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace) {
   if (std::optional<Expr> other = replace(expression)) return *other;
   if (expression.term().arguments.empty()) return expression;

@@ -41,14 +41,18 @@ void addColumnsOf(const Expr& expression, std::vector<ColumnId>& ids);
 /// Rebuilds an expression from the top, with each part for which `replace` gives something replaced by that.
 Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace);
 
-struct Scan {
-  TablePtr table;
-  std::vector<ColumnId> columns;  ///< one for each of the table's
-};
-
 struct Predicate {
   Expr condition;
   Step step;
+};
+
+ColumnSet columnsIn(const Predicate& predicate);
+
+struct Scan {
+  TablePtr table;
+  std::vector<ColumnId> columns;  ///< one for each of the table's
+  /// Of the Filter above it, and none that can fail. The table may leave out rows that do not pass them.
+  std::vector<Predicate> predicates{};
 };
 
 /// A predicate sees only the rows that pass those before it.

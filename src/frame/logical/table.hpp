@@ -42,8 +42,8 @@ class Table {
 
   /// Collective. It may have to read the table.
   virtual Slots slotsOf(const Positions& columns) = 0;
-  /// A step whose chunks have just these columns, whose slots have been asked for.
-  virtual NodePtr scan(const Positions& columns) = 0;
+  /// A step whose chunks have just the wanted columns, whose slots have been asked for.
+  virtual NodePtr scan(const ColumnScan& wanted) = 0;
   virtual Estimate estimate() const = 0;
   virtual std::optional<PartitionedBy<std::size_t>> partitioning() const { return std::nullopt; }
   /// Whether it holds a shuffle's result, which later actions should not have to compute again.

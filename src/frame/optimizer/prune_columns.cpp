@@ -73,7 +73,10 @@ Wanted pruneOperator(QueryNode& node) {
         }
       },
       [&](const Cache& cache) { first = cache.columns; },
-      [](const Scan&) {},
+      [&](Scan& scan) {
+        std::erase_if(scan.predicates,
+                      [&](const Predicate& one) { return !std::ranges::includes(node.needs, columnsIn(one)); });
+      },
       [](const Coalesce&) {},
       [](const Limit&) {}};
   std::visit(prune, node.op);

@@ -11,20 +11,14 @@
 //       Scan a                        Filter b = 2 over Scan b
 //       Scan b
 //
-// A predicate that can fail, such as 1 / b > 2, stays where it is: further down it would see rows that a join removes.
-// One that no row of nulls passes turns an outer join into an inner one. None passes an explicit repartition, a Limit,
-// a sample or a Cache.
+// A Scan is told of those that reach it. A predicate that can fail, such as 1 / b > 2, stays where it is: further down
+// it would see rows that a join removes. One that no row of nulls passes turns an outer join into an inner one. None
+// passes an explicit repartition, a Limit, a sample or a Cache.
 
 namespace faro::detail {
 namespace {
 
 using Predicates = std::vector<Predicate>;
-
-ColumnSet columnsIn(const Predicate& predicate) {
-  std::vector<ColumnId> ids;
-  addColumnsOf(predicate.condition, ids);
-  return setOf(std::move(ids));
-}
 
 /// Moves the predicates that pass the test out of the list, in their order.
 Predicates extractIf(Predicates& predicates, FunctionRef<bool(const Predicate&)> test) {
@@ -60,6 +54,7 @@ class FilterPusher {
  private:
   QueryPtr pushInto(const QueryPtr& node, Predicates predicates) {
     if (node->as<Filter>() != nullptr) return pushIntoFilter(node, std::move(predicates));
+    if (auto* scan = node->as<Scan>()) scan->predicates = predicates;
     const std::array<Predicates, 2> below = extractPassing(*node, predicates);
     for (std::size_t i = 0; i < node->inputs.size(); ++i) {
       if (!below[i].empty()) node->original.reset();

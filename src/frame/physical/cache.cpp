@@ -29,12 +29,13 @@ class CacheTable final : public StreamTable {
   CacheTable(Stream stored, SharedExtent total)
       : StreamTable(std::move(stored)), total_(std::move(total)), dictionaries_(stream().layout.dictionaries()) {}
 
-  NodePtr scan(const Positions& columns) override {
+  NodePtr scan(const ColumnScan& wanted) override {
     return chunkStep(stream().node->step(), stream().node, "",
-                     [columns, dictionaries = dictionaries_](const Task& task) {
+                     [wanted, dictionaries = dictionaries_](const Task& task) {
+                       ColumnScan own = wanted;
                        readStored(
                            task.comm(), task.node.input().slice(task.partition), dictionaries,
-                           [&](const Chunk& chunk) { passChunk(task.out, chunk); }, &columns);
+                           [&](const Chunk& chunk) { passChunk(task.out, chunk); }, &own);
                      });
   }
 
@@ -56,7 +57,8 @@ class CacheTable final : public StreamTable {
       const auto takeFirst = [&](const Chunk& chunk) {
         if (!std::exchange(isDone, true)) sink(chunk);
       };
-      readStored(stored.runtime().comm(), stored.slice(partition), dictionaries_, takeFirst, &columns, isDone);
+      ColumnScan wanted(columns);
+      readStored(stored.runtime().comm(), stored.slice(partition), dictionaries_, takeFirst, &wanted, isDone);
     }
   }
 

@@ -59,7 +59,8 @@ void findOwnStrings(Runtime& runtime, const StorePtr& store, const Dictionaries&
       isDone = --open == 0;
     }
   };
-  readStored(runtime.comm(), allOf(store), dictionaries, look, &columns, isDone);
+  ColumnScan wanted(columns);
+  readStored(runtime.comm(), allOf(store), dictionaries, look, &wanted, isDone);
 }
 
 std::size_t bytesOf(const Column& values) { return values.bytes() + (values.size() * sizeof(std::uint64_t)); }

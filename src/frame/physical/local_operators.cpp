@@ -36,6 +36,23 @@ Chunk passingRows(const Task& task, const std::vector<BlamedFormula>& tests, Chu
   return chunk.only(outputs).filtered(passed);
 }
 
+/// A filter is of use to a scan only if there are other columns for it to spare.
+ColumnScan scanOf(const Positions& columns, const std::vector<Predicate>& predicates, const Layout& layout) {
+  std::vector<ColumnId> read;
+  std::vector<Bound> tests;
+  for (const auto& [condition, step] : predicates) {
+    addColumnsOf(condition, read);
+    tests.push_back(bindCondition(step, condition, layout));
+  }
+  const Positions tested = layout.positionsOf(setOf(std::move(read)));
+  if (tests.empty() || tested.size() == columns.size()) return ColumnScan(columns);
+  return {columns, tested, [tests](const Chunk& chunk) {
+            RowSet passed = RowSet::all(chunk.rows);
+            return std::ranges::all_of(
+                tests, [&](const Bound& test) { return (passed &= RowSet::trueIn(*test(chunk))).count() > 0; });
+          }};
+}
+
 NodePtr firstRows(const Step& step, const NodePtr& input, std::uint64_t rows, std::string arguments) {
   struct Enough : Interrupt {};
   return chunkStep(step, input, std::move(arguments), [rows](const Task& task) {
@@ -66,7 +83,7 @@ Stream lower(const Scan& scan, const Lowering& at) {
   }
   Layout layout;
   for (const std::size_t position : positions) layout.add(scan.columns[position], slots[layout.size()]);
-  Stream stream = whole.through(scan.table->scan(positions), std::move(layout));
+  Stream stream = whole.through(scan.table->scan(scanOf(positions, scan.predicates, layout)), layout);
   stream.isQuickToRead = scan.table->hasSample();
   return stream;
 }

@@ -138,7 +138,8 @@ void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picke
     picker.pass(chunk.rows, [&](std::size_t row) { picked.push_back(row); });
     if (!picked.empty()) sample.append(chunk.take(std::move(picked)));
   };
-  readStored(comm, slice, spec.dictionaries, pick, &spec.keys);
+  ColumnScan keys(spec.keys);
+  readStored(comm, slice, spec.dictionaries, pick, &keys);
 }
 
 void sortPartition(const Task& task, const SortSpec& spec) {
