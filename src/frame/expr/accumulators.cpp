@@ -40,6 +40,24 @@ Vector withoutNulls(const Vector& input) {
   return input.mayHaveNulls() ? input.take(selectionOf(input.present().numbers())) : input;
 }
 
+/// With few groups, rows take turns among several copies of the totals, so that no sum waits for the one before it.
+template <class Number, class ValueAt>
+void addByGroup(const std::span<Number> totals, const RowSpan groups, const ValueAt valueAt) {
+  constexpr std::size_t kFewGroups = 16;
+  constexpr std::size_t kCopies = 8;
+  std::size_t row = 0;
+  if (totals.size() <= kFewGroups) {
+    std::array<std::array<Number, kCopies>, kFewGroups> copies{};
+    for (; row + kCopies <= groups.size(); row += kCopies) {
+#pragma GCC unroll 8
+      for (std::size_t copy = 0; copy < kCopies; ++copy) copies[groups[row + copy]][copy] += valueAt(row + copy);
+    }
+    for (std::size_t group = 0; group < totals.size(); ++group)
+      totals[group] += std::reduce(copies[group].begin(), copies[group].end());
+  }
+  forEachRow(groups.size() - row, [=](std::size_t i) { totals[groups[row + i]] += valueAt(row + i); });
+}
+
 /// One number for each group, which merges by adding. The cell of a null is zero, so it adds nothing.
 template <class Number>
 class Total : public GroupsAccumulator {
@@ -56,13 +74,11 @@ class Total : public GroupsAccumulator {
   std::size_t bytes() const override { return totals_.size() * sizeof(Number); }
 
  protected:
-  Number* totals() { return totals_.data(); }
+  std::span<Number> totals() { return totals_; }
 
  private:
   void add(const RowSpan groups, const Vector& input) {
-    forEachRow(groups.size(), [groups, to = totals(), from = input.flat()->cells<Number>()](std::size_t row) {
-      to[groups[row]] += from[row];
-    });
+    addByGroup<Number>(totals_, groups, cellsOf<Number>(*input.flat()));
   }
 
   PageVector<Number> totals_;
@@ -70,14 +86,16 @@ class Total : public GroupsAccumulator {
 
 class RowCount final : public Total<std::int64_t> {
   void update(const RowSpan groups, const Vector& /*input*/) override {
-    forEachRow(groups.size(), [groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
+    addByGroup(totals(), groups, [](std::size_t /*row*/) { return 1; });
   }
-  void updateOnly(std::size_t rows, const Vector& /*input*/) override { *totals() += static_cast<std::int64_t>(rows); }
+  void updateOnly(std::size_t rows, const Vector& /*input*/) override {
+    totals()[0] += static_cast<std::int64_t>(rows);
+  }
 };
 
 class NullCount final : public Total<std::int64_t> {
   void updateOnly(std::size_t rows, const Vector& input) override {
-    *totals() += static_cast<std::int64_t>(rows - input.present().count());
+    totals()[0] += static_cast<std::int64_t>(rows - input.present().count());
   }
   void update(const RowSpan groups, const Vector& input) override {
     if (input.mayHaveNulls())
@@ -99,9 +117,7 @@ class LongSum final : public GroupsAccumulator {
 
   void update(const RowSpan groups, const Vector& input) override {
     if (!cannotWrap(input)) return addWithCare(groups, input);
-    forEachRow(groups.size(), [groups, to = low_.data(), from = input.flat()->cells<std::int64_t>()](std::size_t row) {
-      to[groups[row]] += from[row];
-    });
+    addByGroup<std::int64_t>(low_, groups, cellsOf<std::int64_t>(*input.flat()));
   }
 
   /// Counts the input towards how far from 0 any sum may be.
