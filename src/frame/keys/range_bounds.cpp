@@ -1,6 +1,7 @@
 #include "frame/keys/range_bounds.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "frame/text/cell_text.hpp"
 
@@ -32,13 +33,15 @@ void sortAndDropRepeats(std::vector<T>& values) {
   values.erase(std::ranges::unique(values).begin(), values.end());
 }
 
+std::uint64_t rankLimitFor(std::size_t bounds) { return (2 * bounds) + 4; }
+
 /// The words by which rows are placed at a level, given their places at the one before.
 std::vector<std::uint64_t> levelWords(const CellRanker& ranker, const Vector& key, const std::uint32_t* places,
                                       std::size_t bounds) {
   RowNumbers ranks(key.size());
   ranker.rank(key, ranks.data());
   std::vector<std::uint64_t> words(key.size());
-  const std::uint64_t rankLimit = (2 * bounds) + 4;
+  const std::uint64_t rankLimit = rankLimitFor(bounds);
   for (std::size_t row = 0; row < words.size(); ++row) words[row] = (places[row] * rankLimit) + ranks[row];
   return words;
 }
@@ -131,6 +134,9 @@ RangeBounds::RangeBounds(const Chunk& sample, std::size_t ranges, const SortOrde
     levels_.push_back({.ranker = std::move(ranker), .search = WordSearch(words)});
     placeWords(levels_.back().search, size_, words, places.data());
   }
+  const auto ranks = std::views::iota(std::uint64_t{0}, rankLimitFor(size_)) | std::ranges::to<std::vector>();
+  placeOfRank_.resize(ranks.size());
+  placeWords(levels_[0].search, size_, ranks, placeOfRank_.data());
 }
 
 void RangeBounds::locate(const Chunk& keys, std::uint32_t* places) const {
@@ -140,7 +146,12 @@ void RangeBounds::locate(const Chunk& keys, std::uint32_t* places) const {
 
 void RangeBounds::locateFrom(std::size_t level, const Chunk& keys, std::uint32_t* const places) const {
   const auto& [ranker, search] = levels_[level];
-  placeWords(search, size_, levelWords(ranker, keys.columns[level], places, size_), places);
+  if (level == 0) {
+    ranker.rank(keys.columns[0], places);
+    for (std::uint32_t& place : std::span(places, keys.rows)) place = placeOfRank_[place];
+  } else {
+    placeWords(search, size_, levelWords(ranker, keys.columns[level], places, size_), places);
+  }
   if (level + 1 == levels_.size()) return;
   const Selection tied =
       selectionOf(RowSet::where(keys.rows, [=](std::size_t row) { return places[row] % 2 != 0; }).numbers());

@@ -54,6 +54,7 @@ class RangeBounds {
 
   std::size_t size_ = 0;
   std::vector<Level> levels_;
+  RowNumbers placeOfRank_;  // in the first column, which needs no search
 };
 
 }  // namespace faro::detail
