@@ -12,7 +12,10 @@
 namespace faro::detail {
 namespace {
 
-std::size_t dealerBytes(Runtime& runtime) { return std::min(runtime.pool().workBytes() / 4, 8 * kMiB); }
+/// What stays in the cache, unless there are so many buckets that each would get only a few rows at a time.
+std::size_t dealerBytes(Runtime& runtime, std::size_t buckets = 1) {
+  return std::min(runtime.pool().workBytes() / 4, std::max(8 * kMiB, 4 * kKiB * buckets));
+}
 
 /// Gathers rows until each bucket has enough for a chunk, and then sorts them by bucket a column at a time.
 class ChunkDealer {
@@ -20,7 +23,7 @@ class ChunkDealer {
   ChunkDealer(Runtime& runtime, const Dictionaries& dictionaries, std::size_t buckets, RunSink sink)
       : dictionaries_(dictionaries),
         sink_(std::move(sink)),
-        limit_(dealerBytes(runtime)),
+        limit_(dealerBytes(runtime, buckets)),
         lead_(buckets * runtime.comm().rank() / runtime.comm().size()),
         ends_(buckets) {}
 
