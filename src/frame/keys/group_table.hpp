@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -8,6 +9,12 @@
 #include "frame/keys/perfect_hash.hpp"
 
 namespace faro::detail {
+
+/// Among n draws from d values, about n^2 / 2d repeat an earlier one. That tells d long before all have been seen.
+inline double likelyDistinct(std::uint64_t rows, std::uint64_t groups) {
+  const auto draws = static_cast<double>(rows);
+  return draws * draws / (2 * std::max(1.0, draws - static_cast<double>(groups)));
+}
 
 /// Numbers the distinct rows of some keys from 0, for aggregations and joins. Nulls equal each other.
 ///

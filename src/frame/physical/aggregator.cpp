@@ -63,12 +63,18 @@ void PartialAggregator::add(const Chunk& chunk) {
   }
   aggregator_.add(chunk);
   policy_.count(chunk.rows);
+  rows_ += chunk.rows;
   const bool atLimit = aggregator_.bytes() > limit_;
   if (!atLimit && aggregator_.groups() < nextCheck_) return;
   nextCheck_ = 2 * aggregator_.groups();
-  // Keys from a small range must repeat, however seldom they have so far.
-  const bool mustRepeat = aggregator_.maxGroups() > 0 && aggregator_.maxGroups() < expectedRows_ / 2;
+  const bool mustRepeat = keysWillRepeat();
   if ((!mustRepeat || atLimit) && (!policy_.pays(aggregator_.groups(), atLimit) || atLimit)) drain();
+}
+
+bool PartialAggregator::keysWillRepeat() const {
+  if (aggregator_.maxGroups() > 0 && aggregator_.maxGroups() < expectedRows_ / 2) return true;
+  constexpr double kRowsPerGroupThatPay = 4;
+  return likelyDistinct(rows_, aggregator_.groups()) * kRowsPerGroupThatPay < static_cast<double>(expectedRows_);
 }
 
 void PartialAggregator::drain() {
@@ -76,6 +82,7 @@ void PartialAggregator::drain() {
   aggregator_.clear();
   policy_.tableCleared();
   nextCheck_ = 1;
+  rows_ = 0;
 }
 
 }  // namespace faro::detail

@@ -44,12 +44,16 @@ class PartialAggregator {
   void drain();
 
  private:
+  /// However seldom they have so far.
+  bool keysWillRepeat() const;
+
   HashAggregator aggregator_;
   std::size_t limit_;
   std::uint64_t expectedRows_;
   ChunkSink sink_;
   CombinePolicy policy_;
   std::size_t nextCheck_ = 1;
+  std::uint64_t rows_ = 0;  // in the table
 };
 
 }  // namespace faro::detail

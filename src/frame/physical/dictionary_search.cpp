@@ -23,12 +23,10 @@ struct Candidate {
   GroupTable strings{0};
   std::uint64_t rows = 0;
 
-  /// Among n draws from d values, about n^2 / 2d repeat an earlier one. That tells d long before all have been seen.
   bool looksTooMany(std::uint64_t maxStrings) const {
     if (strings.size() > maxStrings) return true;
     if (strings.size() <= kFewStrings || strings.size() < rows / 2) return false;
-    const auto draws = static_cast<double>(rows);
-    return draws * draws > 4 * static_cast<double>(maxStrings) * static_cast<double>(rows - strings.size());
+    return likelyDistinct(rows, strings.size()) > 2 * static_cast<double>(maxStrings);
   }
 };
 
