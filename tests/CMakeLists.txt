@@ -75,8 +75,9 @@ endif()
 add_executable(large_tests large/memory_test.cpp)
 target_link_libraries(large_tests PRIVATE harness)
 set(run_large_tests $<TARGET_FILE:large_tests> --gtest_brief=1 --gtest_color=no)
-faro_test(large_under_a_hard_cap
-  COMMAND ${MPIEXEC_EXECUTABLE} -n 2 prlimit --data=134217728 ${run_large_tests} --gtest_filter=Memory.*)
+set(under_a_hard_cap ${MPIEXEC_EXECUTABLE} -n 2 prlimit --data=134217728 ${run_large_tests})
+faro_test(large_under_a_hard_cap COMMAND ${under_a_hard_cap} --gtest_filter=Memory.*)
+faro_test(large_frames_under_a_hard_cap COMMAND ${under_a_hard_cap} --gtest_filter=FrameMemory.*)
 faro_test(large_limits COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Limits.*)
 faro_test(slow_past_2_GiB COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Slow.*)
 

@@ -71,7 +71,10 @@ TEST_F(Memory, FixedSizeRecords) {
                    count, &LongPair::second);
 }
 
-TEST_F(Memory, Frames) {
+// These have a process of their own. The peak is the process's, and malloc keeps what a long plan has freed.
+using FrameMemory = Memory;
+
+TEST_F(FrameMemory, EachOperation) {
   using faro::col;
   const long count = rowsOf(64);
   const auto draw = [count](long i) {
@@ -91,7 +94,7 @@ TEST_F(Memory, Frames) {
   EXPECT_GT(ctx.metrics().bytesSpilled, 20 * kBudget * ctx.size());
 }
 
-TEST_F(Memory, TenThousandRoundsOverFramesRunInFlatMemory) {
+TEST_F(FrameMemory, TenThousandRoundsOverFramesRunInFlatMemory) {
   using faro::col;
   const faro::DataFrame steps = ctx.range(0, 100).map([](long k) { return LongPair(k, 1); }).toDataFrame({"k", "step"});
   faro::DataFrame rows = pairsOf(ctx, 100, 100, 2).toDataFrame({"k", "v"});
@@ -105,7 +108,7 @@ TEST_F(Memory, TenThousandRoundsOverFramesRunInFlatMemory) {
   EXPECT_LT(residentDataBytes() - early, kMiB);
 }
 
-TEST_F(Memory, LongPlansAndFormulasAndWideJoinsKeepToTheBudget) {
+TEST_F(FrameMemory, LongPlansAndFormulasAndWideJoinsKeepToTheBudget) {
   using faro::col;
   const faro::DataFrame rows = pairsOf(ctx, 20'000, 20'000, 2).toDataFrame({"k", "v"});
   faro::DataFrame longer = rows;
