@@ -155,7 +155,7 @@ struct FieldWords : SavingBase<FieldWords> {
     if (whole) words[count++] = word;
   }
 
-  std::array<std::uint64_t, 8> words;
+  std::array<std::uint64_t, 8> words{};
   std::size_t count = 0;
   bool whole = true;
 };
