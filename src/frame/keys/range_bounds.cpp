@@ -140,8 +140,11 @@ RangeBounds::RangeBounds(const Chunk& sample, std::size_t ranges, const SortOrde
 }
 
 void RangeBounds::locate(const Chunk& keys, std::uint32_t* places) const {
-  std::fill_n(places, keys.rows, 0);
-  if (size_ > 0) locateFrom(0, keys, places);
+  if (size_ == 0) {
+    std::fill_n(places, keys.rows, 0);
+  } else {
+    locateFrom(0, keys, places);
+  }
 }
 
 void RangeBounds::locateFrom(std::size_t level, const Chunk& keys, std::uint32_t* const places) const {
