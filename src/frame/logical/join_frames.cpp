@@ -130,8 +130,7 @@ class JoinBuilder {
     return !read.empty() && resolvers_[side].knowsColumnsOf(operand);
   }
 
-  /// A formula is computed only for the rows that pass the earlier parts of the condition, as in `x != 0 && 1 / x ==
-  /// y`.
+  /// A formula is computed only for the rows that pass the earlier parts, as in `x != 0 && 1 / x == y`.
   ColumnRef guardedKey(int side, const Expr& key) {
     if (guards_[side].empty() || key.term().kind != Expr::Kind::call) return resolvers_[side].columnFor(key);
     return {.id = resolvers_[side].columnFor(Expr::call("case", {Expr::call("and", guards_[side]), key})).id,
