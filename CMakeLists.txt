@@ -40,7 +40,8 @@ target_include_directories(faro
   PRIVATE src)
 target_link_libraries(faro
   PUBLIC MPI::MPI_C Boost::serialization fmt::fmt
-  PRIVATE Boost::mpi hdf5::hdf5_hl HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::deflate Faro::iconv Threads::Threads)
+  PRIVATE Boost::mpi hdf5::hdf5_hl HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::deflate Faro::iconv Threads::Threads
+          ICU::uc PkgConfig::FARO_re2)
 
 include(cmake/Install.cmake)
 

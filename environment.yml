@@ -17,4 +17,7 @@ dependencies:
   - xxhash
   - zlib
   - libdeflate
+  - icu
+  - re2
+  - pkg-config
   - zstd

@@ -12,6 +12,7 @@ find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(fmt 9 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.3 REQUIRED COMPONENTS C HL)
 
@@ -26,6 +27,10 @@ foreach(name IN ITEMS zstd xxhash deflate)
       INTERFACE_INCLUDE_DIRECTORIES "${FARO_${name}_INCLUDE_DIR}")
   endif()
 endforeach()
+
+# Newer releases of RE2 need Abseil, and only RE2's own description says which parts.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FARO_re2 REQUIRED IMPORTED_TARGET re2)
 
 # glibc has iconv, but where GNU libiconv is installed, as in conda, its header is the one that the compiler finds.
 if(NOT TARGET Faro::iconv)

@@ -11,6 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The library is static, so programs that use it link to these themselves.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libboost-mpi1.81-dev
-  libboost-serialization1.81-dev libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev)
+  libboost-serialization1.81-dev libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libicu-dev
+  libre2-dev pkgconf)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS make)
 include(CPack)

@@ -35,7 +35,8 @@ need_packages() {
 need_library_packages() {
   need_packages ninja-build ccache openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
     libboost1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
-    libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libcli11-dev "$@"
+    libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libcli11-dev \
+    libicu-dev libre2-dev pkgconf "$@"
 }
 
 # build NAME TARGET [CMAKE_OPTION...] builds a target in build/NAME.

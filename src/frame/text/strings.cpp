@@ -1,13 +1,11 @@
 #include "frame/text/strings.hpp"
 
-#include <fmt/format.h>
+#include <unicode/ucasemap.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
-#include <clocale>
-#include <cstring>
-#include <cwchar>
-#include <cwctype>
+#include <utility>
 
 #include "faro/core/error.hpp"
 
@@ -16,58 +14,22 @@ namespace {
 
 bool continues(char byte) { return (byte & 0xc0) == 0x80; }
 
-/// Calls `visit(character, bytes)` for each, with WEOF for a byte that is not UTF-8. The C library reads UTF-8
-/// meanwhile.
+/// A byte that is not UTF-8 comes as a negative number.
 template <class Visit>
 void forEachCharacter(std::string_view text, const Visit& visit) {
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  if (utf8 == nullptr) fail("this system lacks the C.UTF-8 locale, which text beyond ASCII needs");
-  struct Scope {
-    locale_t before = uselocale(utf8);
-    ~Scope() { uselocale(before); }
-  } const scope;
-  while (!text.empty()) {
-    std::mbstate_t state{};
-    wchar_t character = 0;
-    const std::size_t used = std::mbrtowc(&character, text.data(), text.size(), &state);
-    const bool valid = used <= text.size();
-    const std::size_t bytes = valid ? std::max<std::size_t>(used, 1) : 1;
-    visit(valid ? static_cast<std::wint_t>(character) : WEOF, text.substr(0, bytes));
-    text.remove_prefix(bytes);
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  for (std::int64_t at = 0; at < std::ssize(text);) {
+    UChar32 character = 0;
+    U8_NEXT(bytes, at, std::ssize(text), character);
+    visit(character);
   }
 }
 
-void changeCaseByLocale(Bytes& out, std::string_view text, bool upper) {
-  forEachCharacter(text, [&](std::wint_t character, std::string_view bytes) {
-    char encoded[8];
-    std::mbstate_t state{};
-    if (character != WEOF)
-      bytes = {encoded,
-               std::wcrtomb(encoded, static_cast<wchar_t>(upper ? std::towupper(character) : std::towlower(character)),
-                            &state)};
-    out.append(bytes);
-  });
+std::size_t cellsFor(UChar32 character) {
+  if ((U_GET_GC_MASK(character) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) return 0;
+  const int width = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
-
-/// The locale's answers for the characters of one or two bytes, which cover the Latin, Greek and Cyrillic scripts.
-struct CaseTable {
-  struct Changed {
-    std::array<char, 3> bytes;
-    std::uint8_t size;
-  };
-
-  explicit CaseTable(bool upper) {
-    for (unsigned code = 0; code < changed.size(); ++code) {
-      const std::array two = {static_cast<char>(code < 0x80 ? code : 0xc0 | code >> 6),
-                              static_cast<char>(0x80 | (code & 0x3f))};
-      Bytes out;
-      changeCaseByLocale(out, {two.data(), code < 0x80 ? 1U : 2U}, upper);
-      changed[code].size = out.view().copy(changed[code].bytes.data(), changed[code].bytes.size());
-    }
-  }
-
-  std::array<Changed, 0x800> changed{};
-};
 
 std::string withCase(std::string_view text, bool upper) {
   Bytes changed;
@@ -110,20 +72,16 @@ void changeCase(Bytes& out, std::string_view text, bool upper) {
     changeAsciiCase(text, out.extend(text.size()), upper);
     return;
   }
-  static const std::array tables = {CaseTable(false), CaseTable(true)};
-  const CaseTable& table = tables[upper ? 1 : 0];
-  char* to = out.extend(2 * text.size());
-  while (!text.empty()) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const bool isPair = lead >= 0xc2 && lead < 0xe0 && text.size() > 1 && continues(text[1]);
-    if (lead >= 0x80 && !isPair) break;
-    const CaseTable::Changed& changed = table.changed[isPair ? (lead & 0x1f) << 6 | (text[1] & 0x3f) : lead];
-    storeRaw(to, changed);
-    to += changed.size;
-    text.remove_prefix(isPair ? 2 : 1);
-  }
-  out.truncate(to - out.data());
-  if (!text.empty()) changeCaseByLocale(out, text, upper);
+  const std::size_t room = 3 * text.size();  // as much as any character grows
+  if (!std::in_range<std::int32_t>(room)) fail("a text of {} bytes is too long to change its case", text.size());
+  char* const to = out.extend(room);
+  const auto change = upper ? ucasemap_utf8ToUpper : ucasemap_utf8ToLower;
+  UErrorCode status = U_ZERO_ERROR;
+  static const icu::LocalUCaseMapPointer map(ucasemap_open("", 0, &status));
+  const std::int32_t size = change(map.getAlias(), to, static_cast<std::int32_t>(room), text.data(),
+                                   static_cast<std::int32_t>(text.size()), &status);
+  if (U_FAILURE(status) != 0) fail("cannot change the case of a text: {}", u_errorName(status));
+  out.truncate(to + size - out.data());
 }
 
 bool isAscii(std::string_view text) {
@@ -137,7 +95,7 @@ bool isAscii(std::string_view text) {
 bool isUtf8(std::string_view text) {
   if (isAscii(text)) return true;
   bool valid = true;
-  forEachCharacter(text, [&](std::wint_t character, std::string_view /*bytes*/) { valid &= character != WEOF; });
+  forEachCharacter(text, [&](UChar32 character) { valid &= character >= 0; });
   return valid;
 }
 
@@ -150,10 +108,7 @@ std::size_t bytesOfFirst(std::string_view text, std::size_t count) {
 std::size_t widthOf(std::string_view text) {
   if (isAscii(text)) return text.size();
   std::size_t width = 0;
-  forEachCharacter(text, [&](std::wint_t character, std::string_view /*bytes*/) {
-    const int cells = wcwidth(static_cast<wchar_t>(character));
-    width += cells < 0 ? 1 : cells;
-  });
+  forEachCharacter(text, [&](UChar32 character) { width += cellsFor(character); });
   return width;
 }
 
