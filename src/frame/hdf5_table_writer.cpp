@@ -101,6 +101,7 @@ void writeHdf5Table(const Frame& frame, const Step& step, const std::string& fil
     fail("{}: a table takes neither fields nor a shape", step.text());
   if (frame.names.empty()) fail("a frame with no columns cannot be written");
   const Stream stream = planQuery(frame);
+  checkNoLists(fieldsOf(frame, stream), "an HDF5 table");
   TableLayout table(frame.names, stream.layout.slots(), group);
   FramedRows& rows = table.rows;
   rows.check = [&](hid_t opened) {

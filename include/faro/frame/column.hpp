@@ -23,10 +23,13 @@ inline std::int64_t cellOfUnsigned(std::uint64_t value) noexcept {
 }
 inline std::uint64_t unsignedIn(std::int64_t cell) noexcept { return static_cast<std::uint64_t>(cell) ^ kUnsignedBias; }
 
+/// Whether its cells are strings of bytes. Those of a list are its elements, end to end.
+constexpr bool hasBytes(Type type) { return type == Type::string || isList(type); }
+
 /// Calls `visit` with a value of the C++ type in which a column of `type` holds its cells.
 template <class Visit>
 decltype(auto) withCell(Type type, const Visit& visit) {
-  switch (type) {
+  switch (hasBytes(type) ? Type::string : type) {
     case Type::boolean: return visit(bool{});
     case Type::float64: return visit(double{});
     case Type::string: return visit(std::string_view{});
@@ -166,7 +169,7 @@ class Column {
   void setBooleans(std::size_t count, std::string_view bits);
   /// All the strings, end to end.
   std::string_view text() const {
-    return type_ == Type::string ? std::string_view(cells<char>(), offsets()[size_]) : std::string_view();
+    return hasBytes(type_) ? std::string_view(cells<char>(), offsets()[size_]) : std::string_view();
   }
   /// Where each string starts in the text, and then where the last ends.
   const std::int64_t* offsets() const { return reinterpret_cast<const std::int64_t*>(offsets_.data()); }

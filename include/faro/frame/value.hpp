@@ -11,7 +11,16 @@
 namespace faro {
 
 /// A column's type. Any column may hold nulls.
-enum class Type : std::uint8_t { boolean, int64, float64, string, date, timestamp, uint64 };
+enum class Type : std::uint8_t { boolean, int64, float64, string, date, timestamp, uint64, interval };
+
+namespace detail {
+inline constexpr std::uint8_t kListBit = 0x80;
+}
+
+/// Each of those types also has a type of lists. A list cannot hold lists.
+constexpr Type listTypeOf(Type element) { return static_cast<Type>(static_cast<int>(element) | detail::kListBit); }
+constexpr Type elementTypeOf(Type list) { return static_cast<Type>(static_cast<int>(list) & ~detail::kListBit); }
+constexpr bool isList(Type type) { return type != elementTypeOf(type); }
 
 struct Date {
   std::int32_t days = 0;  ///< since 1970-01-01
@@ -29,8 +38,25 @@ struct Unsigned {
   auto operator<=>(const Unsigned&) const = default;
 };
 
+/// A length of time, such as the difference of two timestamps.
+struct Interval {
+  std::int64_t microseconds = 0;
+  auto operator<=>(const Interval&) const = default;
+};
+
+struct List;
+
 /// Null, or a value of one of the types, in their order.
-using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp, Unsigned>;
+using Value =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp, Unsigned, Interval, List>;
+
+struct List {
+  Type element = Type::string;
+  std::vector<Value> items{};
+};
+bool operator==(const List& a, const List& b);
+std::partial_ordering operator<=>(const List& a, const List& b);
+
 using Row = std::vector<Value>;
 
 struct Field {

@@ -46,7 +46,7 @@ std::size_t valueBytes(Type type, std::size_t rows) {
 void writeCells(char* to, const Column& column, std::size_t width) {
   const std::size_t rows = column.size();
   if (column.hasNulls()) to = copyPaddedBytes(to, column.validity(), (rows + 7) / 8);
-  if (column.type() != Type::string) {
+  if (!hasBytes(column.type())) {
     copyPaddedBytes(to, column.cells<char>(), valueBytes(column.type(), rows));
     return;
   }
@@ -145,7 +145,7 @@ ChunkEncoder::ChunkEncoder(const Chunk& chunk, const Dictionaries& dictionaries)
     }
     const Column& cells = cellsIn(vector);
     if (cells.hasNulls()) bytes_ += paddedSize((cells.size() + 7) / 8);
-    if (header.type != Type::string) {
+    if (!hasBytes(header.type)) {
       bytes_ += paddedSize(valueBytes(header.type, cells.size()));
       continue;
     }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "frame/column/copying.hpp"
+#include "frame/column/lists.hpp"
 #include "frame/column/row_set.hpp"
 
 namespace faro::detail {
@@ -10,13 +11,14 @@ namespace faro::detail {
 Column::Column(Type type, std::size_t expected) : type_(type) {
   if (expected > 0) values_.reset(expected * (type == Type::boolean ? 1 : sizeof(std::int64_t)));
   values_.clear();
-  if (type != Type::string) return;
+  if (!hasBytes(type)) return;
   storeRaw<std::int64_t>(offsets_.reset((expected + 1) * sizeof(std::int64_t)), 0);
   offsets_.truncate(sizeof(std::int64_t));
 }
 
 Value Column::value(std::size_t row) const {
   if (isNull(row)) return {};
+  if (isList(type_)) return listIn(get<std::string_view>(row), elementTypeOf(type_));
   switch (type_) {
     case Type::boolean: return get<bool>(row);
     case Type::int64: return get<std::int64_t>(row);
@@ -24,6 +26,7 @@ Value Column::value(std::size_t row) const {
     case Type::string: return std::string(get<std::string_view>(row));
     case Type::date: return Date{get<std::int32_t>(row)};
     case Type::timestamp: return Timestamp{get<std::int64_t>(row)};
+    case Type::interval: return Interval{get<std::int64_t>(row)};
     case Type::uint64: return unsignedValue(unsignedIn(get<std::int64_t>(row)));
   }
   return {};
@@ -40,8 +43,10 @@ void Column::pushValue(const Value& value) {
       pushNull();
     } else if constexpr (std::is_same_v<T, Date>) {
       push(held.days);
-    } else if constexpr (std::is_same_v<T, Timestamp>) {
+    } else if constexpr (std::is_same_v<T, Timestamp> || std::is_same_v<T, Interval>) {
       push(held.microseconds);
+    } else if constexpr (std::is_same_v<T, List>) {
+      push(cellOfList(held).view());
     } else if constexpr (std::is_same_v<T, Unsigned>) {
       push(cellOfUnsigned(held.value));
     } else if constexpr (std::is_same_v<T, std::int64_t>) {
@@ -73,7 +78,7 @@ void Column::append(const Column& other) {
   const std::size_t first = size_;
   if (type_ == Type::boolean) {
     for (std::size_t row = 0; row < other.size(); ++row) push(other.get<bool>(row));
-  } else if (type_ == Type::string) {
+  } else if (hasBytes(type_)) {
     auto* const ends = reinterpret_cast<std::int64_t*>(offsets_.extend(other.size() * sizeof(std::int64_t)));
     vectorised([ends, theirs = other.offsets() + 1, count = other.size(), start = offsets()[first]] {
       for (std::size_t row = 0; row < count; ++row) ends[row] = start + theirs[row];
@@ -94,7 +99,7 @@ void Column::clear() {
   borrowed_ = {};
   values_.clear();
   validity_.clear();
-  if (type_ == Type::string) offsets_.truncate(sizeof(std::int64_t));
+  if (hasBytes(type_)) offsets_.truncate(sizeof(std::int64_t));
 }
 
 }  // namespace faro::detail

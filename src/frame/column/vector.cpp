@@ -44,7 +44,7 @@ RowSet Vector::present() const {
 }
 
 std::size_t Vector::longestText() const {
-  if (type_ != Type::string) return 0;
+  if (!hasBytes(type_)) return 0;
   if (encoding() == Encoding::dictionary) return coding_.dictionary->longestText;
   return detail::longestText(encoding() == Encoding::constant ? *column_ : *flat());
 }

@@ -19,6 +19,8 @@ std::optional<Cell> parseCell(std::string_view text, const Reading& reading) {
     const std::optional<Moment> moment = readMoment(text, reading.dayFirst);
     if (!moment || (reading.type == Type::date && moment->micros.value_or(0) != 0)) return std::nullopt;
     return static_cast<Cell>(reading.type == Type::date ? moment->days : moment->timestamp());
+  } else if (reading.type == Type::interval) {
+    return readInterval(text).transform([](std::int64_t micros) { return static_cast<Cell>(micros); });
   } else if (reading.type == Type::uint64) {
     const std::optional<std::uint64_t> whole = readUnsigned(text);
     return whole ? std::optional(static_cast<Cell>(cellOfUnsigned(*whole))) : std::nullopt;

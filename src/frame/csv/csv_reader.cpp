@@ -135,6 +135,9 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
 void checkOptions(const CsvOptions& options) {
   if (options.delimiter == '"' || options.delimiter == '\n' || options.delimiter == '\r')
     fail("the delimiter cannot be {:?}", options.delimiter);
+  for (const auto& [name, type] : options.types) {
+    if (isList(type)) fail("the column {:?} cannot be read as a list: read it as a string, and use split", name);
+  }
   if (options.decimal != 0 && options.decimal != '.' && options.decimal != ',')
     fail("the decimal mark must be '.' or ',', not {:?}", options.decimal);
   if (options.blockSize < 0 || options.skipRows.value_or(0) < 0 || options.skipAfterHeader.value_or(0) < 0 ||

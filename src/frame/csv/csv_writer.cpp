@@ -91,7 +91,9 @@ void writeCsv(const Frame& frame, const Step& step, const std::string& path, con
   if (options.compression != Compression::none && options.compression != compressionOf(path)) {
     fail("{}: to compress one file, end its name in {}", step.text(), extensionFor(options.compression));
   }
-  writeOneFile(frame, planQuery(frame), step, path, options);
+  const Stream stream = planQuery(frame);
+  checkNoLists(fieldsOf(frame, stream), "CSV");
+  writeOneFile(frame, stream, step, path, options);
 }
 
 void printCsv(const Frame& frame, const Step& step, const CsvSaveOptions& given) {

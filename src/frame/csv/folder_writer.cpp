@@ -109,6 +109,7 @@ void writeFolder(const Frame& frame, const Step& step, const std::string& path, 
   checkKeys(folders, step);
   const CsvPrinter printer(options, inFiles);
   const std::vector<Field> fields = fieldsOf(frame, stream);
+  checkNoLists(fields, "CSV");
   const std::string header = options.header ? printer.header(fields, true) : "";
   const auto stage = [&] {
     std::unique_ptr<StagedOutput> output = stageParts(path, options.overwrite);

@@ -48,7 +48,7 @@ Bound extremeOf(Aggregation& group, const Bound& argument) {
   checkOrder({argument});
   Slot state = stateOf(argument.type);
   state.addOrigins(argument);
-  if (argument.type != Type::string) return group.nullIfEmpty(argument, group.accumulate(Make, argument, {state})[0]);
+  if (!hasBytes(argument.type)) return group.nullIfEmpty(argument, group.accumulate(Make, argument, {state})[0]);
   state.nullable = argument.nullable || group.keys() == 0;
   return group.accumulate(Make, argument, {state})[0];
 }

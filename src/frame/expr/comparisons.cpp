@@ -49,6 +49,7 @@ std::optional<Bound> compareWithConstant(const Bound& a, const Bound& b, Accepts
   if (const auto* large = b.constantOf<Unsigned>()) return compareWholeWith(a, large->value, accepts);
   if (const auto* whole = b.constantOf<std::int64_t>()) return compareWholeWith(a, *whole, accepts);
   if (const auto* date = b.constantOf<Date>()) return compareWholeWith(a, date->days, accepts);
+  if (const auto* length = b.constantOf<Interval>()) return compareWholeWith(a, length->microseconds, accepts);
   if (const auto* time = b.constantOf<Timestamp>()) return compareWholeWith(a, time->microseconds, accepts);
   return std::nullopt;
 }

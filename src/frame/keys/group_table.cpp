@@ -92,7 +92,7 @@ void GroupTable::lookUp(const Chunk& keys, RowNumbers& groups, bool inserts) {
     return;
   }
   const auto mayBeCoded = [](const Vector& key) {
-    return key.isCoded() || (key.type() != Type::string && key.type() != Type::float64);
+    return key.isCoded() || (!hasBytes(key.type()) && key.type() != Type::float64);
   };
   if ((!array_.empty() || rowsSeen_ >= nextArrayTrial_) && std::ranges::all_of(keys.columns, mayBeCoded)) {
     const Chunk coded = keys.narrowed();
@@ -194,8 +194,7 @@ void GroupTable::lookUpHashes(const Chunk& keys, Hashes& hashes, RowNumbers& gro
 
   // A single number's hash tells it from all other numbers, though not from a null.
   const Chunk known = keys_.view();
-  const bool hashesTell =
-      keys.columns.size() == 1 && keys.columns[0].type() != Type::string && !hasCollisions_ && !isRetry;
+  const bool hashesTell = keys.columns.size() == 1 && !hasBytes(keys.columns[0].type()) && !hasCollisions_ && !isRetry;
   if (fresh_.size() == keys.rows) return;
   if (hashesTell) {
     if (!keys.columns[0].mayHaveNulls() && !known.columns[0].mayHaveNulls()) return;

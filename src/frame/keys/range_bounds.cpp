@@ -50,7 +50,7 @@ std::vector<std::uint64_t> levelWords(const CellRanker& ranker, const Vector& ke
 
 CellRanker::CellRanker(const Column& known, SortOrder order) : order_(order) {
   std::vector<std::uint64_t> words;
-  if (known.type() == Type::string) {
+  if (hasBytes(known.type())) {
     RowSet::presentIn(known).forEach([&](std::size_t row) { texts_.emplace_back(known.get<std::string_view>(row)); });
     if (texts_.empty()) texts_.emplace_back();
     sortAndDropRepeats(texts_);
@@ -85,7 +85,7 @@ void CellRanker::rank(const Vector& cells, std::uint32_t* ranks) const {
 }
 
 void CellRanker::rankFlat(const Column& cells, std::uint32_t* const ranks) const {
-  if (cells.type() == Type::string) {
+  if (hasBytes(cells.type())) {
     rankTexts(cells, ranks);
   } else {
     placeWords(search_, count_, orderWordsOf(cells), ranks);

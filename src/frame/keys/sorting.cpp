@@ -47,7 +47,7 @@ class NormalizedKeys {
       const Vector key = keys.columns[i].narrowed();
       if (key.isCoded()) {
         addCodes(key, orders[i]);
-      } else if (key.type() == Type::string) {
+      } else if (hasBytes(key.type())) {
         addText(*keys.columns[i].flat(), orders[i]);
       } else {
         addNumbers(*keys.columns[i].flat(), orders[i]);

@@ -138,7 +138,7 @@ class JoinPlanner {
 
  private:
   const Stream& side(int index) const { return sides_->streams[index]; }
-  static bool hasText(const Layout& layout) { return std::ranges::contains(layout.slots(), Type::string, &Slot::type); }
+  static bool hasText(const Layout& layout) { return std::ranges::any_of(layout.slots(), hasBytes, &Slot::type); }
 
   /// The smaller side, or else the other. No rank could tell alone which rows of a broadcast side have a match.
   std::optional<int> sideToBroadcast() const {

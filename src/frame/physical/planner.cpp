@@ -98,6 +98,12 @@ std::vector<Row> collectRows(const Stream& stream, const Step& step) {
   return rows;
 }
 
+void checkNoLists(const std::vector<Field>& fields, const char* format) {
+  const auto list = std::ranges::find_if(fields, isList, &Field::type);
+  if (list != fields.end())
+    fail("the column {:?} holds lists, which {} cannot: use array_join or explode", list->name, format);
+}
+
 std::vector<Field> fieldsOf(const Frame& frame, const Stream& stream) {
   const auto field = [](const std::string& name, const Slot& slot) { return Field{.name = name, .type = slot.type}; };
   return std::views::zip_transform(field, frame.names, stream.layout.slots()) | std::ranges::to<std::vector>();

@@ -50,7 +50,7 @@ Dictionaries Layout::dictionaries() const {
 
 std::size_t Layout::usualRowBytes() const {
   constexpr std::size_t kUsualTextBytes = 12;
-  return (sizeof(std::int64_t) * size()) + (kUsualTextBytes * std::ranges::count(slots_, Type::string, &Slot::type));
+  return (sizeof(std::int64_t) * size()) + (kUsualTextBytes * std::ranges::count_if(slots_, hasBytes, &Slot::type));
 }
 
 Stream Stream::through(NodePtr next, Layout columns) const {

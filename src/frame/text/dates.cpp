@@ -1,61 +1,18 @@
 #include "frame/text/dates.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "faro/core/error.hpp"
-#include "frame/text/strings.hpp"
+#include "frame/text/date_parts.hpp"
 
 namespace faro::detail {
 namespace {
 
 using namespace std::chrono;
 
-constexpr std::array<std::string_view, 12> kMonths = {"january",   "february", "march",    "april",
-                                                      "may",       "june",     "july",     "august",
-                                                      "september", "october",  "november", "december"};
-
-/// Takes parts from the front of a text. A part that is not there is -1.
-class Parts {
- public:
-  explicit Parts(std::string_view text) : rest_(text) {}
-
-  bool atEnd() const { return rest_.empty(); }
-  bool skip(std::string_view start) {
-    if (rest_.size() < start.size() || strncasecmp(rest_.data(), start.data(), start.size()) != 0) return false;
-    rest_.remove_prefix(start.size());
-    return true;
-  }
-  /// Gives the character, or 0.
-  char skipOneOf(std::string_view characters) {
-    if (rest_.empty() || !std::ranges::contains(characters, rest_[0])) return 0;
-    return std::exchange(rest_, rest_.substr(1))[0];
-  }
-  std::size_t digitsAhead() const { return std::ranges::find_if_not(rest_, isDigit) - rest_.begin(); }
-
-  int number(std::size_t least, std::size_t most) {
-    int value = 0;
-    std::size_t count = 0;
-    for (; count < most && count < rest_.size() && isDigit(rest_[count]); ++count)
-      value = (10 * value) + (rest_[count] - '0');
-    rest_.remove_prefix(count);
-    return count >= least ? value : -1;
-  }
-
-  int monthName() {
-    for (int index = 0; index < std::ssize(kMonths); ++index) {
-      if (skip(kMonths[index]) || (index == 8 && skip("sept")) || skip(kMonths[index].substr(0, 3))) return index + 1;
-    }
-    return -1;
-  }
-
- private:
-  std::string_view rest_;
-};
-
-std::optional<Moment> readDate(Parts& parts, bool dayFirst) {
+std::optional<Moment> readDate(DateParts& parts, bool dayFirst) {
   int y = -1;
   int m = -1;
   int d = -1;
@@ -92,7 +49,7 @@ std::optional<Moment> readDate(Parts& parts, bool dayFirst) {
 }
 
 /// In minutes.
-std::optional<int> readZone(Parts& parts) {
+std::optional<int> readZone(DateParts& parts) {
   if (parts.atEnd() || parts.skip("Z")) return 0;
   if ((parts.skip("UTC") || parts.skip("GMT")) && parts.atEnd()) return 0;
   const char sign = parts.skipOneOf("+-");
@@ -102,18 +59,22 @@ std::optional<int> readZone(Parts& parts) {
   return (sign == '-' ? -1 : 1) * ((60 * hours) + minutes);
 }
 
-std::optional<std::int64_t> readTime(Parts& parts) {
+/// Of a second, in microseconds.
+std::int64_t readFraction(DateParts& parts) {
+  if (parts.skipOneOf(".,") == 0) return 0;
+  std::size_t digits = parts.digitsAhead();
+  std::int64_t micros = parts.number(1, 6);
+  for (; digits < 6; ++digits) micros *= 10;
+  while (parts.skip("0")) {
+  }
+  return micros;
+}
+
+std::optional<std::int64_t> readTime(DateParts& parts) {
   int hour = parts.number(1, 2);
   const int minute = parts.skip(":") ? parts.number(2, 2) : -1;
   const int second = parts.skip(":") ? parts.number(2, 2) : 0;
-  std::int64_t micros = 0;
-  if (parts.skipOneOf(".,") != 0) {
-    std::size_t digits = parts.digitsAhead();
-    micros = parts.number(1, 6);
-    for (; digits < 6; ++digits) micros *= 10;
-    while (parts.skip("0")) {
-    }
-  }
+  const std::int64_t micros = readFraction(parts);
   parts.skip(" ");
   if (const bool afternoon = parts.skip("PM"); afternoon || parts.skip("AM")) {
     hour = hour >= 1 && hour <= 12 ? (hour % 12) + (afternoon ? 12 : 0) : -1;
@@ -130,12 +91,22 @@ void writeDigits(Bytes& out, std::int64_t value, int digits, std::string_view af
   out.append(after);
 }
 
+void writeTimeOfDay(Bytes& out, std::int64_t micros) {
+  const hh_mm_ss time{microseconds(micros)};
+  writeDigits(out, time.hours().count(), 2, ":");
+  writeDigits(out, time.minutes().count(), 2, ":");
+  writeDigits(out, time.seconds().count(), 2, time.subseconds().count() > 0 ? "." : "");
+  if (time.subseconds().count() == 0) return;
+  writeDigits(out, time.subseconds().count(), 6, "");
+  out.truncate(out.view().find_last_not_of('0') + 1);
+}
+
 }  // namespace
 
 std::optional<Moment> readMoment(std::string_view text, bool dayFirst) {
   constexpr std::size_t kShortestDate = 8;
   if (text.size() < kShortestDate || std::ranges::none_of(text, isDigit)) return std::nullopt;
-  Parts parts(text);
+  DateParts parts(text);
   std::optional<Moment> moment = readDate(parts, dayFirst);
   if (!moment || parts.atEnd()) return moment;
   parts.skip(",");
@@ -155,13 +126,56 @@ void writeDate(Bytes& out, std::int32_t days) {
 void writeTimestamp(Bytes& out, std::int64_t timestamp) {
   writeDate(out, dayOf(timestamp));
   out.append(" ");
-  const hh_mm_ss time(microseconds(timestamp - (dayOf(timestamp) * kMicrosPerDay)));
-  writeDigits(out, time.hours().count(), 2, ":");
-  writeDigits(out, time.minutes().count(), 2, ":");
-  writeDigits(out, time.seconds().count(), 2, time.subseconds().count() > 0 ? "." : "");
-  if (time.subseconds().count() == 0) return;
-  writeDigits(out, time.subseconds().count(), 6, "");
-  out.truncate(out.view().find_last_not_of('0') + 1);
+  writeTimeOfDay(out, timestamp - (dayOf(timestamp) * kMicrosPerDay));
+}
+
+std::optional<std::int64_t> readOffset(std::string_view text) {
+  DateParts parts(text);
+  const std::optional<int> minutes = text.empty() ? std::nullopt : readZone(parts);
+  return minutes && parts.atEnd() ? std::optional(60 * kMicrosPerSecond * *minutes) : std::nullopt;
+}
+
+std::optional<TimeUnit> timeUnitNamed(std::string_view name) {
+  static const std::map<std::string, TimeUnit> units = {{"year", {.months = 12}},
+                                                        {"yyyy", {.months = 12}},
+                                                        {"yy", {.months = 12}},
+                                                        {"quarter", {.months = 3}},
+                                                        {"month", {.months = 1}},
+                                                        {"mon", {.months = 1}},
+                                                        {"mm", {.months = 1}},
+                                                        {"week", {.micros = 7 * kMicrosPerDay}},
+                                                        {"day", {.micros = kMicrosPerDay}},
+                                                        {"dd", {.micros = kMicrosPerDay}},
+                                                        {"hour", {.micros = 3600 * kMicrosPerSecond}},
+                                                        {"minute", {.micros = 60 * kMicrosPerSecond}},
+                                                        {"second", {.micros = kMicrosPerSecond}},
+                                                        {"millisecond", {.micros = 1000}},
+                                                        {"microsecond", {.micros = 1}}};
+  std::string singular = lowerCase(name);
+  if (singular.ends_with('s')) singular.pop_back();
+  const auto found = units.find(singular);
+  return found != units.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<std::int64_t> readInterval(std::string_view text) {
+  DateParts parts(text);
+  const int sign = parts.skipOneOf("+-") == '-' ? -1 : 1;
+  const int first = parts.number(1, 8);
+  const bool hasDays = parts.skipOneOf(" -") != 0;
+  const std::int64_t days = hasDays ? first : 0;
+  const int hours = hasDays ? parts.number(1, 2) : first;
+  const int minutes = parts.skip(":") ? parts.number(2, 2) : -1;
+  const int seconds = parts.skip(":") ? parts.number(2, 2) : -1;
+  const std::int64_t micros = readFraction(parts);
+  if (!parts.atEnd() || std::min({first, hours, minutes, seconds}) < 0 || std::max(minutes, seconds) > 59 || micros < 0)
+    return std::nullopt;
+  return sign * ((days * kMicrosPerDay) + (((((hours * 60L) + minutes) * 60) + seconds) * kMicrosPerSecond) + micros);
+}
+
+void writeInterval(Bytes& out, std::int64_t micros) {
+  if (micros < 0) *out.extend(1) = '-';
+  out.append(std::to_string(std::abs(micros / kMicrosPerDay)) + " ");
+  writeTimeOfDay(out, std::abs(micros % kMicrosPerDay));
 }
 
 }  // namespace faro::detail

@@ -50,4 +50,20 @@ inline std::chrono::year_month_day civil(std::int32_t days) {
 void writeDate(Bytes& out, std::int32_t days);
 void writeTimestamp(Bytes& out, std::int64_t timestamp);
 
+/// Microseconds ahead of UTC, from "Z", "UTC", "+02", "+0200" or "+02:00".
+std::optional<std::int64_t> readOffset(std::string_view text);
+
+/// One of the two is 0, since months differ in length.
+struct TimeUnit {
+  std::int64_t months = 0;
+  std::int64_t micros = 0;
+};
+
+/// From "year" to "microsecond", in any case and perhaps in the plural.
+std::optional<TimeUnit> timeUnitNamed(std::string_view name);
+
+/// Microseconds, from days and a time as SQL or Slurm writes them: "1 02:03:04", "1-02:03:04" or "26:03:04.5".
+std::optional<std::int64_t> readInterval(std::string_view text);
+void writeInterval(Bytes& out, std::int64_t micros);
+
 }  // namespace faro::detail
