@@ -66,8 +66,17 @@ struct Bound : Slot {
   Vector vectorIn(const Chunk& chunk) const;
 };
 
+/// The function that gives its first argument, and fails if its second, a number of rows, is more than 1.
+inline constexpr const char* kOnlyRow = "only row";
+
+/// The function that moves a date or a timestamp by some months, and keeps its type.
+inline constexpr const char* kPlusMonths = "plus_months";
+
 /// Throws if there is no scalar function of that name that takes so many arguments.
 void checkCall(const std::string& function, std::size_t arguments);
+
+/// As in "line 2, column 8: ", or empty if it is not part of a query.
+std::string placeOf(const Expr& expression);
 
 using BindColumn = FunctionRef<Bound(ColumnId)>;
 

@@ -15,25 +15,18 @@ using enum Type;
 
 bool isTime(Type type) { return type == date || type == timestamp; }
 
-/// Text that cannot be read as it should.
-struct BadText : Error {
-  BadText(std::string_view cell, const std::string& message)
-      : Error(message), text(std::make_shared<std::string>(cell)) {}
-
-  std::shared_ptr<const std::string> text;
-};
-
 template <class Result>
 Result parsed(std::string_view text, Type type, const std::optional<Result>& result) {
   if (!result) throw BadText(text, fmt::format("the text {:?} is not a {}", text, nameOf(type)));
   return *result;
 }
 
-Number numberIn(std::string_view text, Type type) {
-  std::optional<Number> number = readNumber(trimmed(text));
-  if (number && (number->isGrouped || (type == int64 && !number->integer))) number.reset();
-  return parsed(text, type, number);
+std::optional<Number> plainNumberIn(std::string_view text, Type type) {
+  const std::optional<Number> number = readNumber(trimmed(text));
+  return number && !number->isGrouped && (type != int64 || number->integer) ? number : std::nullopt;
 }
+
+Number numberIn(std::string_view text, Type type) { return parsed(text, type, plainNumberIn(text, type)); }
 
 template <class Cell>
 Cell numberAs(std::string_view text) {
@@ -45,32 +38,57 @@ Cell numberAs(std::string_view text) {
   }
 }
 
-std::int64_t unsignedCellIn(std::string_view text) {
-  return cellOfUnsigned(parsed(text, uint64, readUnsigned(trimmed(text))));
+/// Spark's spellings, of which CSV takes only the first two.
+std::optional<bool> truthIn(std::string_view text) {
+  static const std::map<std::string, bool> words = {{"true", true}, {"false", false}, {"t", true}, {"f", false},
+                                                    {"yes", true},  {"no", false},    {"y", true}, {"n", false},
+                                                    {"1", true},    {"0", false}};
+  if (const std::optional<bool> plain = readBoolean(text)) return plain;
+  const auto found = words.find(lowerCase(text));
+  return found != words.end() ? std::optional(found->second) : std::nullopt;
 }
 
-Moment momentIn(std::string_view text, Type type) {
-  const std::optional<Moment> dayFirst = readMoment(trimmed(text), true);
-  const std::optional<Moment> monthFirst = readMoment(trimmed(text), false);
-  if (dayFirst && monthFirst && dayFirst->isAmbiguous())
-    throw BadText(text, fmt::format("the day or the month may come first in {:?}: write it as year-month-day", text));
-  return parsed(text, type, dayFirst ? dayFirst : monthFirst);
+/// Even try_cast refuses to guess, since it would otherwise read only some days of each month.
+std::optional<Moment> momentIn(std::string_view text) {
+  const std::optional<Moment> dayFirst = readMoment(text, true);
+  if (dayFirst && !dayFirst->isAmbiguous()) return dayFirst;
+  const std::optional<Moment> monthFirst = readMoment(text, false);
+  if (dayFirst && monthFirst)
+    throw BadText(
+        text,
+        fmt::format("the day or the month may come first in {:?}: write it as year-month-day, or give to_date a format",
+                    text));
+  return dayFirst ? dayFirst : monthFirst;
 }
 
-Bound fromText(Type type, const Bound& text) {
+/// With `forgives`, text that is no such value gives null.
+Bound fromText(Type type, const Bound& text, bool forgives = false) {
   using Text = std::string_view;
+  const auto by = [&](const auto read) {
+    if (forgives) return strict<Text>(type, [read](Text cell) { return read(trimmed(cell)); }, text);
+    return strict<Text>(type, [read, type](Text cell) { return parsed(cell, type, read(trimmed(cell))); }, text);
+  };
   switch (type) {
-    case boolean:
-      return strict<Text>(type, [](Text cell) { return parsed(cell, boolean, readBoolean(trimmed(cell))); }, text);
-    case int64: return strict<Text>(type, kInlined<numberAs<std::int64_t>>, text);
-    case uint64: return strict<Text>(type, kInlined<unsignedCellIn>, text);
-    case float64: return strict<Text>(type, kInlined<numberAs<double>>, text);
-    case date: return strict<Text>(type, [](Text cell) { return dayOf(momentIn(cell, date).timestamp()); }, text);
-    default: return strict<Text>(type, [](Text cell) { return momentIn(cell, timestamp).timestamp(); }, text);
+    case boolean: return by(truthIn);
+    case int64:
+      if (!forgives) return strict<Text>(type, kInlined<numberAs<std::int64_t>>, text);
+      return by(
+          [](Text cell) { return plainNumberIn(cell, int64).and_then([](const Number& n) { return n.integer; }); });
+    case float64:
+      if (!forgives) return strict<Text>(type, kInlined<numberAs<double>>, text);
+      return by(
+          [](Text cell) { return plainNumberIn(cell, float64).transform([](const Number& n) { return n.real; }); });
+    case uint64: return by([](Text cell) { return readUnsigned(cell).transform(cellOfUnsigned); });
+    // The day is the one that is written, whatever zone follows it.
+    case date: return by([](Text cell) { return momentIn(cell).transform([](const Moment& at) { return at.days; }); });
+    case timestamp: return by([](Text cell) { return momentIn(cell).transform(&Moment::timestamp); });
+    case interval: return by(readInterval);
+    default: fail("a string cannot be cast to a {}: use split", nameOf(type));
   }
 }
 
 Bound toText(const Bound& operand) {
+  if (isList(operand.type)) return listAsText(operand);
   switch (operand.type) {
     case boolean: return strict<bool>(string, printScalar<bool>, operand);
     case int64: return strict<std::int64_t>(string, printScalar<std::int64_t>, operand);
@@ -79,6 +97,7 @@ Bound toText(const Bound& operand) {
           string, [](Bytes& out, std::int64_t cell) { printScalar(out, unsignedIn(cell)); }, operand);
     case float64: return strict<double>(string, writeSparkText, operand);
     case date: return strict<std::int32_t>(string, writeDate, operand);
+    case interval: return strict<std::int64_t>(string, writeInterval, operand);
     default: return strict<std::int64_t>(string, writeTimestamp, operand);
   }
 }
@@ -142,6 +161,8 @@ Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
   if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
+  if (isList(type) && isList(operand.type))
+    return mapElements(operand, [&](const Bound& element) { return castTo(elementTypeOf(type), element); });
   if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
   if (is(uint64, int64) || is(uint64, float64) || is(uint64, boolean)) return fromUnsigned(type, operand);
   if (is(int64, uint64) || is(float64, uint64)) return toUnsigned(operand);
@@ -165,20 +186,40 @@ std::int64_t timestampAt(long double seconds) {
   return time;
 }
 
-/// Numbers are seconds since 1970, but only where the user asks for the cast.
+/// Numbers are seconds, since 1970 for a timestamp, but only where the user asks for the cast.
 Bound explicitCast(Type type, const Bound& operand) {
   using Long = std::int64_t;
   if (type == timestamp && isWhole(operand.type)) return strict<Long>(type, timestampAt, castTo(int64, operand));
   if (type == timestamp && operand.type == float64) return strict<double>(type, timestampAt, operand);
-  if (operand.type != timestamp || !isNumeric(type)) return castTo(type, operand);
+  if (type == interval && isNumeric(operand.type))
+    return boundCall("*", {boundConstant(Interval{kMicrosPerSecond}), operand});
+  if (operand.type == interval && isWhole(type))
+    return castTo(type, strict<Long>(int64, [](Long length) noexcept { return length / kMicrosPerSecond; }, operand));
+  if ((operand.type != timestamp && operand.type != interval) || !isNumeric(type)) return castTo(type, operand);
   using std::chrono::microseconds;
   const auto whole = [](Long time) -> Long { return floor<std::chrono::seconds>(microseconds(time)).count(); };
   const auto real = [](Long time) { return std::chrono::duration<double>(microseconds(time)).count(); };
   return isWhole(type) ? castTo(type, strict<Long>(int64, whole, operand)) : strict<Long>(type, real, operand);
 }
 
-/// Of two numbers or two times. Only a long can hold what is negative, and only a double a fraction.
-Type widerOf(Type a, Type b) { return a == uint64 || b == uint64 ? std::min(a, b) : std::max(a, b); }
+/// Of two numbers, times or lists. Only a long can hold what is negative, and only a double a fraction.
+Type widerOf(Type a, Type b) {
+  if (!isList(a)) return a == uint64 || b == uint64 ? std::min(a, b) : std::max(a, b);
+  std::array elements = {boundColumn(0, {.type = elementTypeOf(a)}), boundColumn(0, {.type = elementTypeOf(b)})};
+  unify({elements.data(), &elements[1]});
+  return listTypeOf(elements[0].type);
+}
+
+Bound tryCast(Arguments& x) {
+  const Type type = typeNamed(constantText(x[1], "type"));
+  if (x[0].type == string && type != string && !x[0].isAlwaysNull()) return fromText(type, x[0], true);
+  if (isList(type) && isList(x[0].type)) {
+    return mapElements(x[0], [&](const Bound& element) {
+      return boundCall("try_cast", {element, boundConstant(nameOf(elementTypeOf(type)))});
+    });
+  }
+  return nullOnFailure({x[0]}, [type](Arguments& operand) { return explicitCast(type, operand[0]); });
+}
 
 Bound widenedExactly(const Bound& whole) {
   if (whole.type == int64) return ofLongs(float64, kToDouble, kInlined<exactly<std::int64_t>>, whole);
@@ -205,7 +246,8 @@ void unify(std::vector<Bound*> operands) {
   }
   std::optional<Type> common;
   const auto joins = [&](Type type) {
-    return !common || (isNumeric(type) && isNumeric(*common)) || (isTime(type) && isTime(*common));
+    return !common || (isNumeric(type) && isNumeric(*common)) || (isTime(type) && isTime(*common)) ||
+           (isList(type) && isList(*common));
   };
   for (const Bound* operand : operands) {
     const Type type = operand->type;
@@ -304,11 +346,16 @@ Bound asCondition(const Bound& operand) {
 }
 
 void addCasts(Functions& functions) {
-  for (const char* name : {"boolean", "long", "int", "bigint", "ulong", "double", "string", "date", "timestamp"}) {
+  const auto addCast = [&](const std::string& name) {
     functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return explicitCast(type, x[0]); }};
+  };
+  for (const Type type : {boolean, int64, uint64, float64, string, date, timestamp, interval}) {
+    addCast(nameOf(type));
+    addCast(nameOf(listTypeOf(type)));
   }
-  functions["to_date"] = functions["date"];
-  functions["to_timestamp"] = functions["timestamp_seconds"] = functions["timestamp"];
+  for (const char* name : {"int", "bigint"}) addCast(name);
+  functions["timestamp_seconds"] = functions["timestamp"];
+  functions["try_cast"] = {2, 2, tryCast};
 }
 
 }  // namespace faro::detail

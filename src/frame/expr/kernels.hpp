@@ -30,6 +30,12 @@ inline constexpr std::size_t kAnyNumber = ~std::size_t{0};
 
 using Functions = std::map<std::string, Function>;
 
+inline std::vector<Bound*> pointersTo(Arguments& operands) {
+  std::vector<Bound*> pointers(operands.size());
+  std::ranges::transform(operands, pointers.begin(), [](Bound& operand) { return &operand; });
+  return pointers;
+}
+
 /// Booleans that are null outside `present`.
 inline ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
   Column out = (holds & present).toColumn();
@@ -50,11 +56,29 @@ Bound compareRealWith(const Bound& operand, double constant, Accepts accepts);
 /// Exact for every long and every double. Throws if the text is no number.
 long double exactNumberIn(std::string_view text);
 
+/// Text that cannot be read as it should.
+struct BadText : Error {
+  BadText(std::string_view cell, const std::string& message)
+      : Error(message), text(std::make_shared<std::string>(cell)) {}
+
+  std::shared_ptr<const std::string> text;
+};
+
 /// Makes a function that reads `text` name the file, line and column of a cell that it cannot read.
 Bound locatingBadText(Bound reading, const Slot& text);
 
 /// For a formula that `use` builds with the operand in several places. Otherwise the work would double at each nesting.
 Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use);
+
+/// The function, but with a null for each row on which it fails. A failure of an operand is still an error.
+Bound nullOnFailure(const Arguments& operands, FunctionRef<Bound(Arguments&)> bind);
+/// Applies a formula to each element of a list.
+Bound mapElements(const Bound& list, FunctionRef<Bound(const Bound&)> formula);
+Bound listAsText(const Bound& list);
+
+inline Bound asText(const Bound& operand) { return castTo(Type::string, operand); }
+/// Throws unless it is text that is written out. `what` is for the message.
+const std::string& constantText(const Bound& operand, const char* what);
 
 void addCasts(Functions& functions);
 void addComparisons(Functions& functions);
@@ -62,6 +86,15 @@ void addLogic(Functions& functions);
 void addArithmetic(Functions& functions);
 void addStringFunctions(Functions& functions);
 void addDateFunctions(Functions& functions);
+void addMathFunctions(Functions& functions);
+void addBitFunctions(Functions& functions);
+void addTextLayout(Functions& functions);
+void addRegexFunctions(Functions& functions);
+void addListFunctions(Functions& functions);
+void addDateFormats(Functions& functions);
+void addTimeZones(Functions& functions);
+/// It extends the operators, so it comes after addArithmetic.
+void addIntervalArithmetic(Functions& functions);
 
 /// A function as a type, so that a loop can inline it.
 template <auto F>
