@@ -11,8 +11,6 @@ namespace {
 using Text = std::string_view;
 using Long = std::int64_t;
 
-Bound asText(const Bound& operand) { return castTo(Type::string, operand); }
-
 template <auto Test>
 Bound testOfTexts(Arguments& x) {
   return infallible<Text, Text>(Type::boolean, kInlined<Test>, asText(x[0]), asText(x[1]));
@@ -106,8 +104,11 @@ Bound likeness(Arguments& x) {
 }
 
 Bound concatenated(Arguments& parts) {
-  for (Bound& part : parts) part = asText(part);
-  return {{Type::string, std::ranges::any_of(parts, &Bound::nullable)}, [parts](const Scope& scope) {
+  const bool areLists = std::ranges::any_of(parts, isList, &Bound::type);
+  if (areLists) unify(pointersTo(parts));
+  for (Bound& part : parts) part = areLists ? part : asText(part);
+  const Type type = parts[0].type;
+  return {{type, std::ranges::any_of(parts, &Bound::nullable)}, [parts, type](const Scope& scope) {
             std::vector<ColumnPtr> columns;
             std::vector<decltype(cellsOf<Text>(*columns[0]))> cells;
             RowSet present = RowSet::all(scope.chunk.rows);
@@ -115,7 +116,7 @@ Bound concatenated(Arguments& parts) {
               cells.push_back(cellsOf<Text>(*columns.emplace_back(part.evaluate(scope))));
               present &= RowSet::presentIn(*columns.back());
             }
-            Column out(Type::string);
+            Column out(type);
             writeActiveTexts(out, scope.chunk.rows, scope.wanted() & present,
                              [all = std::span(cells)](std::size_t row, Bytes& text) {
                                for (const auto& cellAt : all) text.appendPart(cellAt(row));
