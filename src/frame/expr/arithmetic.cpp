@@ -91,25 +91,6 @@ Function unary(Checked checked, Plain plain) {
 }
 
 template <class F>
-Function ofReal(F f) {
-  return {1, 1, [f](Arguments& x) { return infallible<double>(Type::float64, f, asReal(x[0])); }};
-}
-
-Function ofTwoReals(double (*f)(double, double)) {
-  return {2, 2, [f](Arguments& x) { return strict<double, double>(Type::float64, f, asReal(x[0]), asReal(x[1])); }};
-}
-
-/// As in Spark, it is null where there is no answer.
-template <class F>
-Function logarithm(F f) {
-  return {1, 1, [f](Arguments& x) {
-            return strict<double>(
-                Type::float64, [f](double value) { return value <= 0 ? std::nullopt : std::optional(f(value)); },
-                asReal(x[0]));
-          }};
-}
-
-template <class F>
 Function toWhole(F f) {
   return {1, 1, [f](Arguments& x) {
             const Bound a = asNumber(x[0]);
@@ -179,7 +160,10 @@ void addArithmetic(Functions& functions) {
   functions["%"] = binary(kInlined<remainderOf>, [](double a, double b) { return std::fmod(a, divisor(b)); });
   functions["pmod"] =
       binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
-             [](double a, double b) { return std::fmod(a, divisor(b)) + (std::fmod(a, b) < 0 && b > 0 ? b : 0); });
+             [](double a, double b) {
+               const double rest = std::fmod(a, divisor(b));
+               return rest < 0 ? std::fmod(rest + b, b) : rest;  // the sum may round up to b
+             });
   functions["div"] = alsoOfUnsigned(std::divides(), "div", functions["div"]);
   for (const char* name : {"%", "pmod"}) functions[name] = alsoOfUnsigned(std::modulus(), name, functions[name]);
   functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate());
@@ -188,15 +172,18 @@ void addArithmetic(Functions& functions) {
   functions["round"] = {1, 2, roundOf};
   functions["floor"] = toWhole([](double a) { return std::floor(a); });
   functions["ceil"] = toWhole([](double a) { return std::ceil(a); });
-  functions["sqrt"] = ofReal([](double a) noexcept { return std::sqrt(a); });
-  functions["exp"] = ofReal([](double a) { return std::exp(a); });
-  functions["sin"] = ofReal([](double a) { return std::sin(a); });
-  functions["cos"] = ofReal([](double a) { return std::cos(a); });
-  functions["tan"] = ofReal([](double a) { return std::tan(a); });
-  functions["atan2"] = ofTwoReals([](double y, double x) { return std::atan2(y, x); });
-  functions["log"] = functions["ln"] = logarithm([](double a) { return std::log(a); });
-  functions["log10"] = logarithm([](double a) { return std::log10(a); });
-  functions["pow"] = ofTwoReals([](double a, double b) { return std::pow(a, b); });
+  functions["ceiling"] = functions["ceil"];
+  functions["mod"] = functions["%"];
+  for (const auto& [name, operation] : {std::pair("try_add", "+"), {"try_subtract", "-"}, {"try_multiply", "*"}}) {
+    functions[name] = {2, 2, [operation](Arguments& x) {
+                         return nullOnFailure(x, [&](Arguments& own) { return boundCall(operation, own); });
+                       }};
+  }
+  functions["try_divide"] = {2, 2, [](Arguments& x) {
+                               const Bound zero =
+                                   boundConstant(x[1].type == Type::interval ? Value(Interval()) : Value(Long{0}));
+                               return boundCall("/", {x[0], boundCall("nullif", {x[1], zero})});
+                             }};
   functions["isnan"] = {1, 1, [](Arguments& x) {
                           return boundCall("coalesce",
                                            {strict<double>(
