@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "faro/record/order.hpp"
 #include "frame/expr/kernels.hpp"
 
 // Three-valued logic, and the functions that choose among values.
@@ -149,6 +150,38 @@ Bound nullIfEqual(const Arguments& x) {
   });
 }
 
+/// It skips nulls.
+template <bool IsGreatest>
+Bound extremeAmong(Arguments& values) {
+  unify(pointersTo(values));
+  checkOrder(values);
+  const Type type = values[0].type;
+  const auto evaluate = [values, type](const Scope& scope) {
+    ColumnPtr best = values[0].evaluate(scope);
+    for (const Bound& value : std::span(values).subspan(1)) {
+      const ColumnPtr rival = value.evaluate(scope);
+      const RowSet known = RowSet::presentIn(*best);
+      const RowSet given = RowSet::presentIn(*rival);
+      withCell(type, [&]<class Cell>(Cell) {
+        const auto isBetter = [ours = cellsOf<Cell>(*best), theirs = cellsOf<Cell>(*rival)](std::size_t row) {
+          return IsGreatest ? lessKey(ours(row), theirs(row)) : lessKey(theirs(row), ours(row));
+        };
+        RowSet wins = RowSet::where(best->size(), isBetter);
+        (wins |= ~known) &= given;
+        Column out = blend<Cell>(type, best->size(), {{best, ~wins}, {rival, wins}});
+        (wins |= known).markPresent(out);
+        best = share(std::move(out));
+      });
+    }
+    return best;
+  };
+  return {{type, std::ranges::all_of(values, &Bound::nullable)},
+          evaluate,
+          {},
+          {},
+          std::ranges::any_of(values, &Bound::canFail)};
+}
+
 }  // namespace
 
 void addLogic(Functions& functions) {
@@ -160,6 +193,15 @@ void addLogic(Functions& functions) {
   functions["if"] = {3, 3, caseOf};
   functions["nullif"] = {2, 2, nullIfEqual};
   functions["coalesce"] = {1, kAnyNumber, firstPresent};
+  functions["greatest"] = {2, kAnyNumber, extremeAmong<true>};
+  functions["least"] = {2, kAnyNumber, extremeAmong<false>};
+  functions[kOnlyRow] = {2, 2, [](Arguments& x) {
+                           const auto isOne = [](std::int64_t rows) {
+                             if (rows > 1) fail("a subquery that stands for one value gave {} rows", rows);
+                             return true;
+                           };
+                           return boundCall("case", {strict<std::int64_t>(Type::boolean, isOne, x[1]), x[0]});
+                         }};
 }
 
 }  // namespace faro::detail
