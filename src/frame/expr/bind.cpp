@@ -14,7 +14,9 @@ namespace {
 const Function& functionFor(const std::string& name, std::size_t arguments) {
   static const Functions functions = [] {
     Functions all;
-    for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions})
+    for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions,
+                           addMathFunctions, addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions,
+                           addDateFormats, addTimeZones, addIntervalArithmetic})
       add(all);
     return all;
   }();
@@ -95,7 +97,7 @@ BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
   try {
     call.bound = boundCall(term.name, std::move(arguments));
   } catch (const Error& error) {
-    fail("{}: {}", expression.text(), error.what());
+    fail("{}{}: {}", placeOf(expression), expression.text(), error.what());
   }
   if (!call.readsColumns && !call.bound.constant) call.bound = evaluatedNow(std::move(call.bound));
   if (call.onlyText && call.bound.type != Type::string) {
@@ -122,7 +124,9 @@ Bound boundColumn(std::size_t index, Slot slot) {
 
 Bound boundConstant(const Value& value, std::optional<Type> given) {
   const bool isNull = value.index() == 0;
-  const Type type = given.value_or(isNull ? Type::string : static_cast<Type>(value.index() - 1));
+  const auto* list = std::get_if<List>(&value);
+  const Type own = list != nullptr ? listTypeOf(list->element) : static_cast<Type>(value.index() - 1);
+  const Type type = given.value_or(isNull ? Type::string : own);
   return {{.type = type, .nullable = isNull, .onlyNulls = isNull}, repeating(type, value), value, {}, false};
 }
 
@@ -152,6 +156,42 @@ Bound evaluatingOnce(const Bound& operand, FunctionRef<Bound(const Bound&)> use)
               }};
   whole.canFail = operand.canFail || formula.canFail;
   return whole;
+}
+
+Bound nullOnFailure(const Arguments& operands, FunctionRef<Bound(Arguments&)> bind) {
+  Arguments columns;
+  for (const Bound& operand : operands)
+    columns.push_back(boundColumn(columns.size(), {.type = operand.type, .onlyNulls = operand.isAlwaysNull()}));
+  const Bound call = bind(columns);
+  const auto evaluate = [operands, call](const Scope& scope) {
+    Chunk inputs{.rows = scope.chunk.rows};
+    for (const Bound& operand : operands) inputs.columns.emplace_back(operand.evaluate(scope));
+    try {
+      return call.evaluate({inputs, scope.chosen});
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): each row is then tried alone
+    }
+    Column out(call.type);
+    for (std::size_t row = 0; row < inputs.rows; ++row) {
+      try {
+        out.append(*call(inputs.slice(row, 1)));
+      } catch (const Error&) {
+        out.pushNull();
+      }
+    }
+    return share(std::move(out));
+  };
+  return {{call.type, true}, evaluate, {}, {}, std::ranges::any_of(operands, &Bound::canFail)};
+}
+
+const std::string& constantText(const Bound& operand, const char* what) {
+  const auto* text = operand.constantOf<std::string>();
+  if (text == nullptr) fail("the {} must be written out, as text in quotes", what);
+  return *text;
+}
+
+std::string placeOf(const Expr& expression) {
+  const Expr::Term& term = expression.term();
+  return term.line == 0 ? "" : fmt::format("line {}, column {}: ", term.line, term.character);
 }
 
 void Slot::addOrigins(const Slot& other) {

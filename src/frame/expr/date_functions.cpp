@@ -33,25 +33,126 @@ Function shifting(int direction) {
           }};
 }
 
-/// The start of the year, month, day, hour, minute or second.
+std::int32_t daysOf(std::chrono::sys_days day) { return checkedDay(day.time_since_epoch().count()); }
+
+/// From 0 for Monday.
+std::int64_t weekdayOf(Day day) { return std::chrono::weekday(civil(day)).iso_encoding() - 1; }
+
+/// ISO 8601's, which belongs to the year of its Thursday.
+std::int64_t weekOf(Day day) {
+  const std::chrono::sys_days thursday(std::chrono::days(day - weekdayOf(day) + 3));
+  return ((thursday - std::chrono::sys_days(std::chrono::year_month_day(thursday).year() / 1 / 1)).count() / 7) + 1;
+}
+
+TimeUnit unitOf(const Bound& name) {
+  const std::optional<TimeUnit> unit = timeUnitNamed(constantText(name, "unit"));
+  if (!unit) fail("the unit must be year, quarter, month, week, day, hour, minute, second, millisecond or microsecond");
+  return *unit;
+}
+
 Bound truncatedTime(Arguments& x) {
-  const auto* given = x[0].constantOf<std::string>();
-  const std::string unit = given != nullptr ? lowerCase(*given) : "";
-  const std::map<std::string, std::int64_t> lengths = {{"day", 86'400}, {"hour", 3600}, {"minute", 60}, {"second", 1}};
+  const TimeUnit unit = unitOf(x[0]);
   const Bound time = castTo(Type::timestamp, x[1]);
-  if (lengths.contains(unit)) {
-    const auto f = [length = lengths.at(unit) * kMicrosPerSecond](std::int64_t micros) {
-      return micros - ((micros - (dayOf(micros) * kMicrosPerDay)) % length);
+  if (unit.months == 0) {
+    // The year 1 began on a Monday.
+    const auto f = [length = unit.micros](std::int64_t micros) {
+      constexpr std::int64_t kYearOne =
+          std::chrono::sys_days(std::chrono::year(1) / 1 / 1).time_since_epoch().count() * kMicrosPerDay;
+      dayOf(micros);
+      return micros - ((micros - kYearOne) % length);
     };
     return strict<std::int64_t>(Type::timestamp, f, time);
   }
-  if (unit != "year" && unit != "month") fail("the unit must be 'year', 'month', 'day', 'hour', 'minute' or 'second'");
-  const auto f = [byYear = unit == "year"](std::int64_t micros) -> std::int64_t {
+  const auto f = [months = static_cast<unsigned>(unit.months)](std::int64_t micros) {
     const std::chrono::year_month_day date = civil(dayOf(micros));
-    const std::chrono::sys_days first = date.year() / (byYear ? std::chrono::January : date.month()) / 1;
-    return first.time_since_epoch().count() * kMicrosPerDay;
+    const std::chrono::month first(1 + ((unsigned{date.month()} - 1) / months * months));
+    return daysOf(date.year() / first / 1) * kMicrosPerDay;
   };
   return strict<std::int64_t>(Type::timestamp, f, time);
+}
+
+/// A day that the month lacks becomes its last.
+std::int64_t plusMonths(std::int64_t time, std::int64_t months) {
+  constexpr std::int64_t kFarPastAnyDate = 200'000;
+  const std::chrono::year_month_day date =
+      civil(dayOf(time)) + std::chrono::months(std::clamp(months, -kFarPastAnyDate, kFarPastAnyDate));
+  const Day day = daysOf(date.ok() ? date : date.year() / date.month() / std::chrono::last);
+  return time + ((day - dayOf(time)) * kMicrosPerDay);
+}
+
+Bound timeAfterMonths(const Bound& start, const Bound& months) {
+  return strict<std::int64_t, std::int64_t>(Type::timestamp, kInlined<plusMonths>, castTo(Type::timestamp, start),
+                                            asWhole(months));
+}
+
+Bound timeAfterUnits(Arguments& x) {
+  const TimeUnit unit = unitOf(x[0]);
+  if (unit.months > 0) return timeAfterMonths(x[2], boundCall("*", {asWhole(x[1]), boundConstant(unit.months)}));
+  return boundCall(
+      "+", {castTo(Type::timestamp, x[2]), boundCall("*", {boundConstant(Interval{unit.micros}), asWhole(x[1])})});
+}
+
+/// Whole units only.
+Bound unitsBetween(Arguments& x) {
+  const auto f = [unit = unitOf(x[0])](std::int64_t start, std::int64_t end) -> std::int64_t {
+    const std::int64_t days = dayOf(end) - dayOf(start);
+    if (unit.months == 0) return (end - start) / unit.micros;
+    // The last day counts only if its time has come.
+    const std::int64_t rest = end - start - (days * kMicrosPerDay);
+    const std::chrono::year_month_day from = civil(dayOf(start));
+    const std::chrono::year_month_day to = civil(dayOf(end) - int{days > 0 && rest < 0} + int{days < 0 && rest > 0});
+    const auto place = [](std::chrono::year_month_day date) {
+      return (((int{date.year()} * 12L) + unsigned{date.month()}) * 32) + unsigned{date.day()};
+    };
+    return (place(to) - place(from)) / 32 / unit.months;
+  };
+  return strict<std::int64_t, std::int64_t>(Type::int64, f, castTo(Type::timestamp, x[1]),
+                                            castTo(Type::timestamp, x[2]));
+}
+
+Day dateFrom(std::int64_t year, std::int64_t month, std::int64_t day) {
+  const bool inRange = year >= 1 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 && day <= 31;
+  const auto date = [&] {
+    return std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
+  };
+  if (!inRange || !date().ok()) fail("there is no date {}-{}-{}", year, month, day);
+  return daysOf(date());
+}
+
+/// Seconds have their fraction.
+Bound fieldOfTime(Arguments& x) {
+  const std::string field = lowerCase(constantText(x[0], "field"));
+  const bool isLength = x[1].type == Type::interval;
+  if (field == "epoch") return boundCall("double", {isLength ? x[1] : castTo(Type::timestamp, x[1])});
+  if (field == "second" && !isLength)
+    return boundCall("date_part", {x[0], evaluatingOnce(castTo(Type::timestamp, x[1]), [](const Bound& time) {
+                                     return boundCall(
+                                         "-",
+                                         {time, boundCall("date_trunc", {boundConstant(std::string("minute")), time})});
+                                   })});
+  if (field == "second")
+    return strict<std::int64_t>(
+        Type::float64,
+        [](std::int64_t micros) noexcept {
+          return static_cast<double>(micros % (60 * kMicrosPerSecond)) / kMicrosPerSecond;
+        },
+        x[1]);
+  if (isLength) {
+    const std::map<std::string, std::int64_t> wraps = {
+        {"day", std::numeric_limits<std::int64_t>::max()}, {"hour", 24}, {"minute", 60}};
+    if (!wraps.contains(field)) fail("the fields of an interval are day, hour, minute, second and epoch");
+    const auto f = [length = unitOf(x[0]).micros, wrap = wraps.at(field)](std::int64_t micros) noexcept {
+      return micros / length % wrap;
+    };
+    return strict<std::int64_t>(Type::int64, f, x[1]);
+  }
+  const std::map<std::string, std::string> readers = {
+      {"year", "year"}, {"quarter", "quarter"},     {"month", "month"},   {"week", "weekofyear"},
+      {"day", "day"},   {"dayofweek", "dayofweek"}, {"dow", "dayofweek"}, {"doy", "dayofyear"},
+      {"hour", "hour"}, {"minute", "minute"}};
+  if (!readers.contains(field))
+    fail("the fields are year, quarter, month, week, day, dow, doy, hour, minute, second and epoch");
+  return boundCall(readers.at(field), {x[1]});
 }
 
 }  // namespace
@@ -70,6 +171,30 @@ void addDateFunctions(Functions& functions) {
   functions["minute"] = ofTime<60, 60>();
   functions["second"] = ofTime<1, 60>();
   functions["date_trunc"] = {2, 2, truncatedTime};
+  functions["trunc"] = {
+      2, 2, [](Arguments& x) { return castTo(Type::date, boundCall("date_trunc", {x[1], castTo(Type::date, x[0])})); }};
+  functions["quarter"] = ofDate([](Day day) -> std::int64_t { return (unsigned{civil(day).month()} + 2) / 3; });
+  functions["weekday"] = ofDate(kInlined<weekdayOf>);
+  functions["weekofyear"] = ofDate(kInlined<weekOf>);
+  functions["date_part"] = {2, 2, fieldOfTime};
+  functions["last_day"] = {1, 1, [](Arguments& x) {
+                             const auto f = [](Day day) {
+                               return daysOf(civil(day).year() / civil(day).month() / std::chrono::last);
+                             };
+                             return strict<Day>(Type::date, f, castTo(Type::date, x[0]));
+                           }};
+  functions["make_date"] = {3, 3, [](Arguments& x) {
+                              return strict<std::int64_t, std::int64_t, std::int64_t>(
+                                  Type::date, kInlined<dateFrom>, asWhole(x[0]), asWhole(x[1]), asWhole(x[2]));
+                            }};
+  functions["add_months"] = {
+      2, 2, [](Arguments& x) { return castTo(Type::date, timeAfterMonths(castTo(Type::date, x[0]), x[1])); }};
+  functions[kPlusMonths] = {2, 2, [](Arguments& x) {
+                              return castTo(x[0].type == Type::date ? Type::date : Type::timestamp,
+                                            timeAfterMonths(x[0], x[1]));
+                            }};
+  functions["timestampadd"] = {3, 3, timeAfterUnits};
+  functions["timestampdiff"] = {3, 3, unitsBetween};
   functions["date_add"] = shifting(1);
   functions["date_sub"] = shifting(-1);
   functions["datediff"] = {2, 2, [](Arguments& x) {

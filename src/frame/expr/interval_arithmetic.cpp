@@ -1,0 +1,106 @@
+#include <cmath>
+
+#include "frame/expr/kernels.hpp"
+#include "frame/text/dates.hpp"
+
+// What the operators mean for dates, timestamps and intervals.
+
+namespace faro::detail {
+namespace {
+
+using Micros = std::int64_t;
+
+bool isMoment(const Bound& operand) { return operand.type == Type::date || operand.type == Type::timestamp; }
+
+Micros roundedMicros(long double micros) {
+  if (std::isnan(micros) || std::abs(micros) >= 0x1p63L) fail("the result is too long for an interval");
+  return std::llround(micros);
+}
+
+/// The cells as they are, under another type.
+Bound retyped(Type type, const Bound& operand) {
+  return strict<Micros>(type, [](Micros cell) noexcept { return cell; }, operand);
+}
+
+Bound microsOf(Type type, const Bound& operand) { return retyped(Type::int64, castTo(type, operand)); }
+
+/// A date stays one if it moves by whole days that are written out.
+Bound movedBy(const char* sign, const Bound& start, const Bound& length) {
+  const auto checked = [](Micros time) { return dayOf(time), time; };
+  const Bound sum = boundCall(sign, {microsOf(Type::timestamp, start), microsOf(Type::interval, length)});
+  const Bound time = strict<Micros>(Type::timestamp, checked, sum);
+  const auto* known = length.constantOf<Interval>();
+  const bool staysDate = start.type == Type::date && known != nullptr && known->microseconds % kMicrosPerDay == 0;
+  return staysDate ? castTo(Type::date, time) : time;
+}
+
+Bound ofMicros(const char* function, Type type, Arguments operands) {
+  for (Bound& operand : operands) operand = microsOf(type, operand);
+  return retyped(Type::interval, boundCall(function, std::move(operands)));
+}
+
+Bound sumOfTimes(const Bound& a, const Bound& b) {
+  if (isMoment(b) && !isMoment(a)) return sumOfTimes(b, a);
+  if (a.type == Type::date && isWhole(b.type)) return boundCall("date_add", {a, b});
+  if (isMoment(a) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("+", a, b);
+  return ofMicros("+", Type::interval, {a, b});
+}
+
+Bound differenceOfTimes(const Bound& a, const Bound& b) {
+  if (a.type == Type::date && isWhole(b.type)) return boundCall("date_sub", {a, b});
+  if (isMoment(b) || (isMoment(a) && b.type == Type::string)) {
+    const bool areDays = a.type != Type::timestamp && b.type != Type::timestamp;
+    return areDays ? boundCall("datediff", {a, b}) : ofMicros("-", Type::timestamp, {a, b});
+  }
+  if (isMoment(a) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("-", a, b);
+  return ofMicros("-", Type::interval, {a, b});
+}
+
+Bound productOfTimes(const Bound& a, const Bound& b) {
+  if (a.type != Type::interval && b.type == Type::interval) return productOfTimes(b, a);
+  const auto scale = [](long double length, double factor) { return roundedMicros(length * factor); };
+  return strict<Micros, double>(Type::interval, scale, castTo(Type::interval, a), asReal(b));
+}
+
+Bound quotientOfTimes(const Bound& a, const Bound& b) {
+  if (b.type == Type::interval) return boundCall("/", {microsOf(b.type, a), microsOf(b.type, b)});
+  const auto divide = [](long double length, double by) {
+    if (by == 0) fail("division by zero");
+    return roundedMicros(length / by);
+  };
+  return strict<Micros, double>(Type::interval, divide, castTo(Type::interval, a), asReal(b));
+}
+
+}  // namespace
+
+void addIntervalArithmetic(Functions& functions) {
+  using Operation = Bound (*)(const Bound&, const Bound&);
+  const std::map<std::string, Operation> operations = {
+      {"+", sumOfTimes}, {"-", differenceOfTimes}, {"*", productOfTimes}, {"/", quotientOfTimes}};
+  for (const auto& [name, ofTimes] : operations) {
+    functions[name].bind = [ofTimes, ofNumbers = functions[name].bind](Arguments& x) {
+      const auto isOfTime = [](const Bound& operand) { return isMoment(operand) || operand.type == Type::interval; };
+      return std::ranges::any_of(x, isOfTime) ? ofTimes(x[0], x[1]) : ofNumbers(x);
+    };
+  }
+  for (const char* name : {"negative", "abs"}) {
+    functions[name].bind = [name, ofNumber = functions[name].bind](Arguments& x) {
+      return x[0].type == Type::interval ? ofMicros(name, Type::interval, x) : ofNumber(x);
+    };
+  }
+  for (const auto& [unit, micros] : {std::pair<std::string, Micros>("millis", 1000), {"micros", 1}}) {
+    functions["unix_" + unit] = {1, 1, [micros](Arguments& x) {
+                                   const auto whole = [micros](Micros time) noexcept {
+                                     return (time / micros) - (time % micros < 0 ? 1 : 0);
+                                   };
+                                   return strict<Micros>(Type::int64, whole, castTo(Type::timestamp, x[0]));
+                                 }};
+    functions["timestamp_" + unit] = {
+        1, 1, [micros](Arguments& x) {
+          return movedBy("+", boundConstant(Timestamp()),
+                         retyped(Type::interval, boundCall("*", {asWhole(x[0]), boundConstant(micros)})));
+        }};
+  }
+}
+
+}  // namespace faro::detail
