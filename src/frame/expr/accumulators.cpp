@@ -9,6 +9,7 @@
 #include "faro/record/order.hpp"
 #include "frame/column/builder.hpp"
 #include "frame/column/packing.hpp"
+#include "frame/expr/monoids.hpp"
 
 namespace faro::detail {
 namespace {
@@ -63,9 +64,9 @@ template <class Number>
 class Total : public GroupsAccumulator {
  public:
   void resize(std::size_t groups) override { totals_.resize(groups); }
-  void update(RowSpan groups, const Vector& input) override { add(groups, input); }
-  void updateOnly(std::size_t /*rows*/, const Vector& input) override {
-    totals_[0] += vectorised([cells = cellsIn<Number>(input)] { return folded(cells, Number(), std::plus()); });
+  void update(RowSpan groups, Vectors inputs) override { add(groups, inputs[0]); }
+  void updateOnly(std::size_t /*rows*/, Vectors inputs) override {
+    totals_[0] += vectorised([cells = cellsIn<Number>(inputs[0])] { return folded(cells, Number(), std::plus()); });
   }
   void merge(RowSpan groups, Vectors states) override { add(groups, states[0]); }
   void addStatesTo(std::vector<Vector>& columns) const override {
@@ -85,21 +86,19 @@ class Total : public GroupsAccumulator {
 };
 
 class RowCount final : public Total<std::int64_t> {
-  void update(const RowSpan groups, const Vector& /*input*/) override {
+  void update(const RowSpan groups, Vectors /*inputs*/) override {
     addByGroup(totals(), groups, [](std::size_t /*row*/) { return 1; });
   }
-  void updateOnly(std::size_t rows, const Vector& /*input*/) override {
-    totals()[0] += static_cast<std::int64_t>(rows);
-  }
+  void updateOnly(std::size_t rows, Vectors /*inputs*/) override { totals()[0] += static_cast<std::int64_t>(rows); }
 };
 
 class NullCount final : public Total<std::int64_t> {
-  void updateOnly(std::size_t rows, const Vector& input) override {
-    totals()[0] += static_cast<std::int64_t>(rows - input.present().count());
+  void updateOnly(std::size_t rows, Vectors inputs) override {
+    totals()[0] += static_cast<std::int64_t>(rows - inputs[0].present().count());
   }
-  void update(const RowSpan groups, const Vector& input) override {
-    if (input.mayHaveNulls())
-      (~input.present()).forEach([groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
+  void update(const RowSpan groups, Vectors inputs) override {
+    if (inputs[0].mayHaveNulls())
+      (~inputs[0].present()).forEach([groups, to = totals()](std::size_t row) { ++to[groups[row]]; });
   }
 };
 
@@ -110,14 +109,15 @@ class LongSum final : public GroupsAccumulator {
     if (groups == 0) reach_ = 0;
   }
 
-  void updateOnly(std::size_t rows, const Vector& input) override {
-    if (!cannotWrap(input)) return addWithCare(RowNumbers(rows), input);
-    low_[0] += vectorised([cells = cellsIn<std::int64_t>(input)] { return std::reduce(cells.begin(), cells.end()); });
+  void updateOnly(std::size_t rows, Vectors inputs) override {
+    if (!cannotWrap(inputs[0])) return addWithCare(RowNumbers(rows), inputs[0]);
+    low_[0] +=
+        vectorised([cells = cellsIn<std::int64_t>(inputs[0])] { return std::reduce(cells.begin(), cells.end()); });
   }
 
-  void update(const RowSpan groups, const Vector& input) override {
-    if (!cannotWrap(input)) return addWithCare(groups, input);
-    addByGroup<std::int64_t>(low_, groups, cellsOf<std::int64_t>(*input.flat()));
+  void update(const RowSpan groups, Vectors inputs) override {
+    if (!cannotWrap(inputs[0])) return addWithCare(groups, inputs[0]);
+    addByGroup<std::int64_t>(low_, groups, cellsOf<std::int64_t>(*inputs[0].flat()));
   }
 
   /// Counts the input towards how far from 0 any sum may be.
@@ -139,7 +139,7 @@ class LongSum final : public GroupsAccumulator {
   }
 
   void merge(RowSpan groups, Vectors states) override {
-    update(groups, states[0]);
+    update(groups, states);
     const auto* high = states[1].flat()->cells<std::int64_t>();
     for (std::size_t row = 0; row < groups.size(); ++row) {
       if (high[row] != 0) carry(groups[row], high[row]);
@@ -189,23 +189,24 @@ class Extreme final : public GroupsAccumulator {
   }
 
   void resize(std::size_t groups) override { best_.resize(groups, neutral()); }
-  void updateOnly(std::size_t rows, const Vector& input) override {
+  void updateOnly(std::size_t rows, Vectors inputs) override {
     if constexpr (std::is_same_v<Cell, bool>) {
-      update(RowNumbers(rows), input);
+      update(RowNumbers(rows), inputs);
     } else {
-      const Vector values = withoutNulls(input);
+      const Vector values = withoutNulls(inputs[0]);
       best_[0] = vectorised([known = best_[0], cells = cellsIn<Cell>(values)] {
         return folded(cells, known, [](Cell a, Cell b) { return better(a, b); });
       });
     }
   }
-  void update(const RowSpan groups, const Vector& input) override {
-    forEachPresent(*input.flat(), [groups, to = best_.data(), cellAt = cellsOf<Cell>(*input.flat())](std::size_t row) {
-      Held& known = to[groups[row]];
-      known = better(known, cellAt(row));
-    });
+  void update(const RowSpan groups, Vectors inputs) override {
+    forEachPresent(*inputs[0].flat(),
+                   [groups, to = best_.data(), cellAt = cellsOf<Cell>(*inputs[0].flat())](std::size_t row) {
+                     Held& known = to[groups[row]];
+                     known = better(known, cellAt(row));
+                   });
   }
-  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states); }
   void addStatesTo(std::vector<Vector>& columns) const override {
     if constexpr (std::is_same_v<Cell, bool>) {
       columns.emplace_back(share(RowSet::where(best_.size(), [&](std::size_t i) { return best_[i] != 0; }).toColumn()));
@@ -229,9 +230,9 @@ class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
     best_.resize(groups);
     if (groups == 0) textBytes_ = 0;
   }
-  void update(const RowSpan groups, const Vector& input) override {
-    withTexts(input, [&](const auto textAt) {
-      input.present().forEach([&](std::size_t row) {
+  void update(const RowSpan groups, Vectors inputs) override {
+    withTexts(inputs[0], [&](const auto textAt) {
+      inputs[0].present().forEach([&](std::size_t row) {
         std::optional<std::string>& known = best_[groups[row]];
         const std::string_view text = textAt(row);
         if (known && !(IsMax ? text > *known : text < *known)) return;
@@ -241,7 +242,7 @@ class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
       });
     });
   }
-  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states); }
   void addStatesTo(std::vector<Vector>& columns) const override {
     Column column(Type::string, best_.size());
     for (const std::optional<std::string>& text : best_)
@@ -255,7 +256,8 @@ class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
 };
 
 template <bool IsMax>
-std::unique_ptr<GroupsAccumulator> findExtreme(Type type) {
+std::unique_ptr<GroupsAccumulator> findExtreme(const InputTypes& types) {
+  const Type type = types[0];
   return withCell(type, [&]<class Cell>(Cell) -> std::unique_ptr<GroupsAccumulator> {
     return std::make_unique<Extreme<Cell, IsMax>>(type);
   });
@@ -263,14 +265,13 @@ std::unique_ptr<GroupsAccumulator> findExtreme(Type type) {
 
 class Variance final : public GroupsAccumulator {
   void resize(std::size_t groups) override { states_.resize(groups); }
-  void updateOnly(std::size_t /*rows*/, const Vector& input) override {
-    const Vector values = withoutNulls(input);
+  void updateOnly(std::size_t /*rows*/, Vectors inputs) override {
+    const Vector values = withoutNulls(inputs[0]);
     states_[0].merge(vectorised([cells = cellsIn<double>(values)] { return VarianceState::of(cells); }));
   }
-  void update(const RowSpan groups, const Vector& input) override {
-    forEachPresent(*input.flat(), [groups, to = states_.data(), from = input.flat()->cells<double>()](std::size_t row) {
-      to[groups[row]].add(from[row]);
-    });
+  void update(const RowSpan groups, Vectors inputs) override {
+    forEachPresent(*inputs[0].flat(), [groups, to = states_.data(), from = inputs[0].flat()->cells<double>()](
+                                          std::size_t row) { to[groups[row]].add(from[row]); });
   }
   void merge(RowSpan groups, Vectors states) override {
     const auto part = [&](std::size_t index) { return cellsIn<double>(states[index]); };
@@ -278,14 +279,7 @@ class Variance final : public GroupsAccumulator {
       states_[groups[row]].merge({parts[0][row], parts[1][row], parts[2][row], parts[3][row]});
     });
   }
-  void addStatesTo(std::vector<Vector>& columns) const override {
-    for (const auto part :
-         {&VarianceState::count, &VarianceState::origin, &VarianceState::shift, &VarianceState::squares}) {
-      Column column(Type::float64);
-      column.fill<double>(states_.size(), [part, all = states_.data()](std::size_t group) { return all[group].*part; });
-      columns.emplace_back(share(std::move(column)));
-    }
-  }
+  void addStatesTo(std::vector<Vector>& columns) const override { VarianceMonoid::addColumns(states_, columns); }
   std::size_t bytes() const override { return 2 * states_.size() * sizeof(VarianceState); }
 
   PageVector<VarianceState> states_;
@@ -298,14 +292,14 @@ class FirstValue final : public GroupsAccumulator {
     known_ = std::min(groups_, groups);
     groups_ = groups;
   }
-  void update(const RowSpan groups, const Vector& input) override {
+  void update(const RowSpan groups, Vectors inputs) override {
     RowNumbers firstRows(groups_ - known_);
     for (std::size_t row = groups.size(); row-- > 0;) {
       if (groups[row] >= known_) firstRows[groups[row] - known_] = row;
     }
-    cells_.append(input.take(selectionOf(std::move(firstRows))));
+    cells_.append(inputs[0].take(selectionOf(std::move(firstRows))));
   }
-  void merge(RowSpan groups, Vectors states) override { update(groups, states[0]); }
+  void merge(RowSpan groups, Vectors states) override { update(groups, states); }
   void addStatesTo(std::vector<Vector>& columns) const override { columns.push_back(cells_.view()); }
   std::size_t bytes() const override { return cells_.bytes(); }
 
@@ -314,15 +308,20 @@ class FirstValue final : public GroupsAccumulator {
   std::size_t groups_ = 0;
 };
 
+template <class Accumulator>
+std::unique_ptr<GroupsAccumulator> makeAccumulator(const InputTypes& /*types*/) {
+  return std::make_unique<Accumulator>();
+}
+
 }  // namespace
 
-std::unique_ptr<GroupsAccumulator> countRows(Type /*input*/) { return std::make_unique<RowCount>(); }
-std::unique_ptr<GroupsAccumulator> countNulls(Type /*input*/) { return std::make_unique<NullCount>(); }
-std::unique_ptr<GroupsAccumulator> sumLongs(Type /*input*/) { return std::make_unique<LongSum>(); }
-std::unique_ptr<GroupsAccumulator> sumDoubles(Type /*input*/) { return std::make_unique<Total<double>>(); }
-std::unique_ptr<GroupsAccumulator> findMin(Type input) { return findExtreme<false>(input); }
-std::unique_ptr<GroupsAccumulator> findMax(Type input) { return findExtreme<true>(input); }
-std::unique_ptr<GroupsAccumulator> trackVariance(Type /*input*/) { return std::make_unique<Variance>(); }
-std::unique_ptr<GroupsAccumulator> keepFirst(Type /*input*/) { return std::make_unique<FirstValue>(); }
+const AccumulatorKind kRowCount = {makeAccumulator<RowCount>, foldRowCounts};
+const AccumulatorKind kNullCount = {makeAccumulator<NullCount>, foldNullCounts};
+const AccumulatorKind kLongSum = {makeAccumulator<LongSum>, foldLongSums};
+const AccumulatorKind kDoubleSum = {makeAccumulator<Total<double>>, foldDoubleSums};
+const AccumulatorKind kMin = {findExtreme<false>, foldMinima};
+const AccumulatorKind kMax = {findExtreme<true>, foldMaxima};
+const AccumulatorKind kVariance = {makeAccumulator<Variance>, foldVariances};
+const AccumulatorKind kFirstCell = {makeAccumulator<FirstValue>, nullptr};
 
 }  // namespace faro::detail

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "frame/column/chunk.hpp"
+#include "frame/expr/frame_fold.hpp"
 
 // What aggregates are made of. An accumulator keeps some state for each group, and takes a whole column at a time.
 
@@ -19,9 +19,9 @@ class GroupsAccumulator {
   /// New groups start as if they had no rows.
   virtual void resize(std::size_t groups) = 0;
   /// Row i belongs to `groups[i]`.
-  virtual void update(RowSpan groups, const Vector& input) = 0;
+  virtual void update(RowSpan groups, Vectors inputs) = 0;
   /// As `update`, where all the rows belong to group 0.
-  virtual void updateOnly(std::size_t rows, const Vector& input) { update(RowNumbers(rows), input); }
+  virtual void updateOnly(std::size_t rows, Vectors inputs) { update(RowNumbers(rows), inputs); }
   /// Takes the states of another accumulator, which saw later rows.
   virtual void merge(RowSpan groups, Vectors states) = 0;
   /// Appends its states, which are valid until the next change.
@@ -29,24 +29,40 @@ class GroupsAccumulator {
   virtual std::size_t bytes() const = 0;
 };
 
-using MakeAccumulator = std::unique_ptr<GroupsAccumulator> (*)(Type input);
+using InputTypes = std::vector<Type>;
+
+/// One kind of state, and the two ways to find it: for groups, and for the frames of a window.
+struct AccumulatorKind {
+  std::unique_ptr<GroupsAccumulator> (*forGroups)(const InputTypes&);
+  std::unique_ptr<FrameFold> (*forFrames)(const InputTypes&);
+};
 
 // Each says what its states are.
 
 /// A long. It has no input.
-std::unique_ptr<GroupsAccumulator> countRows(Type input);
+extern const AccumulatorKind kRowCount;
 /// A long.
-std::unique_ptr<GroupsAccumulator> countNulls(Type input);
+extern const AccumulatorKind kNullCount;
 /// Two longs, for the total `low + 2^64 * high`. So only a total that does not fit is an error, whatever the order.
-std::unique_ptr<GroupsAccumulator> sumLongs(Type input);
+extern const AccumulatorKind kLongSum;
 /// A double.
-std::unique_ptr<GroupsAccumulator> sumDoubles(Type input);
+extern const AccumulatorKind kDoubleSum;
 /// Of the input's type. It means nothing for a group that has only nulls.
-std::unique_ptr<GroupsAccumulator> findMin(Type input);
-std::unique_ptr<GroupsAccumulator> findMax(Type input);
+extern const AccumulatorKind kMin;
+extern const AccumulatorKind kMax;
 /// The four doubles of a VarianceState.
-std::unique_ptr<GroupsAccumulator> trackVariance(Type input);
-/// The input in the group's first row.
-std::unique_ptr<GroupsAccumulator> keepFirst(Type input);
+extern const AccumulatorKind kVariance;
+/// The input in the group's first row. It is not for frames.
+extern const AccumulatorKind kFirstCell;
+
+/// The six doubles of Comoments, for two inputs.
+extern const AccumulatorKind kComoments;
+/// These take a value and a key, and give both of one row whose key is not null. Of rows that tie, it is the first.
+extern const AccumulatorKind kAtMinKey;
+extern const AccumulatorKind kAtMaxKey;
+/// The same, but the last of those with the greatest key.
+extern const AccumulatorKind kLastAtMaxKey;
+/// The input's lists, end to end.
+extern const AccumulatorKind kConcatenation;
 
 }  // namespace faro::detail

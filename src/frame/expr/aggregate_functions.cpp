@@ -1,4 +1,5 @@
 #include <cmath>
+#include <ranges>
 
 #include "frame/expr/aggregation.hpp"
 #include "frame/expr/kernels.hpp"
@@ -11,13 +12,14 @@ namespace {
 Slot stateOf(Type type) { return {.type = type, .nullable = false}; }
 
 Bound asSummand(const Bound& argument) {
+  if (argument.type == Type::interval) return argument;
   return asNumber(argument.type == Type::boolean ? castTo(Type::int64, argument) : argument);
 }
 
 /// Of longs, it is a long only if it `mustBeExact`.
 Bound totalOf(Aggregation& group, const Bound& number, bool mustBeExact) {
-  if (number.type == Type::float64) return group.accumulate(sumDoubles, number, {stateOf(number.type)})[0];
-  const std::vector<Bound> halves = group.accumulate(sumLongs, number, Slots(2, stateOf(Type::int64)));
+  if (number.type == Type::float64) return group.accumulate(kDoubleSum, {{number}}, {stateOf(number.type)})[0];
+  const std::vector<Bound> halves = group.accumulate(kLongSum, {{number}}, Slots(2, stateOf(Type::int64)));
   const auto exact = [](std::int64_t low, std::int64_t high) {
     if (high != 0) fail("integer overflow: a sum does not fit in a long");
     return low;
@@ -25,11 +27,12 @@ Bound totalOf(Aggregation& group, const Bound& number, bool mustBeExact) {
   const auto rounded = [](std::int64_t low, std::int64_t high) noexcept {
     return static_cast<double>(low) + (0x1p64 * static_cast<double>(high));
   };
-  return mustBeExact ? strict<std::int64_t, std::int64_t>(Type::int64, exact, halves[0], halves[1])
+  return mustBeExact ? strict<std::int64_t, std::int64_t>(number.type, exact, halves[0], halves[1])
                      : strict<std::int64_t, std::int64_t>(Type::float64, rounded, halves[0], halves[1]);
 }
 
-Bound sumOf(Aggregation& group, const Bound& argument) {
+Bound sumOf(Aggregation& group, const Arguments& x) {
+  const Bound& argument = x[0];
   const Bound number = asSummand(argument);
   return group.nullIfEmpty(number, totalOf(group, number, true));
 }
@@ -38,26 +41,35 @@ Bound asRealSummand(const Bound& argument) {
   return asReal(argument.type == Type::uint64 ? argument : asSummand(argument));
 }
 
-Bound meanOf(Aggregation& group, const Bound& argument) {
-  const Bound number = argument.type == Type::uint64 ? asReal(argument) : asSummand(argument);
-  return group.nullIfEmpty(number, boundCall("/", {totalOf(group, number, false), group.valueCount(number)}));
+/// A double that was found from intervals counts microseconds.
+Bound inUnitsOf(const Bound& argument, const Bound& result) {
+  return argument.type == Type::interval ? boundCall("*", {boundConstant(Interval{1}), result}) : result;
 }
 
-template <MakeAccumulator Make>
-Bound extremeOf(Aggregation& group, const Bound& argument) {
+Bound meanOf(Aggregation& group, const Arguments& x) {
+  const Bound& argument = x[0];
+  const Bound number = argument.type == Type::uint64 ? asReal(argument) : asSummand(argument);
+  const Bound mean = boundCall("/", {totalOf(group, number, false), group.valueCount(number)});
+  return inUnitsOf(argument, group.nullIfEmpty(number, mean));
+}
+
+template <const AccumulatorKind& Kind>
+Bound extremeOf(Aggregation& group, const Arguments& x) {
+  const Bound& argument = x[0];
   checkOrder({argument});
   Slot state = stateOf(argument.type);
   state.addOrigins(argument);
-  if (!hasBytes(argument.type)) return group.nullIfEmpty(argument, group.accumulate(Make, argument, {state})[0]);
+  if (!hasBytes(argument.type)) return group.nullIfEmpty(argument, group.accumulate(Kind, {{argument}}, {state})[0]);
   state.nullable = argument.nullable || group.keys() == 0;
-  return group.accumulate(Make, argument, {state})[0];
+  return group.accumulate(Kind, {{argument}}, {state})[0];
 }
 
 /// A sample's variance loses one degree of freedom.
 template <int Lost, bool TakesRoot>
-Bound spreadOf(Aggregation& group, const Bound& argument) {
+Bound spreadOf(Aggregation& group, const Arguments& x) {
+  const Bound& argument = x[0];
   const std::vector<Bound> state =
-      group.accumulate(trackVariance, asRealSummand(argument), Slots(4, stateOf(Type::float64)));
+      group.accumulate(kVariance, {{asRealSummand(argument)}}, Slots(4, stateOf(Type::float64)));
   const auto spread = [](double count, double squares) -> std::optional<double> {
     if (count <= Lost) return std::nullopt;
     return TakesRoot ? std::sqrt(squares / (count - Lost)) : squares / (count - Lost);
@@ -65,22 +77,118 @@ Bound spreadOf(Aggregation& group, const Bound& argument) {
   return strict<double, double>(Type::float64, spread, state[0], state[3]);
 }
 
+Bound countOfTruths(Aggregation& group, const Arguments& x) {
+  return totalOf(group, asSummand(asCondition(x[0])), true);
+}
+
+Bound quantileOf(Aggregation& group, const Arguments& x) {
+  asQuantileInput(x[0]);
+  const auto at = [&](const Value& given) {
+    const Bound fraction = asReal(boundConstant(given));
+    const auto* known = fraction.constantOf<double>();
+    if (known == nullptr || std::isnan(*known) || *known < 0 || *known > 1)
+      fail("the fraction must be from 0 to 1, not {}", toString(given));
+    return inUnitsOf(x[0], group.quantile(x[0], *known));
+  };
+  if (x.size() == 1) return at(0.5);
+  const Value given = x[1](Chunk{.rows = 1})->value(0);
+  const auto* list = std::get_if<List>(&given);
+  if (list == nullptr) return at(given);
+  Arguments quantiles;
+  for (const Value& item : list->items) quantiles.push_back(at(item));
+  return boundCall("case", {boundCall("not", {boundCall("isnull", {at(0.5)})}), boundCall("array", quantiles)});
+}
+
+/// The count, and then the sums over distances from the means: xx, yy and xy.
+template <std::optional<double> (*Formula)(double, double, double, double)>
+Bound ofComoments(Aggregation& group, const Arguments& x) {
+  const std::vector<Bound> state = group.accumulate(kComoments, {{asRealSummand(x[0]), 0}, {asRealSummand(x[1]), 1}},
+                                                    Slots(6, stateOf(Type::float64)));
+  return strict<double, double, double, double>(Type::float64, Formula, state[0], state[3], state[4], state[5]);
+}
+
+template <int Lost>
+std::optional<double> covariance(double count, double /*xx*/, double /*yy*/, double xy) {
+  return count > Lost ? std::optional(xy / (count - Lost)) : std::nullopt;
+}
+
+std::optional<double> correlation(double /*count*/, double xx, double yy, double xy) {
+  if (xx == 0 || yy == 0) return std::nullopt;
+  return std::clamp(xy / (std::sqrt(xx) * std::sqrt(yy)), -1.0, 1.0);
+}
+
+Bound pickedBy(const AccumulatorKind& kind, Aggregation& group, const Bound& value, const Aggregation::Input& key) {
+  Slot picked = value;
+  picked.nullable = true;
+  return group.accumulate(kind, {{value}, key}, {picked, {.type = key.formula.type}})[0];
+}
+
+template <const AccumulatorKind& Kind>
+Bound valueAtKey(Aggregation& group, const Arguments& x) {
+  checkOrder({x[1]});
+  return pickedBy(Kind, group, x[0], {x[1], 1});
+}
+
+/// All rows that count have the same key, so only the kind's way with ties matters.
+template <const AccumulatorKind& Kind>
+Bound valueAtEnd(Aggregation& group, const Arguments& x) {
+  if (x.size() == 2 && x[1].constantOf<bool>() == nullptr) fail("whether to ignore nulls must be true or false");
+  if (x.size() == 1 || !*x[1].constantOf<bool>())
+    return pickedBy(Kind, group, x[0], {boundConstant(true), 0, "any row"});
+  return pickedBy(Kind, group, x[0],
+                  {boundCall("nullif", {boundCall("isnull", {x[0]}), boundConstant(true)}), 0, "a value"});
+}
+
+Bound collectedList(Aggregation& group, const Arguments& x) {
+  const Bound list = boundCall("array", {x[0]});
+  const Bound input = x[0].nullable ? boundCall("case", {boundCall("not", {boundCall("isnull", {x[0]})}), list}) : list;
+  return group.accumulate(kConcatenation, {{input}}, {stateOf(list.type)})[0];
+}
+
+const std::map<std::string, AggregateFunction, std::less<>>& aggregateFunctions() {
+  static const std::map<std::string, AggregateFunction, std::less<>> functions = {
+      {"count", {[](Aggregation& group, const Arguments& x) { return group.valueCount(x[0]); }}},
+      {"count_if", {countOfTruths}},
+      {"sum", {sumOf}},
+      {"mean", {meanOf}},
+      {"min", {extremeOf<kMin>}},
+      {"max", {extremeOf<kMax>}},
+      {"variance", {spreadOf<1, false>}},
+      {"stddev", {spreadOf<1, true>}},
+      {"var_pop", {spreadOf<0, false>}},
+      {"stddev_pop", {spreadOf<0, true>}},
+      {"median", {.bind = quantileOf, .isQuantile = true}},
+      {"percentile", {.bind = quantileOf, .leastConstants = 1, .mostConstants = 1, .isQuantile = true}},
+      {"corr", {.bind = ofComoments<correlation>, .columns = 2}},
+      {"covar_samp", {.bind = ofComoments<covariance<1>>, .columns = 2}},
+      {"covar_pop", {.bind = ofComoments<covariance<0>>, .columns = 2}},
+      {"min_by", {.bind = valueAtKey<kAtMinKey>, .columns = 2, .dependsOnOrder = true}},
+      {"max_by", {.bind = valueAtKey<kAtMaxKey>, .columns = 2, .dependsOnOrder = true}},
+      {"first", {.bind = valueAtEnd<kAtMaxKey>, .mostConstants = 1, .dependsOnOrder = true}},
+      {"last", {.bind = valueAtEnd<kLastAtMaxKey>, .mostConstants = 1, .dependsOnOrder = true}},
+      {"collect_list", {.bind = collectedList, .dependsOnOrder = true}},
+      {kFirstRow,
+       {.bind = [](Aggregation& group,
+                   const Arguments& x) { return group.accumulate(kFirstCell, {{x[0]}}, {x[0]})[0]; },
+        .dependsOnOrder = true}}};
+  return functions;
+}
+
 }  // namespace
 
-const std::map<std::string, AggregateFunction>& aggregateFunctions() {
-  static const std::map<std::string, AggregateFunction> functions = {
-      {"count", [](Aggregation& group, const Bound& x) { return group.valueCount(x); }},
-      {"count_distinct", [](Aggregation& group, const Bound& x) { return group.distinctCount(x); }},
-      {"sum", sumOf},
-      {"mean", meanOf},
-      {"min", extremeOf<findMin>},
-      {"max", extremeOf<findMax>},
-      {"variance", spreadOf<1, false>},
-      {"stddev", spreadOf<1, true>},
-      {"var_pop", spreadOf<0, false>},
-      {"stddev_pop", spreadOf<0, true>},
-      {kFirstRow, [](Aggregation& group, const Bound& x) { return group.accumulate(keepFirst, x, {x})[0]; }}};
-  return functions;
+const AggregateFunction* findAggregate(std::string_view name) {
+  const bool isDistinct = name.ends_with(kDistinctSuffix);
+  const auto found = aggregateFunctions().find(name.substr(0, name.size() - (isDistinct ? kDistinctSuffix.size() : 0)));
+  if (found == aggregateFunctions().end()) return nullptr;
+  return isDistinct && (found->second.columns > 1 || found->second.isQuantile) ? nullptr : &found->second;
+}
+
+std::vector<std::string> aggregateNames() {
+  return aggregateFunctions() | std::views::keys | std::ranges::to<std::vector>();
+}
+
+Bound asQuantileInput(const Bound& column) {
+  return column.type == Type::int64 || column.type == Type::interval ? column : asReal(column);
 }
 
 }  // namespace faro::detail

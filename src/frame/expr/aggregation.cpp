@@ -2,59 +2,78 @@
 
 #include <algorithm>
 
+#include "frame/expr/window_term.hpp"
+
 namespace faro::detail {
 
 bool isAggregate(const Expr& expression) {
-  return expression.term().kind == Expr::Kind::call && aggregateFunctions().contains(expression.term().name);
+  return expression.term().kind == Expr::Kind::call && findAggregate(expression.term().name) != nullptr;
 }
 
 bool hasAggregate(const Expr& expression) {
+  if (isWindowed(expression)) return std::ranges::any_of(WindowTerm::of(expression).operands(), hasAggregate);
   return isAggregate(expression) || std::ranges::any_of(expression.term().arguments, hasAggregate);
 }
 
-Bound Aggregation::add(const std::string& function, const std::optional<Bound>& argument) {
-  if (!argument) return rowCount();
-  argument_ = argument->column.value();
-  return aggregateFunctions().at(function)(*this, *argument);
+Bound Aggregation::add(const std::string& function, std::vector<Bound> arguments) {
+  branch_ = 0;
+  if (arguments.empty()) return rowCount();
+  arguments_.clear();
+  for (const Bound& argument : arguments) arguments_.push_back(argument.column.value_or(0));
+  if (function.ends_with(kDistinctSuffix)) {
+    enterBranch(arguments[0], false);
+    arguments[0] = boundColumn(keys_, arguments[0]);
+    arguments[0].nullable = false;
+  }
+  return findAggregate(function)->bind(*this, arguments);
 }
 
-std::vector<Bound> Aggregation::stateFor(State state, const Slots& slots) {
-  const auto [known, isNew] =
-      knownStates_.try_emplace({reinterpret_cast<std::uintptr_t>(state.make), state.branch, state.input}, columns_);
+Aggregation::Branch& Aggregation::enterBranch(const Bound& column, bool hasQuantiles) {
+  const auto [known, isNew] = knownBranches_.try_emplace({arguments_[0], hasQuantiles}, branches_.size());
+  if (isNew) branches_.push_back({.column = column});
+  branch_ = known->second;
+  return branches_[branch_];
+}
+
+std::vector<Bound> Aggregation::accumulate(const AccumulatorKind& kind, const std::vector<Input>& inputs,
+                                           const Slots& states) {
+  State state{.kind = &kind, .branch = branch_, .firstColumn = columns_, .columns = states.size()};
+  std::vector<Bound>& formulas = branches_[branch_].inputs;
+  for (const auto& [formula, argument, role] : inputs) {
+    const auto [known, isNew] =
+        knownInputs_.try_emplace({branch_, arguments_[argument], formula.type, role}, formulas.size());
+    if (isNew) formulas.push_back(formula);
+    state.inputs.push_back(known->second);
+    state.types.push_back(formula.type);
+  }
+  const auto [known, isNew] = knownStates_.try_emplace({&kind, branch_, state.inputs}, columns_);
   if (isNew) {
-    state.firstColumn = std::exchange(columns_, columns_ + slots.size());
-    state.columns = slots.size();
-    states_.push_back(state);
+    columns_ += states.size();
+    states_.push_back(std::move(state));
   }
   std::vector<Bound> columns;
-  for (const Slot& slot : slots) columns.push_back(boundColumn(known->second + columns.size(), slot));
+  for (const Slot& slot : states) columns.push_back(boundColumn(known->second + columns.size(), slot));
   return columns;
-}
-
-std::vector<Bound> Aggregation::accumulate(MakeAccumulator make, const Bound& input, const Slots& states) {
-  const auto [known, isNew] = knownInputs_.try_emplace({argument_, input.type}, inputs_.size());
-  if (isNew) inputs_.push_back(input);
-  return stateFor({.make = make, .inputType = input.type, .input = known->second}, states);
-}
-
-Bound Aggregation::countIn(std::size_t branch) {
-  return stateFor({.make = countRows, .branch = branch}, {{.type = Type::int64, .nullable = false}})[0];
 }
 
 Bound Aggregation::valueCount(const Bound& argument) {
   if (!argument.nullable) return rowCount();
-  return boundCall("-", {rowCount(), accumulate(countNulls, argument, {{.type = Type::int64, .nullable = false}})[0]});
-}
-
-Bound Aggregation::distinctCount(const Bound& argument) {
-  const auto [known, isNew] = knownBranches_.try_emplace(argument_, distinctColumns_.size() + 1);
-  if (isNew) distinctColumns_.push_back(argument);
-  return countIn(known->second);
+  return boundCall("-",
+                   {rowCount(), accumulate(kNullCount, {{argument}}, {{.type = Type::int64, .nullable = false}})[0]});
 }
 
 Bound Aggregation::nullIfEmpty(const Bound& argument, const Bound& result) {
-  if (!argument.nullable && keys_ > 0) return result;
+  if (!argument.nullable && keys_ > 0 && branch_ == 0) return result;
   return boundCall("case", {boundCall(">", {valueCount(argument), boundConstant(std::int64_t{0})}), result});
+}
+
+// A group has one row in the branch or none, so any accumulator that keeps a value will do.
+Bound Aggregation::quantile(const Bound& argument, double fraction) {
+  std::vector<double>& fractions = enterBranch(argument, true).fractions;
+  if (!std::ranges::contains(fractions, fraction)) fractions.push_back(fraction);
+  arguments_[0] = keys_ + (std::ranges::find(fractions, fraction) - fractions.begin());
+  const Bound found = boundColumn(arguments_[0], {.type = Type::float64, .nullable = false});
+  return nullIfEmpty(found, accumulate(kMax, {{found}}, {found})[0]);
 }
 
 }  // namespace faro::detail

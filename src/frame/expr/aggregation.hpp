@@ -15,64 +15,96 @@ namespace faro::detail {
 /// The aggregate behind dropDuplicates, which no formula can name.
 inline constexpr const char* kFirstRow = "first row";
 
+/// As in `sum_distinct`, for an aggregate of each value once.
+inline constexpr std::string_view kDistinctSuffix = "_distinct";
+
 bool isAggregate(const Expr& expression);
+/// One that is applied over a window does not count.
 bool hasAggregate(const Expr& expression);
 
-/// The aggregates of one groupBy, as the accumulators that they share and a formula for each result.
+/// The aggregates of one groupBy or one window frame, as the accumulators that they share and a formula for each
+/// result.
 ///
-/// Rows reach the accumulators by branches. Branch 0 has the rows themselves, as their keys and then `inputs()`. Each
-/// further branch has the keys alone, once for each distinct value of a column.
+/// Rows reach the accumulators by branches, as their keys and then the branch's inputs. Branch 0 has the rows
+/// themselves. Each further one has a row for each distinct value of a column in a group, or one row with its
+/// quantiles.
 class Aggregation {
  public:
+  struct Branch {
+    std::optional<Bound> column{};
+    std::vector<double> fractions{};  ///< if it has quantiles
+    /// Formulas over the rows or, from branch 1 on, over the keys and then the value or the quantiles.
+    std::vector<Bound> inputs{};
+  };
+
   struct State {
-    MakeAccumulator make = nullptr;
-    Type inputType = Type::int64;
+    const AccumulatorKind* kind = nullptr;
     std::size_t branch = 0;
-    std::optional<std::size_t> input{};  ///< its place after the keys
-    std::size_t firstColumn = 0;         ///< in a chunk of keys and then states
+    Positions inputs{};  ///< among its branch's
+    InputTypes types{};
+    std::size_t firstColumn = 0;  ///< in a chunk of keys and then states
     std::size_t columns = 0;
   };
 
   explicit Aggregation(std::size_t keys) : keys_(keys), columns_(keys) {}
 
-  /// Gives the result, as a formula over a chunk of keys and then states. The argument must just read a column.
-  Bound add(const std::string& function, const std::optional<Bound>& argument);
+  /// Gives the result, as a formula over a chunk of keys and then states. Each argument must just read a column, or be
+  /// a constant.
+  Bound add(const std::string& function, std::vector<Bound> arguments);
 
   std::size_t keys() const { return keys_; }
   const std::vector<State>& states() const { return states_; }
-  const std::vector<Bound>& inputs() const { return inputs_; }
-  /// The column behind each branch from 1 on.
-  const std::vector<Bound>& distinctColumns() const { return distinctColumns_; }
+  const std::vector<Branch>& branches() const { return branches_; }
 
   // For the functions.
 
-  /// The states of an accumulator of `input`, which is the argument or a cast of it.
-  std::vector<Bound> accumulate(MakeAccumulator make, const Bound& input, const Slots& states);
-  Bound rowCount() { return countIn(0); }
+  /// A formula of one argument. Those of the same argument, type and role are taken to be equal.
+  struct Input {
+    Bound formula;
+    std::size_t argument = 0;
+    std::string_view role{};
+  };
+
+  /// The states of an accumulator.
+  std::vector<Bound> accumulate(const AccumulatorKind& kind, const std::vector<Input>& inputs, const Slots& states);
+  Bound rowCount() { return accumulate(kRowCount, {}, {{.type = Type::int64, .nullable = false}})[0]; }
   /// How many of the argument's cells are not null.
   Bound valueCount(const Bound& argument);
-  Bound distinctCount(const Bound& argument);
   /// The result, but null for a group in which the argument has no value.
   Bound nullIfEmpty(const Bound& argument, const Bound& result);
+  /// As a double.
+  Bound quantile(const Bound& argument, double fraction);
 
  private:
-  Bound countIn(std::size_t branch);
-  std::vector<Bound> stateFor(State state, const Slots& slots);
+  /// Makes later calls use it.
+  Branch& enterBranch(const Bound& column, bool hasQuantiles);
 
   std::size_t keys_;
   std::size_t columns_;
-  std::size_t argument_ = 0;
   std::vector<State> states_;
-  std::vector<Bound> inputs_;
-  std::vector<Bound> distinctColumns_;
-  std::map<std::pair<std::size_t, Type>, std::size_t> knownInputs_;
-  std::map<std::size_t, std::size_t> knownBranches_;
-  std::map<std::tuple<std::uintptr_t, std::size_t, std::optional<std::size_t>>, std::size_t> knownStates_;
+  std::vector<Branch> branches_{1};
+  // Of the call that is being added.
+  std::size_t branch_ = 0;
+  Positions arguments_;
+
+  std::map<std::tuple<std::size_t, std::size_t, Type, std::string_view>, std::size_t> knownInputs_;
+  std::map<std::pair<std::size_t, bool>, std::size_t> knownBranches_;
+  std::map<std::tuple<const AccumulatorKind*, std::size_t, Positions>, std::size_t> knownStates_;
 };
 
-using AggregateFunction = Bound (*)(Aggregation&, const Bound& argument);
+struct AggregateFunction {
+  Bound (*bind)(Aggregation&, const std::vector<Bound>& arguments);
+  std::size_t columns = 1;  ///< so many arguments come first, and any others are constants
+  std::size_t leastConstants = 0;
+  std::size_t mostConstants = 0;
+  bool dependsOnOrder = false;
+  bool isQuantile = false;
+};
 
-/// By their SQL names.
-const std::map<std::string, AggregateFunction>& aggregateFunctions();
+/// By its SQL name, with or without kDistinctSuffix. Null if there is none.
+const AggregateFunction* findAggregate(std::string_view name);
+std::vector<std::string> aggregateNames();
+/// What a column's quantiles are found among.
+Bound asQuantileInput(const Bound& column);
 
 }  // namespace faro::detail

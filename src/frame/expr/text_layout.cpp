@@ -19,14 +19,14 @@ void writePadded(Bytes& out, Cell text, std::int64_t length, Cell padding) {
   checkLength(static_cast<double>(length));
   const auto wanted = static_cast<std::size_t>(std::max<std::int64_t>(0, length));
   const std::size_t own = lengthOfCell(text);
-  if (own >= wanted) return out.appendPart(text.substr(0, bytesOfFirst(text, wanted)));
+  if (own >= wanted) return out.append(text.substr(0, bytesOfFirst(text, wanted)));
   if (!OnLeft) out.appendPart(text);
   std::size_t missing = wanted - own;
   if (padding.size() == 1) {
     std::fill_n(out.extend(missing), missing, padding[0]);
   } else if (const std::size_t each = lengthOfCell(padding); each > 0) {
-    for (; missing >= each; missing -= each) out.appendPart(padding);
-    out.appendPart(padding.substr(0, bytesOfFirst(padding, missing)));
+    for (; missing >= each; missing -= each) out.append(padding);
+    out.append(padding.substr(0, bytesOfFirst(padding, missing)));
   }
   if (OnLeft) out.appendPart(text);
 }

@@ -8,11 +8,10 @@ HashAggregator::HashAggregator(const Aggregation& aggregation, GroupTable table)
 
       keys_(firstPositions(aggregation.keys())) {
   for (const Aggregation::State& state : aggregation.states())
-    accumulators_.emplace_back(state.make(state.inputType))->resize(groups());
+    accumulators_.emplace_back(state.kind->forGroups(state.types))->resize(groups());
 }
 
 void HashAggregator::add(const Chunk& chunk) {
-  static const Vector kNoInput;
   if (!keys_.empty() || chunk.tag == kStatesTag) table_.insert(chunk.only(keys_), groups_);
   for (std::size_t i = 0; i < accumulators_.size(); ++i) {
     const Aggregation::State& state = aggregation_.states()[i];
@@ -21,8 +20,14 @@ void HashAggregator::add(const Chunk& chunk) {
     if (chunk.tag == kStatesTag) {
       accumulator.merge(groups_, Vectors(chunk.columns).subspan(state.firstColumn, state.columns));
     } else if (chunk.tag == state.branch) {
-      const Vector& input = state.input ? chunk.columns[keys_.size() + *state.input] : kNoInput;
-      keys_.empty() ? accumulator.updateOnly(chunk.rows, input) : accumulator.update(groups_, input);
+      // One input is not copied, so that other accumulators find it decoded.
+      std::vector<Vector> several;
+      for (const std::size_t input : state.inputs) {
+        if (state.inputs.size() > 1) several.emplace_back(chunk.columns[keys_.size() + input].flat());
+      }
+      const Vectors inputs =
+          state.inputs.size() == 1 ? Vectors(&chunk.columns[keys_.size() + state.inputs[0]], 1) : several;
+      keys_.empty() ? accumulator.updateOnly(chunk.rows, inputs) : accumulator.update(groups_, inputs);
     }
   }
 }
