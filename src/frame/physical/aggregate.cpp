@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "faro/shuffle/buckets.hpp"
 #include "frame/optimizer/bind_types.hpp"
@@ -6,10 +7,12 @@
 #include "frame/physical/chunk_shuffle.hpp"
 #include "frame/physical/key_check.hpp"
 #include "frame/physical/operators.hpp"
+#include "frame/physical/quantiles.hpp"
 
 // Hash aggregation: a partial one on each rank, a shuffle by key, and a final one for each bucket.
 //
-// A distinct count first groups by the keys and its own column. The groups of that are then the rows of a branch.
+// A distinct count first groups by the keys and its own column. The groups of that are then the rows of a branch, as
+// the quantiles of each group are.
 
 namespace faro::detail {
 namespace {
@@ -36,20 +39,15 @@ ChunkFeed partialAggregation(const AggregationPtr& aggregation, const std::vecto
 }
 
 void aggregatePartition(const Task& task, const Aggregation& aggregation, const KeyRouting& routing) {
-  Runtime& runtime = task.node.runtime();
-  const std::size_t limit = kernelBytes(runtime);
+  const std::size_t limit = kernelBytes(task.node.runtime());
   HashAggregator aggregator(aggregation, GroupTable(limit / 4));
-  const auto split = [&](std::size_t /*side*/, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
-    return splitByKey(runtime, routing, bucket, depth, fanOut);
-  };
-  const Slice whole = task.node.input().slice(task.partition);
-  runOnBuckets(runtime, {&whole, 1}, split, [&](std::span<const Slice> sides, bool mustFinish) {
+  runOnKeyBuckets(task, routing, [&](const Slice& bucket, bool mustFinish) {
     bool refused = false;
     const auto add = [&](const Chunk& chunk) {
       aggregator.add(chunk);
       refused |= !mustFinish && aggregator.groups() > 1 && aggregator.bytes() > limit;
     };
-    readStored(task.comm(), sides[0], routing.dictionaries, add, nullptr, refused);
+    readStored(task.comm(), bucket, routing.dictionaries, add, nullptr, refused);
     if (!refused) aggregator.emit([&](const Chunk& chunk) { passChunk(task.out, chunk); });
     aggregator.clear();
     return !refused;
@@ -65,16 +63,7 @@ Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::v
     return input.isPartitionedWithin(keys) && input.partitioning->columns == first.partitioning->columns &&
            samePlacement(input.partitioning->placement, first.partitioning->placement);
   });
-  const Partitioned partitioning =
-      isInPlace ? *first.partitioning
-                : Partitioned{.columns = keys,
-                              .placement = keys.empty() ? std::make_shared<HashKeyPlacement>(1)
-                                                        : choosePlacement({{first.node, nullptr}})};
-  const KeyRouting routing{.placement = partitioning.placement,
-                           .placementKeys = first.layout.positionsOf(partitioning.columns),
-                           .bucketKeys = firstPositions(keys.size()),
-                           .isInPlace = isInPlace,
-                           .dictionaries = first.layout.dictionaries()};
+  const auto [partitioning, routing] = routingByKeys(first, keys, isInPlace);
   std::vector<NodePtr> nodes(inputs.size());
   std::ranges::transform(inputs, nodes.begin(), &Stream::node);
   const int bits = keys.empty() ? 0
@@ -91,12 +80,15 @@ Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::v
           .isWorthKeeping = true};
 }
 
-/// The keys, once for each value of the column that is not null.
-Stream distinctBranch(const Step& step, Stream values, const std::vector<ColumnId>& keys, ColumnId column) {
+/// The keys, and then each value of the column that is not null, or its quantiles.
+Stream branchOf(const Step& step, Stream values, std::vector<ColumnId> keys, ColumnId column,
+                const std::vector<double>& fractions, bool isCache) {
   const auto dropNulls = [position = values.layout.positionOf(column)](const Chunk& chunk) {
     return chunk.filtered(chunk.columns[position].present());
   };
   values.node = mapChunks(step, values.node, "", dropNulls);
+  if (!fractions.empty()) return quantilesOf(step, values, keys, column, fractions, isCache);
+  keys.push_back(column);
   return withColumns(grouped(step, {values}, {0}, std::make_shared<Aggregation>(values.layout.size()), ""), keys);
 }
 
@@ -116,42 +108,50 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   const std::vector<ColumnId> keys = idsOf(aggregate.keys);
   const auto aggregation = std::make_shared<Aggregation>(keys.size());
   std::vector<ColumnId> read = keys;
-  for (const AggregateCall& call : aggregate.calls) {
-    if (call.argument) read.push_back(call.argument->id);
-  }
+  for (const AggregateCall& call : aggregate.calls) read.append_range(idsOf(call.arguments));
   const Stream source = withColumns(at.input(), setOf(std::move(read)));
+
   std::vector<NewColumn> results;
-  std::vector<NewColumn> rows;
   std::vector<Bound> checked;
-  for (const ColumnId key : keys) {
-    results.push_back({.id = key, .formula = boundColumn(results.size(), source.layout(key))});
-    rows.push_back({.id = key, .formula = checked.emplace_back(source.layout(key))});
-  }
+  for (const ColumnId key : keys)
+    results.push_back({.id = key, .formula = boundColumn(results.size(), checked.emplace_back(source.layout(key)))});
   std::vector<std::string> texts;
   for (const AggregateCall& call : aggregate.calls) {
     results.push_back({.id = call.id, .formula = bindAggregateCall(at.step, call, *aggregation, source.layout)});
-    texts.push_back(fmt::format("{}({})", call.function, call.argument ? call.argument->name : ""));
+    texts.push_back(call.text());
   }
-  for (const Bound& input : aggregation->inputs()) rows.push_back({.id = newColumnId(), .formula = input});
-  const std::vector<Bound>& distinct = aggregation->distinctColumns();
-  checked.append_range(distinct);
+  const std::vector<Aggregation::Branch>& all = aggregation->branches();
+  const std::span others = std::span(all).subspan(1);
+  for (const Aggregation::Branch& branch : others) {
+    if (branch.fractions.empty()) checked.push_back(branch.column.value());
+  }
   checkKeys(checked, at.step);
 
-  // A group whose counted columns are all null would be lost without branch 0.
+  // A group whose branches' columns are all null would be lost without branch 0.
+  const auto mayLackGroups = [](const Aggregation::Branch& branch) { return branch.column.value().nullable; };
   const bool needsRows = std::ranges::contains(aggregation->states(), 0U, &Aggregation::State::branch) ||
-                         distinct.empty() || (!keys.empty() && std::ranges::all_of(distinct, &Bound::nullable));
+                         others.empty() || (!keys.empty() && std::ranges::all_of(others, mayLackGroups));
   std::vector<std::uint32_t> branches;
   std::vector<std::vector<ColumnId>> parts;
-  const auto countedIn = [&](std::uint32_t branch) { return source.layout.ids()[*distinct[branch - 1].column]; };
-  for (std::uint32_t branch = needsRows ? 0 : 1; branch <= distinct.size(); ++branch) {
+  const auto columnOf = [&](std::uint32_t branch) {
+    return source.layout.ids()[all[branch].column.value().column.value()];
+  };
+  for (std::uint32_t branch = needsRows ? 0 : 1; branch < all.size(); ++branch) {
     branches.push_back(branch);
     std::vector<ColumnId>& ids = parts.emplace_back(branch == 0 ? source.layout.ids() : keys);
-    if (branch > 0 && !std::ranges::contains(keys, countedIn(branch))) ids.push_back(countedIn(branch));
+    if (branch > 0 && !std::ranges::contains(keys, columnOf(branch))) ids.push_back(columnOf(branch));
   }
-  std::vector<Stream> inputs = partsOf(at.step, source, at.input().isQuickToRead, parts);
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    inputs[i] = branches[i] == 0 ? evaluated(at.step, inputs[i], rows)
-                                 : distinctBranch(at.step, inputs[i], keys, countedIn(branches[i]));
+  const bool isCache = at.input().isQuickToRead;
+  std::vector<Stream> inputs = partsOf(at.step, source, isCache, parts);
+  for (auto&& [input, branch] : std::views::zip(inputs, branches)) {
+    if (branch > 0) input = branchOf(at.step, input, keys, columnOf(branch), all[branch].fractions, isCache);
+    std::vector<NewColumn> rows;
+    rows.reserve(keys.size() + all[branch].inputs.size());
+    for (const ColumnId key : keys) rows.push_back({.id = key, .formula = input.layout(key)});
+    for (const Bound& formula : all[branch].inputs) rows.push_back({.id = newColumnId(), .formula = formula});
+    input = evaluated(at.step, input, rows);
+  }
+
   const std::string text =
       listOf(texts) + (keys.empty() ? "" : (texts.empty() ? "by " : " by ") + namesOf(aggregate.keys));
   return evaluated(at.step, grouped(at.step, inputs, branches, aggregation, text), results);

@@ -171,6 +171,21 @@ int chunkBucketBits(Runtime& runtime, int partitions, std::size_t rowBytes) {
   return static_cast<int>(std::bit_width(buckets / partitions / 2));
 }
 
+std::pair<Partitioned, KeyRouting> routingByKeys(const Stream& input, const std::vector<ColumnId>& keys,
+                                                 bool isInPlace) {
+  const Partitioned partitioning =
+      isInPlace ? input.partitioning.value()
+                : Partitioned{.columns = keys,
+                              .placement = keys.empty() ? std::make_shared<HashKeyPlacement>(1)
+                                                        : choosePlacement({{input.node, nullptr}})};
+  return {partitioning,
+          {.placement = partitioning.placement,
+           .placementKeys = input.layout.positionsOf(partitioning.columns),
+           .bucketKeys = input.layout.positionsOf(keys),
+           .isInPlace = isInPlace,
+           .dictionaries = input.layout.dictionaries()}};
+}
+
 void feedFirstInput(Node& step, PartitionRange partitions, ChunkSink sink) {
   scanChunks(step.input(), partitions, step.step(), sink);
 }
@@ -200,6 +215,17 @@ StorePtr splitByKey(Runtime& runtime, const KeyRouting& routing, const Slice& bu
                              for (const std::uint64_t hash : hasher.hash(chunk))
                                *buckets++ = splitPartOf(hash, depth, fanOut);
                            });
+}
+
+void runOnKeyBuckets(const Task& task, const KeyRouting& routing,
+                     FunctionRef<bool(const Slice&, bool mustFinish)> kernel) {
+  Runtime& runtime = task.node.runtime();
+  const auto split = [&](std::size_t /*side*/, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
+    return splitByKey(runtime, routing, bucket, depth, fanOut);
+  };
+  const Slice whole = task.node.input().slice(task.partition);
+  runOnBuckets(runtime, {&whole, 1}, split,
+               [&](std::span<const Slice> sides, bool mustFinish) { return kernel(sides[0], mustFinish); });
 }
 
 KeyPlacementPtr choosePlacement(const std::vector<std::pair<NodePtr, KeyPlacementPtr>>& inputs) {

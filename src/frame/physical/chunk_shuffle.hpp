@@ -35,6 +35,10 @@ struct KeyRouting {
   Dictionaries dictionaries{};
 };
 
+/// Brings the rows that agree in the keys together: where they are if they are in place, and else by hash.
+std::pair<Partitioned, KeyRouting> routingByKeys(const Stream& input, const std::vector<ColumnId>& keys,
+                                                 bool isInPlace);
+
 /// Reads some partitions of a step's inputs, and passes on what is to be shuffled.
 using ChunkFeed = std::function<void(Node& step, PartitionRange partitions, ChunkSink sink)>;
 void feedFirstInput(Node& step, PartitionRange partitions, ChunkSink sink);
@@ -45,6 +49,10 @@ Recipe keyedShuffle(const Step& step, std::vector<NodePtr> inputs, const KeyRout
 /// Splits a bucket of such a step, as a SplitBucket.
 StorePtr splitByKey(Runtime& runtime, const KeyRouting& routing, const Slice& bucket, std::uint64_t depth,
                     std::size_t fanOut);
+
+/// Runs a kernel on each bucket of a task's input, which is such a step, and splits those that it refuses.
+void runOnKeyBuckets(const Task& task, const KeyRouting& routing,
+                     FunctionRef<bool(const Slice&, bool mustFinish)> kernel);
 
 /// Where a keyed step goes: where one of its inputs is already, or by hash. Those that are not placed are null.
 KeyPlacementPtr choosePlacement(const std::vector<std::pair<NodePtr, KeyPlacementPtr>>& inputs);

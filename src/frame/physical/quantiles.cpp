@@ -1,0 +1,212 @@
+#include "frame/physical/quantiles.hpp"
+
+#include <numeric>
+
+#include "faro/exec/gather.hpp"
+#include "faro/shuffle/buckets.hpp"
+#include "frame/expr/aggregation.hpp"
+#include "frame/keys/group_table.hpp"
+#include "frame/keys/selection.hpp"
+#include "frame/physical/chunk_shuffle.hpp"
+
+// Exact quantiles. The values of each group are shuffled to one rank, which selects among them in memory or, if they
+// are too many, by reading them a few times. With no keys, all ranks do the latter together, and nothing is shuffled.
+
+namespace faro::detail {
+namespace {
+
+/// Where a quantile lies among sorted values.
+struct QuantilePlace {
+  QuantilePlace(double fraction, std::uint64_t count)
+      : position(fraction * static_cast<double>(count - 1)),
+        below(static_cast<std::uint64_t>(position)),
+        above(static_cast<double>(below) == position ? below : below + 1) {}
+
+  /// As Spark computes it.
+  double between(Type type, std::uint64_t low, std::uint64_t high) const {
+    const auto real = [type](std::uint64_t word) {
+      return type == Type::float64 ? fromWord<double>(word) : static_cast<double>(fromWord<std::int64_t>(word));
+    };
+    if (low == high) return real(low);
+    return ((static_cast<double>(above) - position) * real(low)) +
+           ((position - static_cast<double>(below)) * real(high));
+  }
+
+  double position;
+  std::uint64_t below;
+  std::uint64_t above;
+};
+
+/// A column for each fraction, with a cell for each group.
+class QuantileColumns {
+ public:
+  QuantileColumns(Type type, const std::vector<double>& fractions) : type_(type), fractions_(fractions) {
+    for (std::size_t i = 0; i < fractions.size(); ++i) columns_.emplace_back(Type::float64);
+  }
+
+  /// It changes their order.
+  void addGroup(std::span<std::uint64_t> words) {
+    for (std::size_t i = 0; i < fractions_.size(); ++i) {
+      const QuantilePlace place(fractions_[i], words.size());
+      selectInPlace(words, place.below);
+      const std::uint64_t low = words[place.below];
+      columns_[i].push(
+          place.between(type_, low, place.above == place.below ? low : std::ranges::min(words.subspan(place.above))));
+    }
+  }
+
+  /// Unless it is empty.
+  void addGroup(const WordStream& words) {
+    const StreamSelector selector(words);
+    if (selector.count() == 0) return;
+    std::vector<std::uint64_t> ranks;
+    for (const double fraction : fractions_) {
+      const QuantilePlace place(fraction, selector.count());
+      ranks.insert(ranks.end(), {place.below, place.above});
+    }
+    const CellWords found = selector.wordsAt(ranks);
+    for (std::size_t i = 0; i < fractions_.size(); ++i)
+      columns_[i].push(QuantilePlace(fractions_[i], selector.count()).between(type_, found[2 * i], found[(2 * i) + 1]));
+  }
+
+  Chunk after(Chunk keys) && {
+    keys.rows = columns_[0].size();
+    for (Column& column : columns_) keys.columns.emplace_back(share(std::move(column)));
+    return keys;
+  }
+
+ private:
+  Type type_;
+  const std::vector<double>& fractions_;
+  std::vector<Column> columns_;
+};
+
+/// Its input has the keys and then the values.
+class QuantileKernel {
+ public:
+  QuantileKernel(const Task& task, const KeyRouting& routing, Type type, const std::vector<double>& fractions)
+      : task_(task),
+        routing_(routing),
+        type_(type),
+        fractions_(fractions),
+        limit_(kernelBytes(task.node.runtime())),
+        table_(limit_ / 4) {}
+
+  bool run(const Slice& bucket, bool mustFinish) {
+    constexpr std::size_t kBytesPerValue = (2 * sizeof(std::uint64_t)) + sizeof(std::uint32_t);
+    const bool fits = bucket.extent().rows * kBytesPerValue <= limit_;
+    table_.clear();
+    words_.clear();
+    groups_.clear();
+    bool refused = false;
+    const auto add = [&](const Chunk& chunk) {
+      table_.insert(chunk.only(routing_.bucketKeys), found_);
+      refused = !mustFinish && table_.size() > 1 && (!fits || table_.bytes() > limit_);
+      if (!fits) return;
+      groups_.append_range(found_);
+      words_.append_range(wordsOf(*chunk.columns.back().flat()));
+    };
+    readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
+    if (refused) return false;
+    QuantileColumns results(type_, fractions_);
+    fits ? selectInMemory(results) : selectByReading(bucket, results);
+    forEachSlice(std::move(results).after(table_.keys()), table_.bytes(),
+                 [&](const Chunk& chunk) { passChunk(task_.out, chunk); });
+    return true;
+  }
+
+ private:
+  void selectInMemory(QuantileColumns& results) {
+    RowNumbers ends(table_.size());
+    for (const std::uint32_t group : groups_) ++ends[group];
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+    sorted_.resize(words_.size());
+    for (std::size_t row = 0; row < words_.size(); ++row) sorted_[ends[groups_[row]]++] = words_[row];
+    for (std::uint32_t start = 0; const std::uint32_t end : ends)
+      results.addGroup(std::span(sorted_).first(end).subspan(std::exchange(start, end)));
+  }
+
+  /// There is one group, or a few that no split has parted.
+  void selectByReading(const Slice& bucket, QuantileColumns& results) {
+    for (std::uint32_t group = 0; group < table_.size(); ++group) {
+      const auto read = [&](FunctionRef<void(const CellWords&)> visit) {
+        readStored(task_.comm(), bucket, routing_.dictionaries, [&](const Chunk& chunk) {
+          if (table_.size() > 1) table_.insert(chunk.only(routing_.bucketKeys), found_);
+          const Chunk own = table_.size() == 1 ? chunk : chunk.filtered(RowSet::where(chunk.rows, [&](std::size_t row) {
+            return found_[row] == group;
+          }));
+          visit(wordsOf(*own.columns.back().flat()));
+        });
+      };
+      results.addGroup({.read = read,
+                        .share = [](const auto& mine, auto visit) { visit(mine); },
+                        .maxHeldWords = limit_ / (4 * sizeof(std::uint64_t))});
+    }
+  }
+
+  const Task& task_;
+  const KeyRouting& routing_;
+  Type type_;
+  const std::vector<double>& fractions_;
+  std::size_t limit_;
+  GroupTable table_;
+  RowNumbers found_;
+  RowNumbers groups_;
+  CellWords words_;
+  CellWords sorted_;
+};
+
+/// Collective. The result is the only row of the step's one partition, unless there are no values.
+StorePtr selectTogether(Node& node, Type type, const std::vector<double>& fractions) {
+  constexpr std::size_t kMaxGatheredWords = 1 << 16;
+  const auto read = [&](FunctionRef<void(const CellWords&)> visit) {
+    feedFirstInput(node, node.input().owned(), [&](const Chunk& chunk) { visit(wordsOf(*chunk.columns[0].flat())); });
+  };
+  const auto share = [&](const std::vector<CellWords>& mine, auto visit) {
+    gatherEach(node.runtime().comm(), mine, visit);
+  };
+  QuantileColumns results(type, fractions);
+  results.addGroup({.read = read, .share = share, .maxHeldWords = kMaxGatheredWords});
+  const Chunk row = std::move(results).after({});
+  return Store::filledBy(node.runtime().storage(), [&](Store& store) {
+    if (row.rows > 0 && node.owned().first < node.owned().end) ChunkEncoder(row, {}).putInto(store, 0);
+  });
+}
+
+}  // namespace
+
+Stream quantilesOf(const Step& step, const Stream& input, const std::vector<ColumnId>& keys, ColumnId column,
+                   const std::vector<double>& fractions, bool isQuickToRead) {
+  std::vector<NewColumn> columns;
+  columns.reserve(keys.size() + 1);
+  for (const ColumnId key : keys) columns.push_back({.id = key, .formula = input.layout(key)});
+  columns.push_back({.id = newColumnId(), .formula = asQuantileInput(input.layout(column))});
+  const Type type = columns.back().formula.type;
+  const Stream values = evaluated(step, input, columns);
+  Stream result{.node = nullptr, .layout = values.layout.only(keys), .estimate = input.estimate};
+  for (std::size_t i = 0; i < fractions.size(); ++i)
+    result.layout.add(newColumnId(), {.type = Type::float64, .nullable = false});
+
+  if (keys.empty()) {
+    result.node = derive({.step = step,
+                          .type = &kChunkType,
+                          .inputs = {isQuickToRead ? values.node : storedChunks(step, storedAsIs(step, values), {})},
+                          .partitions = 1,
+                          .arguments = "quantiles",
+                          .fill = [=](Node& node) { return selectTogether(node, type, fractions); }});
+    return result;
+  }
+  const auto [partitioning, routing] = routingByKeys(values, keys, values.isPartitionedWithin(keys));
+  const int bits =
+      chunkBucketBits(values.node->runtime(), routing.placement->partitions(), values.layout.usualRowBytes());
+  result.node =
+      chunkStep(step, derive(keyedShuffle(step, {values.node}, routing, bits)), "quantiles", [=](const Task& task) {
+        QuantileKernel kernel(task, routing, type, fractions);
+        runOnKeyBuckets(task, routing,
+                        [&](const Slice& bucket, bool mustFinish) { return kernel.run(bucket, mustFinish); });
+      });
+  result.partitioning = partitioning;
+  return result;
+}
+
+}  // namespace faro::detail
