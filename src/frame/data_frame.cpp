@@ -21,14 +21,6 @@ std::size_t indexIn(const DataFrame& frame, const std::string& name, const Step&
   return index;
 }
 
-Frame setOperation(const Frame& left, const Frame& right, const Step& step, const char* how) {
-  checkSameWidth(left, right, step);
-  std::vector<Expr> tests;
-  for (const Expr& column : left.everyColumn()) tests.push_back(column.eqNullSafe(column));
-  selectColumns(right, step, left.everyColumn());  // which checks the names
-  return joinFrames(dropDuplicateRows(left, step, {}), right, step, {.condition = Expr::call("and", tests)}, how);
-}
-
 }  // namespace
 
 DataFrame Context::readCsv(const Paths& paths, const CsvOptions& options, Site site) const {
@@ -158,11 +150,11 @@ DataFrame DataFrame::unionWith(const DataFrame& other, Site site) const {
 }
 
 DataFrame DataFrame::intersect(const DataFrame& other, Site site) const {
-  return DataFrame(setOperation(frame(), other.frame(), {"intersect", site}, "semi"));
+  return DataFrame(compareRows(frame(), other.frame(), {"intersect", site}, "semi"));
 }
 
 DataFrame DataFrame::subtract(const DataFrame& other, Site site) const {
-  return DataFrame(setOperation(frame(), other.frame(), {"subtract", site}, "anti"));
+  return DataFrame(compareRows(frame(), other.frame(), {"subtract", site}, "anti"));
 }
 
 DataFrame DataFrame::repartition(std::int64_t partitions, const Columns& keys, Site site) const {

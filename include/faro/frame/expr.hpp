@@ -16,6 +16,8 @@
 
 namespace faro {
 
+class Window;
+
 /// A formula over a row's columns. Numbers, strings, dates and std::nullopt convert to constants.
 ///
 /// As in SQL, most results are null if an operand is, and `&&` and `||` have three values.
@@ -28,10 +30,14 @@ class Expr {
     Value value{};
     std::vector<Expr> arguments{};
     int depth = 0;
+    std::uint64_t parts = 1;  ///< itself and all below it, each as often as it is used
     std::string alias{};
     bool descending = false;
     std::optional<bool> nullsFirst{};
     std::uint64_t columnId = 0;  ///< once a plan has looked the name up
+    std::string table{};         ///< as in `table.name`
+    int line = 0;                ///< in a query
+    int character = 0;
   };
 
   explicit Expr(Term term);
@@ -41,6 +47,7 @@ class Expr {
   Expr(std::string text) : Expr(Value(std::move(text))) {}
   Expr(Date date) : Expr(Value(date)) {}
   Expr(Timestamp time) : Expr(Value(time)) {}
+  Expr(Interval length) : Expr(Value(length)) {}
   template <class Number>
     requires std::is_arithmetic_v<Number>
   Expr(Number number) : Expr(valueOf(number)) {}
@@ -75,11 +82,28 @@ class Expr {
   Expr cast(Type type) const { return call(nameOf(type), {*this}); }
   Expr cast(const std::string& type) const { return cast(typeNamed(type)); }
 
+  /// As `cast`, but such a value gives null.
+  Expr tryCast(Type type) const { return call("try_cast", {*this, nameOf(type)}); }
+  Expr tryCast(const std::string& type) const { return tryCast(typeNamed(type)); }
+
+  Expr bitwiseAND(const Expr& other) const { return call("&", {*this, other}); }
+  Expr bitwiseOR(const Expr& other) const { return call("|", {*this, other}); }
+  Expr bitwiseXOR(const Expr& other) const { return call("^", {*this, other}); }
+
+  /// An element of a list, counted from 0.
+  Expr operator[](const Expr& index) const { return call("[]", {*this, index}); }
+
   Expr contains(const Expr& part) const { return call("contains", {*this, part}); }
   Expr startsWith(const Expr& start) const { return call("startswith", {*this, start}); }
   Expr endsWith(const Expr& end) const { return call("endswith", {*this, end}); }
   /// In the pattern, % stands for any text and _ for one character.
   Expr like(const Expr& pattern) const { return call("like", {*this, pattern}); }
+
+  /// Whether a regular expression matches some part of the text.
+  Expr rlike(const Expr& pattern) const { return call("rlike", {*this, pattern}); }
+
+  /// For an aggregate or a window function: its value for each row, from the other rows of its window.
+  Expr over(const Window& window) const;
 
   /// These continue a faro::when.
   Expr when(const Expr& condition, const Expr& value) const;

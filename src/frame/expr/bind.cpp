@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "frame/expr/aggregation.hpp"
 #include "frame/expr/dictionary_formulas.hpp"
 #include "frame/expr/file_column.hpp"
 #include "frame/expr/kernels.hpp"
+#include "frame/expr/window_term.hpp"
 #include "frame/text/column_names.hpp"
 
 namespace faro::detail {
@@ -22,8 +24,10 @@ const Function& functionFor(const std::string& name, std::size_t arguments) {
   }();
   const auto found = functions.find(name);
   if (found == functions.end()) {
-    std::vector<std::string> names;
+    std::vector<std::string> names = aggregateNames();
+    names.append_range(kWindowFunctions);
     for (const auto& [known, function] : functions) names.push_back(known);
+    std::erase_if(names, [](const std::string& known) { return known.contains(' '); });
     fail("there is no function {:?}; the nearest names are: {}", name, nearestNames(names, name));
   }
   const Function& function = found->second;

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "frame/expr/aggregation.hpp"
+#include "frame/expr/window_term.hpp"
 
 namespace faro {
 namespace {
@@ -27,6 +28,11 @@ Expr continued(const Expr& choice, const std::vector<Expr>& more) {
 Expr::Expr(Term term) {
   constexpr int kMostDepth = 1000;
   for (const Expr& argument : term.arguments) term.depth = std::max(term.depth, argument.term().depth + 1);
+  // A formula that uses its operand twice doubles with each nesting.
+  constexpr std::uint64_t kMostParts = 4'000'000;
+  term.parts = 1;
+  for (const Expr& argument : term.arguments) term.parts += argument.term().parts;
+  if (term.parts > kMostParts) detail::fail("an expression has more than {} parts", kMostParts);
   if (term.depth > kMostDepth) detail::fail("an expression is nested more than {} deep", kMostDepth);
   term_ = std::make_shared<const Term>(std::move(term));
 }
@@ -68,7 +74,12 @@ Expr Expr::nullsLast() const {
 std::string Expr::name() const {
   if (!term_->alias.empty()) return term_->alias;
   if (!detail::isAggregate(*this)) return text();
-  return term_->arguments.empty() ? term_->name : term_->name + "_" + term_->arguments[0].text();
+  std::string name = term_->name;
+  for (const Expr& argument : term_->arguments) {
+    // Whether to ignore nulls is left out.
+    if (name == term_->name || !std::holds_alternative<bool>(argument.term().value)) name += "_" + argument.text();
+  }
+  return name;
 }
 
 std::string Expr::text() const {
@@ -77,6 +88,8 @@ std::string Expr::text() const {
   if (term_->kind == Kind::constant)
     return std::holds_alternative<std::string>(term_->value) ? "'" + toString(term_->value) + "'"
                                                              : toString(term_->value);
+  if (detail::isWindowed(*this)) return detail::WindowTerm::of(*this).text();
+  if (name == "[]") return fmt::format("{}[{}]", arguments.at(0).text(), arguments.at(1).text());
   if (arguments.size() == 2 &&
       (std::isalpha(static_cast<unsigned char>(name[0])) == 0 || name == "and" || name == "or")) {
     return fmt::format("({} {} {})", arguments[0].text(), name, arguments[1].text());

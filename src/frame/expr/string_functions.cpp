@@ -126,7 +126,7 @@ Bound concatenated(Arguments& parts) {
           }};
 }
 
-bool hasPart(Text text, Text part) { return findInCell(text, part) != Text::npos; }
+bool containsText(Text text, Text part) { return findInCell(text, part) != Text::npos; }
 
 }  // namespace
 
@@ -138,7 +138,7 @@ void addStringFunctions(Functions& functions) {
   functions["lower"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), false); }};
   functions["upper"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), true); }};
   functions["trim"] = {1, 1, [](Arguments& x) { return strict<Text>(Type::string, kInlined<trimmed>, asText(x[0])); }};
-  functions["contains"] = {2, 2, testOfTexts<hasPart>};
+  functions["contains"] = {2, 2, testOfTexts<containsText>};
   functions["startswith"] = {2, 2, testOfTexts<cellStartsWith>};
   functions["endswith"] = {2, 2, testOfTexts<cellEndsWith>};
   functions["like"] = {2, 2, likeness};

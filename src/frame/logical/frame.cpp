@@ -57,7 +57,8 @@ void Frame::apply(const Step& step, Operator op, const Frame* second) {
     orderMayVary |= second->orderMayVary;
     partitionsMayVary |= second->partitionsMayVary;
   }
-  orderMayVary |= std::holds_alternative<Join>(top->op) || std::holds_alternative<Aggregate>(top->op);
+  orderMayVary |= std::holds_alternative<Join>(top->op) || std::holds_alternative<Aggregate>(top->op) ||
+                  std::holds_alternative<Windowing>(top->op);
   partitionsMayVary |= orderMayVary || std::holds_alternative<Sort>(top->op);
   top->depth = depthAbove(*top);
   if (std::unordered_set<const Plan*> seen; top->depth > kMaxPlanDepth) measureAgain(*top, seen);
@@ -79,7 +80,8 @@ void Frame::checkNames(const Step& step) const {
 }
 
 bool Resolver::knowsColumnsOf(const Expr& expression) {
-  if (expression.term().kind == Expr::Kind::column) return finder_.find(expression.term().name).has_value();
+  if (const Expr::Term& term = expression.term(); term.kind == Expr::Kind::column)
+    return term.columnId == 0 && finder_.find(term.name).has_value();
   return std::ranges::all_of(expression.term().arguments,
                              [&](const Expr& argument) { return knowsColumnsOf(argument); });
 }
@@ -93,6 +95,10 @@ Expr Resolver::resolve(const Expr& expression) {
     }
     if (isAggregate(part))
       fail("{} is an aggregate, which belongs in agg, and not inside another aggregate", part.text());
+    if (isWindowed(part) || isExplode(part))
+      fail("{} belongs among the columns of a select, and not inside an aggregate, a window or explode", part.text());
+    if (term.kind == Expr::Kind::call && std::ranges::contains(kWindowFunctions, term.name))
+      fail("{} needs a window: add OVER (...), or .over(window)", part.text());
     if (term.kind == Expr::Kind::call) checkCall(term.name, term.arguments.size());
     if (term.kind == Expr::Kind::constant && !term.name.empty() && finder_.find(term.name)) {
       fail("{0:?} is text in SQL, but is also a column's name: write `{0}` for the column, or '{0}' for the text",
@@ -112,6 +118,38 @@ ColumnRef Resolver::columnForResolved(const Expr& expression) {
     return {.id = expression.term().columnId, .name = expression.term().name};
   project_.definitions.push_back({.id = newColumnId(), .value = expression, .step = step_});
   return {.id = project_.definitions.back().id, .name = expression.text()};
+}
+
+AggregateCall Resolver::callFor(const Expr& aggregate) {
+  const auto& [name, arguments] = std::tie(aggregate.term().name, aggregate.term().arguments);
+  AggregateCall call{.id = newColumnId(), .function = name};
+  withContext(step_.text(), [&] { checkAggregateCall(aggregate); });
+  for (const Expr& argument : arguments) {
+    if (call.arguments.size() < findAggregate(name)->columns) {
+      call.arguments.push_back(columnFor(argument));
+    } else {
+      call.constants.push_back(resolve(argument));
+    }
+  }
+  return call;
+}
+
+void checkAggregateCall(const Expr& aggregate) {
+  const auto& [name, arguments] = std::tie(aggregate.term().name, aggregate.term().arguments);
+  if (name == "count" && arguments.empty()) return;
+  const AggregateFunction& function = *findAggregate(name);
+  if (arguments.size() < function.columns + function.leastConstants ||
+      arguments.size() > function.columns + function.mostConstants)
+    fail("{}{} cannot take {} argument(s)", placeOf(aggregate), name, arguments.size());
+  for (const Expr& constant : std::span(arguments).subspan(function.columns)) {
+    if (hasPart(constant, [](const Expr& part) { return part.term().kind == Expr::Kind::column; }))
+      fail("{}in {}, {} must be a constant", placeOf(aggregate), aggregate.text(), constant.text());
+  }
+}
+
+bool isExplode(const Expr& expression) {
+  const Expr::Term& term = expression.term();
+  return term.kind == Expr::Kind::call && (term.name == "explode" || term.name == "explode_outer");
 }
 
 Frame Resolver::finish() {

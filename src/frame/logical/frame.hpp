@@ -53,6 +53,7 @@ class Resolver {
   /// The column that holds the expression's value.
   ColumnRef columnFor(const Expr& expression) { return columnForResolved(resolve(expression)); }
   ColumnRef columnForResolved(const Expr& expression);
+  AggregateCall callFor(const Expr& aggregate);
   /// The frame, with the columns that were not there yet, though it has no names for them.
   Frame finish();
 
@@ -63,6 +64,9 @@ class Resolver {
   Project project_;
 };
 
+/// Throws if its arguments are too many or too few, or are columns where constants belong.
+void checkAggregateCall(const Expr& aggregate);
+bool isExplode(const Expr& expression);
 /// Each part of a chain of ANDs.
 std::vector<Expr> conjunctsOf(const Expr& condition);
 std::string textOf(const std::vector<Expr>& expressions);

@@ -24,17 +24,6 @@ JoinKind kindNamed(const Step& step, const std::string& name) {
   return found->second;
 }
 
-/// The same frame, whose columns no other has.
-Frame withNewIds(Frame frame, const Step& step) {
-  Project copies;
-  for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-    copies.definitions.push_back({.id = newColumnId(), .value = frame.column(i).expr(), .step = step});
-    frame.ids[i] = copies.definitions.back().id;
-  }
-  frame.apply(step, std::move(copies));
-  return frame;
-}
-
 bool isEquality(const Expr& condition) {
   const Expr::Term& term = condition.term();
   return term.kind == Expr::Kind::call && (term.name == "=" || term.name == "<=>") && term.arguments.size() == 2;
@@ -44,7 +33,7 @@ class JoinBuilder {
  public:
   JoinBuilder(const Frame& left, const Frame& right, const Step& step, JoinKind kind)
       : step_(step),
-        sides_{left, withNewIds(right, step)},
+        sides_{left, right},
         resolvers_{Resolver(sides_[0], step), Resolver(sides_[1], step)},
         join_{.kind = kind, .keys = {}, .condition = {}, .rightColumns = setOf(sides_[1].ids)},
         both_(left) {
@@ -184,11 +173,33 @@ class JoinBuilder {
 
 }  // namespace
 
+Frame withNewIds(Frame frame, const Step& step) {
+  Project copies;
+  for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+    copies.definitions.push_back({.id = newColumnId(), .value = frame.column(i).expr(), .step = step});
+    frame.ids[i] = copies.definitions.back().id;
+  }
+  frame.apply(step, std::move(copies));
+  return frame;
+}
+
 Frame joinFrames(const Frame& left, const Frame& right, const Step& step, const JoinTerms& on, const std::string& how) {
+  return joinApart(left, withNewIds(right, step), step, on, how);
+}
+
+Frame joinApart(const Frame& left, const Frame& right, const Step& step, const JoinTerms& on, const std::string& how) {
   const JoinKind kind = kindNamed(step, how);
   Frame frame = JoinBuilder(left, right, step, kind).build(on);
   frame.noteCall(step, fmt::format("{} on {}", how, textOf(on.condition ? Columns(*on.condition) : Columns(on.names))));
   return frame;
+}
+
+Frame compareRows(const Frame& left, const Frame& right, const Step& step, const char* how) {
+  checkSameWidth(left, right, step);
+  std::vector<Expr> tests;
+  for (const Expr& column : left.everyColumn()) tests.push_back(column.eqNullSafe(column));
+  selectColumns(right, step, left.everyColumn());  // which checks the names
+  return joinFrames(dropDuplicateRows(left, step, {}), right, step, {.condition = Expr::call("and", tests)}, how);
 }
 
 }  // namespace faro::detail

@@ -25,14 +25,37 @@ class UniqueColumns {
   std::vector<ColumnRef> columns_;
 };
 
+/// Puts a column in place of the call of explode in the formulas, if there is one.
+Frame withExplosion(Frame frame, const Step& step, std::vector<Expr>& formulas) {
+  std::optional<Explode> explode;
+  Resolver resolver(frame, step);
+  for (Expr& formula : formulas) {
+    formula = rewritten(formula, [&](const Expr& part) -> std::optional<Expr> {
+      if (!isExplode(part)) return std::nullopt;
+      if (explode) fail("{}: {}one select can have only one explode", step.text(), placeOf(part));
+      if (part.term().arguments.size() != 1) fail("{}: {}explode takes one list", step.text(), placeOf(part));
+      explode = {.list = resolver.columnFor(part.term().arguments[0]),
+                 .element = newColumnId(),
+                 .keepsEmpty = part.term().name != "explode"};
+      return ColumnRef{.id = explode->element, .name = part.text()}.expr();
+    });
+  }
+  if (!explode) return frame;
+  Frame exploded = resolver.finish();
+  exploded.apply(step, *explode);
+  return exploded;
+}
+
 }  // namespace
 
 Frame selectColumns(const Frame& input, const Step& step, const std::vector<Expr>& columns) {
-  Resolver resolver(input, step);
+  std::vector<Expr> formulas = columns;
+  const Frame extended = withExplosion(withWindows(input, step, formulas), step, formulas);
+  Resolver resolver(extended, step);
   std::vector<ColumnId> ids;
   std::vector<std::string> names;
   for (const Expr& column : columns) {
-    ids.push_back(resolver.columnFor(column).id);
+    ids.push_back(resolver.columnFor(formulas[ids.size()]).id);
     names.push_back(column.name());
   }
   Frame frame = resolver.finish();
@@ -45,8 +68,10 @@ Frame selectColumns(const Frame& input, const Step& step, const std::vector<Expr
 
 Frame setColumn(const Frame& input, const Step& step, const std::string& name, const Expr& value) {
   const std::string text = textOf({value.alias(name)});
-  Resolver resolver(input, step);
-  const ColumnId id = resolver.columnFor(value).id;
+  std::vector<Expr> formulas = {value};
+  const Frame extended = withExplosion(withWindows(input, step, formulas), step, formulas);
+  Resolver resolver(extended, step);
+  const ColumnId id = resolver.columnFor(formulas[0]).id;
   Frame frame = resolver.finish();
   const std::size_t index = findColumn(input.names, name).value_or(input.names.size());
   frame.names.resize(std::max(index + 1, frame.names.size()));
@@ -75,11 +100,12 @@ Frame fillNulls(Frame frame, const Step& step, const Value& value) {
   return frame;
 }
 
-Frame limitRows(Frame frame, const Step& step, std::int64_t rows) {
+Frame limitRows(Frame frame, const Step& step, std::int64_t rows, std::int64_t skipped) {
   if (rows < 0) fail("{}: the number of rows cannot be negative, but is {}", step.text(), rows);
-  frame.apply(step, Limit{.rows = static_cast<std::uint64_t>(rows),
+  frame.apply(step, Limit{.rows = static_cast<std::uint64_t>(rows) + skipped,
+                          .skipped = static_cast<std::uint64_t>(skipped),
                           .pinned = frame.orderMayVary ? setOf(frame.ids) : ColumnSet()});
-  frame.noteCall(step, std::to_string(rows));
+  frame.noteCall(step, skipped == 0 ? std::to_string(rows) : fmt::format("{} after {}", rows, skipped));
   return frame;
 }
 
@@ -118,9 +144,7 @@ Frame sortRows(const Frame& input, const Step& step, const std::vector<Expr>& ke
   Resolver resolver(input, step);
   UniqueColumns columns;
   for (const Expr& key : keys) {
-    const Expr::Term& term = key.term();
-    if (columns.add(resolver.columnFor(key)))
-      sort.orders.push_back({.descending = term.descending, .nullsFirst = term.nullsFirst.value_or(!term.descending)});
+    if (columns.add(resolver.columnFor(key))) sort.orders.push_back(orderOf(key));
   }
   sort.keys = columns.columns();
   Frame frame = resolver.finish();
@@ -148,6 +172,16 @@ Frame unionByName(Frame first, const Frame& second, const Step& step) {
   return first;
 }
 
+Expr withAggregatesReplaced(const Expr& expression, FunctionRef<Expr(const Expr&)> replace) {
+  return rewritten(expression, [&](const Expr& part) -> std::optional<Expr> {
+    if (isAggregate(part)) return replace(part);
+    if (!isWindowed(part)) return std::nullopt;
+    return WindowTerm::of(part)
+        .withOperands([&](const Expr& operand) { return withAggregatesReplaced(operand, replace); })
+        .expr();
+  });
+}
+
 Frame aggregateRows(const Frame& input, const Step& step, const std::vector<Expr>& keys,
                     const std::vector<Expr>& results) {
   Resolver resolver(input, step);
@@ -163,19 +197,12 @@ Frame aggregateRows(const Frame& input, const Step& step, const std::vector<Expr
     outputs.push_back(ColumnRef{.id = column.id, .name = key.name()}.expr());
   }
   Aggregate aggregate{.keys = groups.columns(), .calls = {}};
-  const auto extractCall = [&](const Expr& part) -> std::optional<Expr> {
-    if (!isAggregate(part)) return std::nullopt;
-    const auto& [function, arguments] = std::tie(part.term().name, part.term().arguments);
-    if (arguments.size() != 1 && part.text() != "count()") fail("{} takes one column", function);
-    aggregate.calls.push_back(
-        {.id = newColumnId(),
-         .function = function,
-         .argument = arguments.empty() ? std::nullopt : std::optional(resolver.columnFor(arguments[0]))});
-    return ColumnRef{.id = aggregate.calls.back().id, .name = part.text()}.expr();
+  const auto extractCall = [&](const Expr& call) {
+    return ColumnRef{.id = aggregate.calls.emplace_back(resolver.callFor(call)).id, .name = call.text()}.expr();
   };
   for (const Expr& result : results) {
     if (!hasAggregate(result)) fail("{}: {} is not an aggregate, such as sum or max", step.text(), result.text());
-    outputs.push_back(rewritten(result, extractCall).alias(result.name()));
+    outputs.push_back(withAggregatesReplaced(result, extractCall).alias(result.name()));
   }
   Frame grouped = resolver.finish();
   grouped.apply(step, std::move(aggregate));
@@ -192,7 +219,7 @@ Frame dropDuplicateRows(Frame frame, const Step& step, const std::vector<std::st
   Aggregate aggregate{.keys = groups.columns(), .calls = {}};
   for (std::size_t i = 0; i < frame.ids.size(); ++i) {
     if (groups.has(frame.ids[i])) continue;
-    aggregate.calls.push_back({.id = newColumnId(), .function = kFirstRow, .argument = frame.column(i)});
+    aggregate.calls.push_back({.id = newColumnId(), .function = kFirstRow, .arguments = {frame.column(i)}});
     frame.ids[i] = aggregate.calls.back().id;
   }
   frame.apply(step, std::move(aggregate));

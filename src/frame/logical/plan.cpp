@@ -69,6 +69,26 @@ ColumnSet columnsIn(const Predicate& predicate) {
   return setOf(std::move(ids));
 }
 
+std::string AggregateCall::text() const {
+  std::vector<Expr> all(arguments.size(), std::nullopt);
+  std::ranges::transform(arguments, all.begin(), &ColumnRef::expr);
+  all.append_range(constants);
+  return Expr::call(function, std::move(all)).text();
+}
+
+bool sameFormula(const Expr& a, const Expr& b) {
+  const auto& [x, y] = std::tie(a.term(), b.term());
+  if (x.kind != y.kind) return false;
+  if (x.kind == Expr::Kind::column) return x.columnId == y.columnId;
+  return x.kind == Expr::Kind::constant ? x.value == y.value
+                                        : x.name == y.name && std::ranges::equal(x.arguments, y.arguments, sameFormula);
+}
+
+bool hasPart(const Expr& expression, FunctionRef<bool(const Expr&)> test) {
+  return test(expression) ||
+         std::ranges::any_of(expression.term().arguments, [&](const Expr& part) { return hasPart(part, test); });
+}
+
 Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace) {
   if (std::optional<Expr> other = replace(expression)) return *other;
   if (expression.term().arguments.empty()) return expression;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "faro/shuffle/join_kind.hpp"
+#include "frame/expr/window_term.hpp"
 #include "frame/logical/table.hpp"
 
 // The logical plan: what a frame means, with nothing said of how to compute it.
@@ -40,6 +41,10 @@ std::vector<ColumnId> idsOf(const std::vector<ColumnRef>& columns);
 void addColumnsOf(const Expr& expression, std::vector<ColumnId>& ids);
 /// Rebuilds an expression from the top, with each part for which `replace` gives something replaced by that.
 Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace);
+
+/// Whether they compute the same, whatever they are called. Their columns must have their ids.
+bool sameFormula(const Expr& a, const Expr& b);
+bool hasPart(const Expr& expression, FunctionRef<bool(const Expr&)> test);
 
 struct Predicate {
   Expr condition;
@@ -80,13 +85,43 @@ struct FillNulls {
 struct AggregateCall {
   ColumnId id;
   std::string function;
-  std::optional<ColumnRef> argument;
+  std::vector<ColumnRef> arguments{};
+  std::vector<Expr> constants{};  ///< its further arguments
+
+  std::string text() const;
 };
 
 /// It gives only its keys and its calls.
 struct Aggregate {
   std::vector<ColumnRef> keys;
   std::vector<AggregateCall> calls;
+};
+
+struct WindowCall : AggregateCall {
+  WindowFrame frame;
+};
+
+/// Only the rows whose `function`, a row number or a rank, is at most `count` are wanted.
+struct WindowTop {
+  std::string function;
+  std::uint64_t count;
+};
+
+/// Its calls are aggregates over frames, or row_number, rank or dense_rank. The other window functions are formulas
+/// over those.
+struct Windowing {
+  std::vector<ColumnRef> partitionKeys{};
+  std::vector<ColumnRef> orderKeys{};
+  SortOrders orders{};
+  std::vector<WindowCall> calls{};
+  std::optional<WindowTop> top{};
+};
+
+/// A row for each element of a list.
+struct Explode {
+  ColumnRef list;
+  ColumnId element;
+  bool keepsEmpty;  ///< a list that is null or empty gives a null
 };
 
 struct JoinKey {
@@ -124,6 +159,7 @@ struct Coalesce {
 
 struct Limit {
   std::uint64_t rows;
+  std::uint64_t skipped;  ///< so many of those are left out at the start
   ColumnSet pinned;
 };
 
@@ -148,8 +184,8 @@ struct Cache {
   ColumnSet columns;
 };
 
-using Operator = std::variant<Scan, Filter, Project, FillNulls, Aggregate, Join, Sort, Repartition, Coalesce, Limit,
-                              Sampling, Union, Cache>;
+using Operator = std::variant<Scan, Filter, Project, FillNulls, Aggregate, Windowing, Explode, Join, Sort, Repartition,
+                              Coalesce, Limit, Sampling, Union, Cache>;
 
 /// A Limit or a Sampling picks rows by their places. Where another plan could put them in others, it has pinned all its
 /// columns: the first action computes them all, and every later one uses the same steps.
