@@ -27,11 +27,21 @@ Bound bindFilled(const Bound& column, const Value& value) {
 }
 
 Bound bindAggregateCall(const Step& step, const AggregateCall& call, Aggregation& aggregation, BindColumn bindColumn) {
-  if (!call.argument) return aggregation.add(call.function, std::nullopt);
   Bound result;
-  withContext(fmt::format("{}: {}({})", step.text(), call.function, call.argument->name),
-              [&] { result = aggregation.add(call.function, bindColumn(call.argument->id)); });
+  withContext(fmt::format("{}: {}", step.text(), call.text()), [&] {
+    std::vector<Bound> arguments;
+    arguments.reserve(call.arguments.size() + call.constants.size());
+    for (const ColumnRef& argument : call.arguments) arguments.push_back(bindColumn(argument.id));
+    for (const Expr& constant : call.constants) arguments.push_back(bindExpr(constant, bindColumn));
+    result = aggregation.add(call.function, std::move(arguments));
+  });
   return result;
+}
+
+Slot bindElement(const Step& step, const Explode& explode, const Slot& list) {
+  if (!isList(list.type))
+    fail("{}: explode needs a list, and {} is a {}", step.text(), explode.list.name, nameOf(list.type));
+  return {.type = elementTypeOf(list.type)};
 }
 
 Slot bindUnionColumn(const Step& step, const UnionColumn& column, Bound& first, Bound& second) {
@@ -62,6 +72,16 @@ ColumnTypes bindTypes(const QueryPtr& root) {
                             Aggregation aggregation(aggregate.keys.size());
                             for (const AggregateCall& call : aggregate.calls)
                               types[call.id] = bindAggregateCall(node->step, call, aggregation, column);
+                          },
+                          [&](const Windowing& window) {
+                            Aggregation aggregation(0);
+                            for (const WindowCall& call : window.calls)
+                              types[call.id] = call.arguments.empty()
+                                                   ? Slot{.type = Type::int64}
+                                                   : bindAggregateCall(node->step, call, aggregation, column);
+                          },
+                          [&](const Explode& explode) {
+                            types[explode.element] = bindElement(node->step, explode, types.at(explode.list.id));
                           },
                           [&](const Union& both) {
                             for (const UnionColumn& own : both.columns) {

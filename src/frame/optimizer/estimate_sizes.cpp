@@ -90,6 +90,7 @@ void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& ty
                           .maxRows = isTotal ? 1 : input.maxRows,
                           .maxTextBytes = input.maxTextBytes};
         },
+        [&](const Explode&) { return Estimate{.rows = input.rows * kUsualRowsPerGroup, .isBlind = input.isBlind}; },
         [&](const Join& join) { return estimateJoin(join, input, node->inputs[1]->estimate); },
         [&](const Limit& limit) {
           const auto rows = static_cast<double>(limit.rows);

@@ -41,6 +41,15 @@ Wanted wantedByJoin(const Join& join, std::vector<ColumnId> needs) {
   return wanted;
 }
 
+std::vector<ColumnId> pruneWindow(Windowing& window, std::vector<ColumnId> needs) {
+  std::erase_if(window.calls, [&](const WindowCall& call) { return std::erase(needs, call.id) == 0; });
+  if (window.calls.empty()) return needs;
+  for (const WindowCall& call : window.calls) needs.append_range(idsOf(call.arguments));
+  needs.append_range(idsOf(window.partitionKeys));
+  needs.append_range(idsOf(window.orderKeys));
+  return needs;
+}
+
 /// What an operator needs of each input.
 Wanted pruneOperator(QueryNode& node) {
   Wanted wanted = {node.needs, {}};
@@ -57,9 +66,12 @@ Wanted pruneOperator(QueryNode& node) {
       },
       [&](const Aggregate& aggregate) {
         first = idsOf(aggregate.keys);
-        for (const AggregateCall& call : aggregate.calls) {
-          if (call.argument) first.push_back(call.argument->id);
-        }
+        for (const AggregateCall& call : aggregate.calls) first.append_range(idsOf(call.arguments));
+      },
+      [&](Windowing& window) { first = pruneWindow(window, node.needs); },
+      [&](const Explode& explode) {
+        std::erase(first, explode.element);
+        first.push_back(explode.list.id);
       },
       [&](const Join& join) { wanted = wantedByJoin(join, node.needs); },
       [&](const Sort& sort) { first.append_range(idsOf(sort.keys)); },

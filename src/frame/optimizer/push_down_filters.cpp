@@ -84,16 +84,27 @@ class FilterPusher {
       return {passJoin(node, *join, 0, predicates), passJoin(node, *join, 1, predicates)};
     if (const auto* aggregate = node.as<Aggregate>()) {
       // Which row comes first in a group must be settled once, for every action.
-      if (std::ranges::contains(aggregate->calls, kFirstRow, &AggregateCall::function)) return {};
-      // A group of doubles loses the sign of its zero, which a predicate could tell.
-      ColumnSet keys = setOf(idsOf(aggregate->keys));
-      std::erase_if(keys, [&](ColumnId key) { return types_.at(key).type == Type::float64; });
-      return {extractIf(predicates, [&](const Predicate& one) { return std::ranges::includes(keys, columnsIn(one)); }),
-              {}};
+      const auto dependsOnOrder = [](const AggregateCall& call) {
+        return findAggregate(call.function)->dependsOnOrder;
+      };
+      if (std::ranges::any_of(aggregate->calls, dependsOnOrder)) return {};
+      return {passKeys(aggregate->keys, predicates), {}};
     }
+    if (const auto* window = node.as<Windowing>())
+      return {window->calls.empty() ? std::exchange(predicates, {}) : passKeys(window->partitionKeys, predicates), {}};
+    if (const auto* explode = node.as<Explode>())
+      return {extractIf(predicates, [&](const Predicate& one) { return !contains(columnsIn(one), explode->element); }),
+              {}};
     const auto* sort = node.as<Sort>();
     if (sort != nullptr && !sort->partitions) return {std::exchange(predicates, {}), {}};
     return {};
+  }
+
+  /// Those that keep or drop whole groups. A group of doubles loses the sign of its zero, which a predicate could tell.
+  Predicates passKeys(const std::vector<ColumnRef>& groupKeys, Predicates& predicates) const {
+    ColumnSet keys = setOf(idsOf(groupKeys));
+    std::erase_if(keys, [&](ColumnId key) { return types_.at(key).type == Type::float64; });
+    return extractIf(predicates, [&](const Predicate& one) { return std::ranges::includes(keys, columnsIn(one)); });
   }
 
   /// A predicate passes if the columns that it reads are older, or are mere copies of older ones.

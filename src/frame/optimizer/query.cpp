@@ -82,6 +82,7 @@ QueryPtr optimize(Runtime& runtime, const PlanPtr& plan, const ColumnSet& column
   const ColumnTypes types = bindTypes(root);
   foldConstants(root);
   root = pushDownFilters(root, types);
+  limitWindows(root);
   findContradictions(root, types);
   estimateSizes(runtime, root, types);
   orderJoins(root, types);

@@ -13,6 +13,7 @@ void limitSorts(const QueryPtr& root);
 ColumnTypes bindTypes(const QueryPtr& root);
 void foldConstants(const QueryPtr& root);
 QueryPtr pushDownFilters(const QueryPtr& root, const ColumnTypes& types);
+void limitWindows(const QueryPtr& root);
 void findContradictions(const QueryPtr& root, const ColumnTypes& types);
 /// Collective.
 void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& types);
