@@ -53,15 +53,17 @@ ColumnScan scanOf(const Positions& columns, const std::vector<Predicate>& predic
           }};
 }
 
-NodePtr firstRows(const Step& step, const NodePtr& input, std::uint64_t rows, std::string arguments) {
+NodePtr firstRows(const Step& step, const NodePtr& input, std::uint64_t rows, std::uint64_t skipped,
+                  std::string arguments) {
   struct Enough : Interrupt {};
-  return chunkStep(step, input, std::move(arguments), [rows](const Task& task) {
+  return chunkStep(step, input, std::move(arguments), [rows, skipped](const Task& task) {
     std::uint64_t left = rows;
     try {
       if (left == 0) return;
       readChunks(task, [&](const Chunk& chunk) {
         const std::size_t count = std::min<std::uint64_t>(left, chunk.rows);
-        passChunk(task.out, chunk.slice(0, count));
+        const std::size_t first = std::min<std::uint64_t>(count, skipped - std::min(skipped, rows - left));
+        passChunk(task.out, chunk.slice(first, count - first));
         left -= count;
         if (left == 0) throw Enough();
       });
@@ -149,8 +151,10 @@ Stream lower(const FillNulls& fill, const Lowering& at) {
 
 Stream lower(const Limit& limit, const Lowering& at) {
   Stream stream = withColumns(at.input(), at.needs);
-  const NodePtr ofEach = firstRows(at.step, stream.node, limit.rows, "");
-  stream.node = firstRows(at.step, coalesced(at.step, ofEach, 1), limit.rows, fmt::format("the first {}", limit.rows));
+  const NodePtr ofEach = firstRows(at.step, stream.node, limit.rows, 0, "");
+  stream.node = firstRows(at.step, coalesced(at.step, ofEach, 1), limit.rows, limit.skipped,
+                          fmt::format("the first {}{}", limit.rows - limit.skipped,
+                                      limit.skipped == 0 ? "" : fmt::format(" after {}", limit.skipped)));
   stream.partitioning.reset();
   return stream;
 }

@@ -26,6 +26,8 @@ Stream lower(const Coalesce& coalesce, const Lowering& at);
 Stream lower(const Union& both, const Lowering& at);
 Stream lower(const Repartition& repartition, const Lowering& at);
 Stream lower(const Aggregate& aggregate, const Lowering& at);
+Stream lower(const Windowing& window, const Lowering& at);
+Stream lower(const Explode& explode, const Lowering& at);
 Stream lower(const Join& join, const Lowering& at);
 Stream lower(const Sort& sort, const Lowering& at);
 

@@ -78,9 +78,7 @@ Stream lower(const Sort& sort, const Lowering& at) {
   for (const ColumnRef& key : sort.keys) {
     const SortOrder order = sort.orders[formulas.size()];
     formulas.push_back(stream.layout(key.id));
-    const char* const nulls = order.nullsFirst ? " nulls first" : " nulls last";
-    texts.push_back(fmt::format("{}{}{}", key.name, order.descending ? " desc" : "",
-                                order.nullsFirst == order.descending ? nulls : ""));
+    texts.push_back(key.name + textOf(order));
   }
   if (!sort.isWithinPartitions) checkOrder(formulas);
   if (sort.topN) {

@@ -11,8 +11,8 @@ namespace {
 
 class PartitionSorter {
  public:
-  PartitionSorter(const Task& task, const SortSpec& spec)
-      : task_(task), runtime_(task.node.runtime()), spec_(spec), sorter_(spec.orders) {}
+  PartitionSorter(const Task& task, const SortSpec& spec, ChunkSink sink)
+      : task_(task), runtime_(task.node.runtime()), spec_(spec), sink_(sink), sorter_(spec.orders) {}
 
   void sort(const Slice& bucket) {
     const Extent extent = bucket.extent();
@@ -37,7 +37,7 @@ class PartitionSorter {
 
  private:
   void pass(const Chunk& chunk) const {
-    passChunk(task_.out, chunk);
+    sink_(chunk);
     task_.comm().poll(Clock::now());
   }
 
@@ -68,6 +68,7 @@ class PartitionSorter {
   const Task& task_;
   Runtime& runtime_;
   const SortSpec& spec_;
+  ChunkSink sink_;
   RowSorter sorter_;
   ChunkBuilder rows_;
 };
@@ -142,8 +143,13 @@ void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picke
   readStored(comm, slice, spec.dictionaries, pick, &keys);
 }
 
+void sortSlice(const Task& task, const SortSpec& spec, const Slice& slice, ChunkSink sink) {
+  PartitionSorter(task, spec, sink).sort(slice);
+}
+
 void sortPartition(const Task& task, const SortSpec& spec) {
-  PartitionSorter sorter(task, spec);
+  const auto pass = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
+  PartitionSorter sorter(task, spec, pass);
   const Slice whole = task.node.input().slice(task.partition);
   forEachBucket(task.node.runtime(), {&whole, 1}, [&](std::span<const Slice> bucket) { sorter.sort(bucket[0]); });
 }

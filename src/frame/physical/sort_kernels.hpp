@@ -18,6 +18,8 @@ struct SortSpec {
 /// Appends the keys of the rows that a picker picks from a slice.
 void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picker, ChunkBuilder& sample);
 
+/// Passes on a slice's rows in order, however many they are.
+void sortSlice(const Task& task, const SortSpec& spec, const Slice& slice, ChunkSink sink);
 /// Sorts a task's partition of a stored step, a bucket at a time. The buckets must already be in order.
 void sortPartition(const Task& task, const SortSpec& spec);
 
