@@ -83,6 +83,8 @@ class DataFrame {
   GroupedFrame groupBy(const FirstColumn& first, const ColumnExpr& second, const More&... more) const;
   /// One row of aggregates over the whole frame.
   DataFrame agg(const std::vector<Expr>& aggregates, Site site = {}) const;
+  /// The count, mean, stddev, min and max of these columns, or of all numbers and strings, as text. Collective.
+  DataFrame describe(const Names& columns = {}, Site site = {}) const;
   DataFrame distinct(Site site = {}) const;
   /// The first row for each distinct value of these columns, or of all.
   DataFrame dropDuplicates(const Names& columns = {}, Site site = {}) const;
@@ -160,6 +162,7 @@ class DataFrame {
   void setColumnsFromBytes(const std::shared_ptr<detail::Runtime>& runtime, const std::string& bytes);
 
  private:
+  friend class Context;
   friend class GroupedFrame;
 
   const detail::Frame& frame() const;
