@@ -122,6 +122,23 @@ Vector Bound::vectorIn(const Chunk& chunk) const {
 
 Bound bindExpr(const Expr& expression, BindColumn bindColumn) { return bindTerm(expression, bindColumn).bound; }
 
+Bound bindConstant(const Expr& expression, const char* what) {
+  return bindExpr(expression,
+                  [&](ColumnId /*id*/) -> Bound { fail("{}{} must be a constant", placeOf(expression), what); });
+}
+
+Value constantValue(const Expr& expression, const char* what) {
+  return bindConstant(expression, what)(Chunk{.rows = 1})->value(0);
+}
+
+std::int64_t wholeConstant(const Expr& expression, const char* what) {
+  const Value value = constantValue(expression, what);
+  if (!std::holds_alternative<std::int64_t>(value))
+    fail("{}{} must be a whole number, not {}", placeOf(expression), what, expression.text());
+  return std::max(std::get<std::int64_t>(value),
+                  -std::numeric_limits<std::int64_t>::max());  // so that it can be negated
+}
+
 Bound boundColumn(std::size_t index, Slot slot) {
   return {std::move(slot), [index](const Scope& scope) { return scope.chunk.columns[index].flat(); }, {}, index, false};
 }

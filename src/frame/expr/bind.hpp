@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -82,6 +83,10 @@ using BindColumn = FunctionRef<Bound(ColumnId)>;
 
 /// The expression's columns must have their ids.
 Bound bindExpr(const Expr& expression, BindColumn bindColumn);
+/// For a formula that must read no column. `what` is for the message.
+Bound bindConstant(const Expr& expression, const char* what);
+Value constantValue(const Expr& expression, const char* what);
+std::int64_t wholeConstant(const Expr& expression, const char* what);
 Bound boundColumn(std::size_t index, Slot slot);
 Bound boundConstant(const Value& value, std::optional<Type> given = {});
 /// Calls a function by its SQL name.
@@ -96,6 +101,11 @@ inline bool isNumeric(Type type) { return isWhole(type) || type == Type::float64
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.
 void unify(std::vector<Bound*> operands);
+inline std::vector<Bound*> pointersTo(std::vector<Bound>& operands) {
+  std::vector<Bound*> pointers(operands.size());
+  std::ranges::transform(operands, pointers.begin(), [](Bound& operand) { return &operand; });
+  return pointers;
+}
 /// As `unify` for the two sides of a union, and gives the slot of the result.
 Slot unifyForUnion(Bound& a, Bound& b);
 /// Makes two join keys alike, so that they are equal just when their values are. A number that the other's type cannot

@@ -30,12 +30,6 @@ inline constexpr std::size_t kAnyNumber = ~std::size_t{0};
 
 using Functions = std::map<std::string, Function>;
 
-inline std::vector<Bound*> pointersTo(Arguments& operands) {
-  std::vector<Bound*> pointers(operands.size());
-  std::ranges::transform(operands, pointers.begin(), [](Bound& operand) { return &operand; });
-  return pointers;
-}
-
 /// Booleans that are null outside `present`.
 inline ColumnPtr truthOf(const RowSet& holds, const RowSet& present) {
   Column out = (holds & present).toColumn();

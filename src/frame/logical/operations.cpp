@@ -28,15 +28,21 @@ class UniqueColumns {
 /// Puts a column in place of the call of explode in the formulas, if there is one.
 Frame withExplosion(Frame frame, const Step& step, std::vector<Expr>& formulas) {
   std::optional<Explode> explode;
+  Expr call = std::nullopt;
   Resolver resolver(frame, step);
   for (Expr& formula : formulas) {
     formula = rewritten(formula, [&](const Expr& part) -> std::optional<Expr> {
       if (!isExplode(part)) return std::nullopt;
-      if (explode) fail("{}: {}one select can have only one explode", step.text(), placeOf(part));
       if (part.term().arguments.size() != 1) fail("{}: {}explode takes one list", step.text(), placeOf(part));
-      explode = {.list = resolver.columnFor(part.term().arguments[0]),
-                 .element = newColumnId(),
-                 .keepsEmpty = part.term().name != "explode"};
+      const Expr list = resolver.resolve(part.term().arguments[0]);
+      if (!explode) {
+        call = Expr::call(part.term().name, {list});
+        explode = {.list = resolver.columnForResolved(list),
+                   .element = newColumnId(),
+                   .keepsEmpty = part.term().name != "explode"};
+      }
+      if (!sameFormula(call, Expr::call(part.term().name, {list})))
+        fail("{}: {}one select can explode only one list", step.text(), placeOf(part));
       return ColumnRef{.id = explode->element, .name = part.text()}.expr();
     });
   }

@@ -84,11 +84,6 @@ bool sameFormula(const Expr& a, const Expr& b) {
                                         : x.name == y.name && std::ranges::equal(x.arguments, y.arguments, sameFormula);
 }
 
-bool hasPart(const Expr& expression, FunctionRef<bool(const Expr&)> test) {
-  return test(expression) ||
-         std::ranges::any_of(expression.term().arguments, [&](const Expr& part) { return hasPart(part, test); });
-}
-
 Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Expr&)> replace) {
   if (std::optional<Expr> other = replace(expression)) return *other;
   if (expression.term().arguments.empty()) return expression;

@@ -44,7 +44,12 @@ Expr rewritten(const Expr& expression, FunctionRef<std::optional<Expr>(const Exp
 
 /// Whether they compute the same, whatever they are called. Their columns must have their ids.
 bool sameFormula(const Expr& a, const Expr& b);
-bool hasPart(const Expr& expression, FunctionRef<bool(const Expr&)> test);
+
+template <class Test>
+bool hasPart(const Expr& expression, const Test& test) {
+  return test(expression) ||
+         std::ranges::any_of(expression.term().arguments, [&](const Expr& part) { return hasPart(part, test); });
+}
 
 struct Predicate {
   Expr condition;

@@ -12,24 +12,11 @@ namespace {
 
 const Value kCurrentRow = std::int64_t{0};
 
-/// Folds a formula such as -1.
-Value constantIn(const Expr& given, const char* what) {
-  if (hasPart(given, [](const Expr& part) { return part.term().kind == Expr::Kind::column; }))
-    fail("{} must be a constant", what);
-  return bindExpr(given, [](ColumnId /*none*/) { return Bound(); })(Chunk{.rows = 1})->value(0);
-}
-
-std::int64_t wholeIn(const Expr& given, const char* what) {
-  const Value value = constantIn(given, what);
-  if (!std::holds_alternative<std::int64_t>(value)) fail("{} must be a whole number, not {}", what, given.text());
-  return std::max(std::get<std::int64_t>(value), -std::numeric_limits<std::int64_t>::max());
-}
-
 WindowFrame checkedFrame(const WindowTerm& window) {
   WindowFrame frame = window.frame.value_or(WindowFrame{.isRange = true, .end = kCurrentRow});
   const auto isOffset = [](const Value& end) { return end.index() != 0 && end != kCurrentRow; };
   for (const Value& end : {frame.start, frame.end}) {
-    if (!frame.isRange && isOffset(end)) wholeIn(Expr(end), "a number of rows");
+    if (!frame.isRange && isOffset(end)) wholeConstant(Expr(end), "a number of rows");
     if (frame.isRange && isOffset(end) && window.orderKeys.size() != 1)
       fail("a RANGE with a distance needs exactly one ORDER BY key");
   }
@@ -80,7 +67,7 @@ class WindowPlanner {
     if (isShift ? arguments.empty() || arguments.size() > 4 : arguments.size() != (name == "ntile" ? 1 : 0))
       fail("{} cannot take {} argument(s)", name, arguments.size());
     if (isShift) return shifted(arguments, name == "lag" ? -1 : 1);
-    if (name == "ntile") return tile(wholeIn(arguments[0], "the number of tiles"));
+    if (name == "ntile") return tile(wholeConstant(arguments[0], "the number of tiles"));
     if (name == "cume_dist") return rowsIn({.isRange = true, .end = kCurrentRow}) / rowsIn({});
     if (name != "percent_rank") return numbering(name);
     return Expr::call("if", {rowsIn({}) > 1, (numbering("rank") - 1) / (rowsIn({}) - 1), 0.0});
@@ -88,10 +75,10 @@ class WindowPlanner {
 
   /// The arguments are the value, the distance, a default, and whether to ignore nulls.
   Expr shifted(const std::vector<Expr>& arguments, std::int64_t direction) {
-    const std::int64_t offset = direction * (arguments.size() > 1 ? wholeIn(arguments[1], "the distance") : 1);
+    const std::int64_t offset = direction * (arguments.size() > 1 ? wholeConstant(arguments[1], "the distance") : 1);
     const Expr otherwise = arguments.size() > 2 ? arguments[2] : std::nullopt;
     const bool hasDefault = !sameFormula(otherwise, std::nullopt);
-    if (arguments.size() > 3 && constantIn(arguments[3], "whether to ignore nulls") == Value(true) && offset != 0) {
+    if (arguments.size() > 3 && constantValue(arguments[3], "whether to ignore nulls") == Value(true) && offset != 0) {
       if (std::abs(offset) > 1) fail("IGNORE NULLS is supported only for a distance of 1");
       const Expr nearest = offset < 0 ? aggregate(Expr::call("last", {arguments[0], true}), {.end = offset})
                                       : aggregate(Expr::call("first", {arguments[0], true}), {.start = offset});

@@ -10,12 +10,6 @@
 namespace faro::detail {
 namespace {
 
-std::string loosely(std::string_view name) {
-  std::string loose = lowerCase(trimmed(name));
-  std::ranges::replace(loose, ' ', '_');
-  return loose;
-}
-
 std::size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> costs(b.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
@@ -31,11 +25,17 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string looseName(std::string_view name) {
+  std::string loose = lowerCase(trimmed(name));
+  std::ranges::replace(loose, ' ', '_');
+  return loose;
+}
+
 std::optional<std::size_t> findColumn(const std::vector<std::string>& names, std::string_view name) {
   if (const auto exact = std::ranges::find(names, name); exact != names.end()) return exact - names.begin();
-  const std::string loose = loosely(name);
-  if (std::ranges::count(names, loose, loosely) != 1) return std::nullopt;
-  return std::ranges::find(names, loose, loosely) - names.begin();
+  const std::string loose = looseName(name);
+  if (std::ranges::count(names, loose, looseName) != 1) return std::nullopt;
+  return std::ranges::find(names, loose, looseName) - names.begin();
 }
 
 std::size_t columnIndex(const std::vector<std::string>& names, std::string_view name) {
@@ -49,10 +49,10 @@ std::optional<std::size_t> ColumnFinder::find(std::string_view name) {
   if (++searches_ <= kFewSearches) return findColumn(names_, name);
   for (std::size_t i = 0; searches_ == kFewSearches + 1 && i < names_.size(); ++i) {
     exact_.emplace(names_[i], i);
-    if (const auto [known, isNew] = loose_.emplace(loosely(names_[i]), i); !isNew) known->second.reset();
+    if (const auto [known, isNew] = loose_.emplace(looseName(names_[i]), i); !isNew) known->second.reset();
   }
   if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-  const auto found = loose_.find(loosely(name));
+  const auto found = loose_.find(looseName(name));
   return found != loose_.end() ? found->second : std::nullopt;
 }
 
@@ -64,11 +64,11 @@ std::size_t ColumnFinder::indexOf(std::string_view name) {
 std::string nearestNames(std::vector<std::string> names, std::string_view name) {
   constexpr std::size_t kMostNames = 5;
   constexpr std::size_t kComparedBytes = 64;
-  const std::string loose = loosely(name).substr(0, kComparedBytes);
+  const std::string loose = looseName(name).substr(0, kComparedBytes);
   std::vector<std::pair<std::size_t, std::string>> ranked;
   ranked.reserve(names.size());
   for (std::string& other : names) {
-    const std::size_t distance = editDistance(loosely(other).substr(0, kComparedBytes), loose);
+    const std::size_t distance = editDistance(looseName(other).substr(0, kComparedBytes), loose);
     ranked.emplace_back(distance, std::move(other));
   }
   std::ranges::sort(ranked);

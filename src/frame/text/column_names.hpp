@@ -9,6 +9,9 @@
 
 namespace faro::detail {
 
+/// The same for names that differ only in letter case, or in spaces for underscores.
+std::string looseName(std::string_view name);
+
 /// The column of exactly that name, or else the only one that differs in letter case, or in spaces for underscores.
 std::optional<std::size_t> findColumn(const std::vector<std::string>& names, std::string_view name);
 /// Throws an Error with the nearest names if there is none.
