@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -25,6 +26,9 @@
 namespace faro {
 
 class Context;
+
+/// The frames that a query may name.
+using NamedFrames = std::map<std::string, DataFrame>;
 
 namespace detail {
 int runJob(int argc, char** argv, FunctionRef<int(Context&)> job, const Config& config, Site site);
@@ -147,6 +151,17 @@ class Context {
   DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;
   /// A compound dataset, or a group's datasets side by side. A name such as "/group/{x,y}" takes only those.
   DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", Site site = {}) const;
+  /// A table, by its name: "FILE.h5" or "FILE.h5:/group" is HDF5, and any other is CSV.
+  DataFrame read(const std::string& path, const CsvOptions& options = {}, Site site = {}) const;
+  /// The path itself, unless it is a pipe, or "-" for standard input. The root then copies all of that into a file,
+  /// which lasts as long as this Context.
+  std::string asFile(const std::string& path, Site site = {}) const;
+
+  /// A query on frames, by the names that `tables` gives them, and on files, by their paths in quotes.
+  DataFrame sql(const std::string& query, const NamedFrames& tables = {}, Site site = {}) const;
+  /// As the other, but `reader` opens the paths, in place of `read`.
+  DataFrame sql(const std::string& query, const NamedFrames& tables,
+                const std::function<DataFrame(const std::string&)>& reader, Site site = {}) const;
 
   /// The shapes and attributes of everything in each file.
   std::vector<Hdf5File> hdf5Info(const Paths& paths, Site site = {}) const {
@@ -188,6 +203,7 @@ class Context {
 
   std::shared_ptr<detail::Runtime> runtime_;
   int exceptionsAtStart_;
+  mutable std::map<std::string, std::shared_ptr<const std::string>> copiesOfPipes_;
 };
 
 /// Starts MPI, calls `job(context)` and returns the exit status for main: the job's own if it returns an int.

@@ -66,7 +66,8 @@ void add(const std::string& path, std::vector<InputFile>& files) {
     return;
   }
   if (!S_ISDIR(status.st_mode))
-    fail("{} is a pipe or a device, and ranks can share only regular files: save it to one first", path);
+    fail("{} is a pipe or a device, and ranks can share only regular files: save it to one first, or use ctx.asFile",
+         path);
   std::error_code error;
   const fs::directory_iterator entries(path, error);
   if (error) fail("cannot list {}: {}", path, error.message());

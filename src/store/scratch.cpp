@@ -58,8 +58,10 @@ std::string chooseFolder() {
 
 }  // namespace
 
+std::string scratchFolder(const std::string& given) { return given.empty() ? chooseFolder() : given; }
+
 Scratch::Scratch(const std::string& folder) {
-  const std::string chosen = folder.empty() ? chooseFolder() : folder;
+  const std::string chosen = scratchFolder(folder);
   const std::string name = fmt::format("a spill file in {} (FARO_SCRATCH chooses the folder)", chosen);
   const int descriptor = openNamelessFile(chosen);
   if (descriptor < 0) failWithErrno("create", name);

@@ -11,10 +11,12 @@
 
 namespace faro::detail {
 
+/// If none is given, the first of SLURM_TMPDIR, TMPDIR, /tmp and /var/tmp that is on a real disk.
+std::string scratchFolder(const std::string& given);
+
 /// A rank's one spill file. It has no name, so it is private and vanishes however the process ends.
 class Scratch {
  public:
-  /// With no `folder`, takes the first of SLURM_TMPDIR, TMPDIR, /tmp and /var/tmp that is on a real disk.
   explicit Scratch(const std::string& folder);
 
   /// Stores the bytes, and returns their offset.
