@@ -6,6 +6,7 @@
 #include <numeric>
 #include <regex>
 
+#include "faro/io/hdf5_address.hpp"
 #include "formulas.hpp"
 #include "settings.hpp"
 
@@ -13,55 +14,66 @@ namespace {
 
 using faro::DataFrame;
 using faro::Expr;
-
-/// FILE.h5, and what follows its colon.
-struct Hdf5Address {
-  std::string file;
-  std::optional<std::string> object;
-};
-
-std::optional<Hdf5Address> hdf5AddressOf(const std::string& text) {
-  static const std::regex pattern(R"(\.(h5|hdf5?|he5|nc4?|mat)(:|$))", std::regex::icase);
-  std::smatch match;
-  if (!std::regex_search(text, match, pattern)) return std::nullopt;
-  const std::string object = match.suffix();
-  return Hdf5Address{.file = text.substr(0, match.position(2)),
-                     .object = object.empty() ? std::nullopt : std::optional(object)};
-}
-
-DataFrame read(faro::Context& ctx, const std::string& input, const faro::CsvOptions& options) {
-  const std::optional<Hdf5Address> address = hdf5AddressOf(input);
-  return address ? ctx.readHdf5Table(address->file, address->object.value_or("/")) : ctx.readCsv(input, options);
-}
+using faro::detail::Hdf5Address;
+using faro::detail::hdf5AddressOf;
 
 DataFrame readOne(faro::Context& ctx, const Settings& settings) {
   if (hdf5AddressOf(settings.input) && (!settings.csv.types.empty() || !settings.csv.nullValues.empty()))
     throw faro::Error("--types and --null-values are for CSV; for HDF5, use CAST or NULLIF in --select");
-  return read(ctx, settings.input, settings.csv);
+  return ctx.read(settings.input, settings.csv);
 }
 
-/// Each side takes the types of the columns that it has.
-DataFrame readJoined(faro::Context& ctx, const Settings& settings) {
-  std::vector<DataFrame> sides;
-  std::map<std::string, faro::Type> unused = settings.csv.types;
-  for (const std::string& input : {settings.input, settings.right}) {
-    faro::CsvOptions options = settings.csv;
+/// For a command that has several inputs. Each takes the types of the columns that it has.
+class Inputs {
+ public:
+  Inputs(faro::Context& ctx, const faro::CsvOptions& options)
+      : ctx_(ctx), options_(options), unusedTypes_(options.types) {}
+
+  DataFrame read(const std::string& input) {
+    faro::CsvOptions options = options_;
     options.types.clear();
-    const DataFrame untyped = read(ctx, input, options);
-    for (const auto& [name, type] : settings.csv.types) {
+    const DataFrame untyped = ctx_.read(input, options);
+    for (const auto& [name, type] : options_.types) {
       if (hdf5AddressOf(input) || !hasColumn(untyped, name)) continue;
       options.types[name] = type;
-      unused.erase(name);
+      unusedTypes_.erase(name);
     }
-    sides.push_back(options.types.empty() ? untyped : read(ctx, input, options));
+    return options.types.empty() ? untyped : ctx_.read(input, options);
   }
-  if (!unused.empty())
-    throw faro::Error(fmt::format("--types names {:?}, which is no column of a CSV input", unused.begin()->first));
-  return sides[0].join(sides[1], joinKeysIn(sides[0], sides[1], settings.on), settings.how);
+
+  void checkTypesWereUsed() const {
+    if (!unusedTypes_.empty())
+      throw faro::Error(
+          fmt::format("--types names {:?}, which is no column of a CSV input", unusedTypes_.begin()->first));
+  }
+
+ private:
+  faro::Context& ctx_;
+  const faro::CsvOptions& options_;
+  std::map<std::string, faro::Type> unusedTypes_;
+};
+
+DataFrame readJoined(faro::Context& ctx, const Settings& settings) {
+  Inputs inputs(ctx, settings.csv);
+  const DataFrame left = inputs.read(settings.input);
+  const DataFrame right = inputs.read(settings.right);
+  inputs.checkTypesWereUsed();
+  return left.join(right, joinKeysIn(left, right, settings.on), settings.how);
+}
+
+DataFrame queried(faro::Context& ctx, const Settings& settings) {
+  std::string query = settings.query;
+  if (!settings.queryFile.empty()) {
+    for (const std::string& line : ctx.textFile(ctx.asFile(settings.queryFile)).collect()) query += line + "\n";
+  }
+  Inputs inputs(ctx, settings.csv);
+  const DataFrame result = ctx.sql(query, {}, [&](const std::string& path) { return inputs.read(path); });
+  inputs.checkTypesWereUsed();
+  return result;
 }
 
 DataFrame wordCounts(faro::Context& ctx, const Settings& settings) {
-  return ctx.textFile(settings.input, {.blockSize = settings.csv.blockSize})
+  return ctx.textFile(ctx.asFile(settings.input), {.blockSize = settings.csv.blockSize})
       .flatMap<std::pair<std::string, long>>([](const std::string& line, auto& emit) {
         for (const std::string_view word : faro::words(line)) emit(word, 1);
       })
@@ -86,8 +98,9 @@ DataFrame grouped(const DataFrame& frame, const std::vector<Expr>& keys, const s
 
 DataFrame resultOf(faro::Context& ctx, const Settings& settings) {
   const std::string& command = settings.command;
-  DataFrame frame =
-      command == "wordcount" ? wordCounts(ctx, settings) : (command == "join" ? readJoined : readOne)(ctx, settings);
+  const std::map<std::string, DataFrame (*)(faro::Context&, const Settings&)> sources = {
+      {"wordcount", wordCounts}, {"join", readJoined}, {"sql", queried}};
+  DataFrame frame = (sources.contains(command) ? sources.at(command) : readOne)(ctx, settings);
   if (!settings.where.empty()) {
     frame = frame.filter(faro::expr(settings.where));
     if (!usesColumns(faro::expr(settings.where)))

@@ -85,13 +85,21 @@ void addCommands(CLI::App& app, Settings& s) {
   const auto command = [&](const char* name, const char* help, const std::string& example) -> CLI::App& {
     CLI::App& added =
         *app.add_subcommand(name, help)->callback([&s, name] { s.command = name; })->footer("Example:\n  " + example);
-    added
-        .add_option(std::string(name) == "join" ? "LEFT" : "IN", s.input,
-                    "A file, a folder, a 'glob*.csv' or FILE.h5:/path")
-        ->required();
+    if (std::string_view(name) != "sql") {
+      added
+          .add_option(std::string_view(name) == "join" ? "LEFT" : "IN", s.input,
+                      "A file, a folder, a 'glob*.csv', FILE.h5:/path, or - for standard input")
+          ->required();
+    }
     examples += "\n  " + example;
     return added;
   };
+  CLI::App& sql = command("sql", "Run a query, in which a table is a path in quotes",
+                          "faro sql \"SELECT city, median(age) FROM 'people.csv' GROUP BY city\"");
+  CLI::Option_group* query = sql.add_option_group("The query");
+  query->require_option(1)->add_option("QUERY", s.query, "Its text");
+  query->add_option("-f,--file", s.queryFile, "A file that holds it")->type_name("FILE");
+
   CLI::App& show =
       command("show", "Print the first rows as a table", "faro show people.csv --where 'age > 30' --select name,age");
   show.add_option("-n,--rows", s.count, "How many (20)");
@@ -103,8 +111,9 @@ void addCommands(CLI::App& app, Settings& s) {
                               "faro groupby people.csv --by city --agg count,mean:age,max:income");
   groupby.add_option("--by", s.by, "The keys; with none, the whole table is one group")->type_name("COLUMNS");
   groupby
-      .add_option("--agg", s.aggregates,
-                  "count, or FUNCTION:COLUMN with count, count_distinct, sum, mean, min, max, variance or stddev")
+      .add_option(
+          "--agg", s.aggregates,
+          "count, or FUNCTION:COLUMN with count, count_distinct, sum, mean, min, max, median, variance or stddev")
       ->type_name("LIST");
   CLI::App& join = command("join", "Match the rows of two tables",
                            "faro join regions.csv countries.csv --on iso_country=code --how left");

@@ -10,6 +10,8 @@ struct Settings {
   std::string command;
   std::string input;
   std::string right;
+  std::string query;
+  std::string queryFile;
   std::string output;
   std::string select;
   std::string where;
