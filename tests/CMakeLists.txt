@@ -56,7 +56,7 @@ function(faro_test_program name)
 endfunction()
 
 faro_test_program(frame_machine programs/frame_machine.cpp)
-faro_program_tests(frames)
+faro_program_tests(frames spark_sql sql_fuzz)
 
 # Any compiler checks the fuzz target, but only Clang has libFuzzer to link it to.
 add_library(csv_fuzz_target OBJECT fuzz/csv_fuzzer.cpp)

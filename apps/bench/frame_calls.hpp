@@ -71,6 +71,7 @@ inline std::optional<DataFrame> ofOne(const DataFrame& x, const Words& w) {
   if (w[0] == "repartitionByRange") return x.repartitionByRange(std::stol(w[1]), formulas(w, 2));
   if (w[0] == "coalesce") return x.coalesce(std::stol(w[1]));
   if (w[0] == "cache") return x.cache();
+  if (w[0] == "describe") return x.describe();
   if (w[0] == "dropna") return x.dropna();
   return w[0] == "fillna" ? std::optional(x.fillna(faro::expr(w[1]))) : std::nullopt;
 }
@@ -81,7 +82,7 @@ struct Program {
   Words action;
 };
 
-/// `read` gives the frame for a call "csv".
+/// `read` gives the frame for a call "csv". A call "sql" has a query, and then a name for each frame on the stack.
 inline Program interpret(faro::Context& ctx, const std::string& text,
                          const std::function<DataFrame(const Words&)>& read) {
   std::vector<DataFrame> stack;
@@ -89,6 +90,10 @@ inline Program interpret(faro::Context& ctx, const std::string& text,
     const Words w = split(call, '\x1f');
     if (w[0] == "csv") {
       stack.push_back(read(w));
+    } else if (w[0] == "sql") {
+      faro::NamedFrames tables;
+      for (std::size_t i = 2; i < w.size(); ++i) tables[w[i]] = stack.at(i - 2);
+      stack = {ctx.sql(w[1], tables)};
     } else if (w[0] == "range") {
       stack.push_back(ctx.range(std::stol(w[1]), std::stol(w[2]), std::stol(w[3])).toDataFrame("id"));
     } else if (const auto one = ofOne(stack.back(), w)) {

@@ -9,21 +9,24 @@
 
 namespace {
 
+std::string listOf(const std::vector<faro::Value>& values) {
+  Words cells;
+  for (const faro::Value& value : values) {
+    const auto print = [&]<class T>(const T& held) {
+      if constexpr (std::is_arithmetic_v<T>) return json(held);
+      if constexpr (std::is_same_v<T, faro::List>) return listOf(held.items);
+      return value.index() == 0 ? "null" : json(faro::toString(value));
+    };
+    cells.push_back(std::visit(print, value));
+  }
+  return fmt::format("[{}]", fmt::join(cells, ","));
+}
+
 std::string tableOf(const DataFrame& frame) {
   std::vector<std::pair<std::string, std::string>> schema;
   for (const faro::Field& field : frame.schema()) schema.emplace_back(field.name, faro::nameOf(field.type));
   Words rows;
-  for (const faro::Row& row : frame.collect()) {
-    Words cells;
-    for (const faro::Value& value : row) {
-      const auto print = [&]<class T>(const T& held) {
-        if constexpr (std::is_arithmetic_v<T>) return json(held);
-        return value.index() == 0 ? "null" : json(faro::toString(value));
-      };
-      cells.push_back(std::visit(print, value));
-    }
-    rows.push_back(fmt::format("[{}]", fmt::join(cells, ",")));
-  }
+  for (const faro::Row& row : frame.collect()) rows.push_back(listOf(row));
   return fmt::format(R"({{"schema": {}, "rows": [{}]}})", json(schema), fmt::join(rows, ","));
 }
 
