@@ -199,10 +199,16 @@ def drawn(bench: Bench) -> None:
     compare_drawn(bench)
 
 
+def windows(bench: Bench) -> None:
+    from queries import compare_windows
+
+    compare_windows(bench)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth, features, growth, tables, drawn, budget)
+    + (ranks, network, breadth, features, growth, tables, drawn, windows, budget)
 }
 
 
@@ -225,7 +231,7 @@ def main() -> None:
         parser.error(f"there is no section called {unknown.pop()}")
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
-    if set(names) - {"tables", "budget", "drawn"} and not (data / "complete").exists():
+    if set(names) - {"tables", "budget", "drawn", "windows"} and not (data / "complete").exists():
         print(f"Generating {data}", file=sys.stderr)
         options = [f"--scale={args.scale}", f"--seed={args.seed}"]
         subprocess.run([sys.executable, HERE / "generate.py", data, *options], check=True)

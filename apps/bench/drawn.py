@@ -73,16 +73,26 @@ class Drawing:
         self.columns = list(facts.columns)
         self.calls = [facts.reader(folder)]
         self.source = "facts"
+        self.sql = self.question()
+
+    def question(self) -> str:
         for _ in range(self.random.choice([0, 0, 0, 1, 2, 2, 3, 4, 5])):
             self.join()
         if self.random.random() < 0.6:
             self.filter()
-        self.sql = self.random.choice(
-            [self.group] * 5 + [self.total, self.distinct, self.top, self.sort, self.project]
-        )()
+        return self.random.choice([self.group] * 5 + [self.total, self.distinct, self.top, self.sort, self.project])()
 
-    def program(self) -> str:
-        return "\x1e".join("\x1f".join(call) for call in [*self.calls, ("collect",)]) + "\n"
+    def duckdb_sql(self) -> str:
+        return self.sql
+
+    def program(self, as_sql: bool = False, cached: bool = False) -> str:
+        """Cached tables are packed, and have dictionaries."""
+        calls = self.calls
+        if as_sql:
+            calls = [table.reader(self.folder) for table in self.tables]
+            calls.append(("sql", self.sql, *(table.name for table in self.tables)))
+        calls = [step for call in calls for step in [call, ("cache",)][: 1 + (cached and call[0] == "csv")]]
+        return "\x1e".join("\x1f".join(call) for call in [*calls, ("collect",)]) + "\n"
 
     def write_tables(self, db: Any) -> None:
         for table in self.tables:

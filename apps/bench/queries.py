@@ -12,6 +12,7 @@ from typing import Any
 
 import duckdb
 import polars as pl
+from analyses import Analysis
 from drawn import Drawing
 from harness import Bench, Ranking, Result, timed
 
@@ -89,11 +90,11 @@ def polars_plan(db: Any, drawing: Drawing) -> pl.LazyFrame | None:
     return plan
 
 
-def compare_drawn(bench: Bench) -> None:
+def compare_drawn(bench: Bench, kind: type[Drawing] = Drawing) -> None:
     ranking = Ranking()
     for seed in range(1000 * bench.seed, 1000 * bench.seed + DRAWN_QUERIES):
         with tempfile.TemporaryDirectory(dir=bench.data.parent) as folder, connect(bench) as db:
-            drawing = Drawing(seed, round(ROWS * bench.scale), Path(folder))
+            drawing = kind(seed, round(ROWS * bench.scale), Path(folder))
             case = f"{seed}: {', '.join(drawing.traits)}"
             if bench.matching not in case:
                 continue
@@ -101,5 +102,11 @@ def compare_drawn(bench: Bench) -> None:
             ours = in_faro(bench, Path(folder), {"query": drawing.program()})["query"]
             # Without it, DuckDB may keep a sorted result in any order.
             db.execute(f"SET preserve_insertion_order = {drawing.is_ordered}")
-            rank(bench, ranking, case, ours, in_duckdb(bench, db, drawing.sql), polars_plan(db, drawing))
+            plan = polars_plan(db, drawing) if kind is Drawing else None
+            rank(bench, ranking, case, ours, in_duckdb(bench, db, drawing.duckdb_sql()), plan)
     ranking.show()
+
+
+def compare_windows(bench: Bench) -> None:
+    """Beside DuckDB alone, since Polars' SQL lacks most frames."""
+    compare_drawn(bench, Analysis)

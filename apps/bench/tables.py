@@ -1,7 +1,6 @@
 """The questions of db-benchmark, the usual test of DataFrame engines, from memory.
 
-As there, each engine loads the tables off the clock in whatever form suits it, and keeps the whole result. Three of the
-fifteen need functions that Faro lacks: a median (g6), the two largest of each group (g8) and a correlation (g9).
+As there, each engine loads the tables off the clock in whatever form suits it, and keeps the whole result.
 """
 
 import tempfile
@@ -38,9 +37,17 @@ GROUPINGS = {
     "g3": ("id3", ["sum(v1) AS w", "avg(v3) AS v"]),
     "g4": ("id4", ["avg(v1) AS u", "avg(v2) AS w", "avg(v3) AS v"]),
     "g5": ("id6", ["sum(v1) AS u", "sum(v2) AS w", "sum(v3) AS v"]),
+    "g6": ("id4 id5", ["median(v3) AS w", "stddev(v3) AS v"]),
     "g7": ("id3", ["max(v1) - min(v2) AS v"]),
+    "g9": ("id2 id4", ["pow(corr(v1, v2), 2) AS v"]),
     "g10": ("id1 id2 id3 id4 id5 id6", ["sum(v3) AS v", "count(*) AS w"]),
 }
+TWO_LARGEST = (
+    "SELECT id6, v3 FROM (SELECT id6, v3, row_number() OVER (PARTITION BY id6 ORDER BY v3 DESC) AS place"
+    " FROM facts WHERE v3 IS NOT NULL) WHERE place <= 2"
+)
+# What Polars' SQL lacks.
+POLARS_CALLS = {"count(*) AS w": pl.len(), "pow(corr(v1, v2), 2) AS v": pl.corr("v1", "v2") ** 2}
 JOINS = {
     "j1": ("small", "id1", "inner"),
     "j2": ("medium", "id2", "inner"),
@@ -117,6 +124,7 @@ def faro_programs(tables: Tables, folder: Path) -> dict[str, str]:
         name: [reader("facts"), ["agg", str(len(keys.split())), *keys.split(), *results]]
         for name, (keys, results) in GROUPINGS.items()
     }
+    calls["g8"] = [reader("facts"), ["sql", TWO_LARGEST, "facts"]]
     for name, (other, key, how) in JOINS.items():
         # DuckDB leaves a key where the left side has it, and Faro puts it first.
         rest = [column + "_right" * (column in tables["left"]) for column in tables[other].columns if column != key]
@@ -144,6 +152,7 @@ def load_into_duckdb(db: Any, tables: Tables) -> dict[str, str]:
         name: f"SELECT {', '.join(keys.split() + results)} FROM facts GROUP BY {', '.join(keys.split())}"
         for name, (keys, results) in GROUPINGS.items()
     }
+    questions["g8"] = TWO_LARGEST
     return questions | {
         name: f'SELECT * FROM "left" {how} JOIN {other} USING ({key})' for name, (other, key, how) in JOINS.items()
     }
@@ -154,9 +163,10 @@ def polars_plans(tables: Tables) -> dict[str, pl.LazyFrame]:
     plans = {
         name: loaded["facts"]
         .group_by(keys.split())
-        .agg(pl.len() if "*" in sql else pl.sql_expr(sql) for sql in results)
+        .agg(POLARS_CALLS[sql] if sql in POLARS_CALLS else pl.sql_expr(sql) for sql in results)
         for name, (keys, results) in GROUPINGS.items()
     }
+    plans["g8"] = loaded["facts"].drop_nulls("v3").group_by("id6").agg(pl.col("v3").top_k(2)).explode("v3")
     kinds: dict[str, Any] = {name: how for name, (_, _, how) in JOINS.items()}
     return plans | {
         name: loaded["left"].join(loaded[other], key, kinds[name]) for name, (other, key, _) in JOINS.items()

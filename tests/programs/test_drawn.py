@@ -8,6 +8,7 @@ import sys
 from support import SOURCE, ProgramTest
 
 sys.path.append(str(SOURCE / "apps/bench"))
+from analyses import Puzzle  # noqa: E402
 from drawn import Drawing  # noqa: E402
 
 try:
@@ -34,28 +35,32 @@ def alike(a, b):
 
 
 class DrawnTest(ProgramTest):
-    def test_rows_are_duckdb_s_on_any_ranks_and_budget(self):
+    def check(self, kind, seeds, runs):
+        """Each run is a number of ranks, a budget, and whether to ask in SQL."""
         drawings, expected = [], []
-        for seed in range(SEEDS):
+        for seed in range(seeds):
             folder = self.folder / str(seed)
             folder.mkdir()
-            drawing = Drawing(seed, 30 if seed % 4 == 0 else 1500, folder)
+            drawings.append(drawing := kind(seed, 30 if seed % 4 == 0 else 1500, folder))
             with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
                 drawing.write_tables(db)
-                expected.append(comparable(db.execute(drawing.sql).fetchall(), drawing.is_ordered))
-            if seed % 2:  # so that the tables are packed, and have dictionaries
-                drawing.calls = [c for call in drawing.calls for c in [call, ("cache",)][: 1 + (call[0] == "csv")]]
-            drawings.append(drawing)
-        self.assertGreater(sum(len(rows) > 10 for rows in expected), SEEDS / 3)
-        (self.folder / "programs").write_text("".join(drawing.program() for drawing in drawings))
-        for ranks, memory in (1, ""), (3, "256K"):
-            lines = self.mpirun(
-                ranks, "tests/frame_machine", "programs", env={"FARO_MEMORY": memory}
-            ).stdout.splitlines()
-            for drawing, wanted, line in zip(drawings, expected, lines, strict=True):
+                db.execute("PRAGMA disable_optimizer")  # which fails on some correlated subqueries
+                expected.append(comparable(db.execute(drawing.duckdb_sql()).fetchall(), drawing.is_ordered))
+        self.assertGreater(sum(len(rows) > 10 for rows in expected), seeds / 3)
+        for ranks, memory, as_sql in runs:
+            programs = [drawing.program(as_sql, cached=seed % 2) for seed, drawing in enumerate(drawings)]
+            (self.folder / "programs").write_text("".join(programs))
+            output = self.mpirun(ranks, "tests/frame_machine", "programs", env={"FARO_MEMORY": memory}).stdout
+            for drawing, wanted, line in zip(drawings, expected, output.splitlines(), strict=True):
                 with self.subTest(ranks=ranks, seed=drawing.folder.name, sql=drawing.sql):
                     result = json.loads(line)
                     self.assertNotIn("raises", result)
                     rows = comparable(result["rows"], drawing.is_ordered)
                     self.assertEqual(len(rows), len(wanted))
                     self.assertEqual([pair for pair in zip(rows, wanted) if not all(map(alike, *pair))][:3], [])
+
+    def test_joins_groups_and_sorts(self):
+        self.check(Drawing, SEEDS, [(1, "", False), (2, "", True), (3, "256K", False)])
+
+    def test_windows_quantiles_subqueries_and_functions(self):
+        self.check(Puzzle, 2 * SEEDS, [(1, "", True), (2, "32K", True), (3, "256K", True), (7, "", True)])
