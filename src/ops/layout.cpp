@@ -169,7 +169,7 @@ NodePtr united(const Step& step, const NodePtr& first, const NodePtr& second) {
   recipe.isUnion = true;
   recipe.inputs.clear();
   for (const NodePtr& side : {first, second}) {
-    const bool isUnion = side->step().name == std::string_view(step.name) && side->inputs().size() > 1;
+    const bool isUnion = side->isUnion() && side->inputs().size() > 1;
     const std::vector<NodePtr> parts =
         isUnion && !side->label() && !side->isCached() ? side->inputs() : std::vector{side};
     recipe.inputs.append_range(parts);

@@ -123,6 +123,7 @@ class Node {
   int bucketBits() const { return recipe_.bucketBits; }
   const std::shared_ptr<FileSource>& files() const { return recipe_.files; }
   const FileWork& fileWork() const { return recipe_.fileWork; }
+  bool isUnion() const { return recipe_.isUnion; }
   Role role() const { return recipe_.role; }
   /// For a step that is undecided. All ranks must decide alike.
   void decideRole(Role role) { recipe_.role = role; }
