@@ -71,9 +71,9 @@ Bound Aggregation::nullIfEmpty(const Bound& argument, const Bound& result) {
 Bound Aggregation::quantile(const Bound& argument, double fraction) {
   std::vector<double>& fractions = enterBranch(argument, true).fractions;
   if (!std::ranges::contains(fractions, fraction)) fractions.push_back(fraction);
-  arguments_[0] = keys_ + (std::ranges::find(fractions, fraction) - fractions.begin());
-  const Bound found = boundColumn(arguments_[0], {.type = Type::float64, .nullable = false});
-  return nullIfEmpty(found, accumulate(kMax, {{found}}, {found})[0]);
+  arguments_.push_back(keys_ + (std::ranges::find(fractions, fraction) - fractions.begin()));
+  const Bound found = boundColumn(arguments_.back(), {.type = Type::float64, .nullable = false});
+  return nullIfEmpty(found, accumulate(kMax, {{found, arguments_.size() - 1}}, {found})[0]);
 }
 
 }  // namespace faro::detail
