@@ -53,7 +53,8 @@ class JoinBuilder {
     for (const JoinKey& key : join_.keys) join_.rightColumns.push_back(key.sides[1].id);
     join_.rightColumns = setOf(std::move(join_.rightColumns));
     Frame right = resolvers_[1].finish();
-    if (!kind.matches && !join_.condition) right.apply(step_, distinctKeys());
+    if (!kind.matches && !join_.condition)
+      right.apply(step_, join_.keys.empty() ? Operator(Limit{.rows = 1, .skipped = 0, .pinned = {}}) : distinctKeys());
     Frame frame = resolvers_[0].finish();
     frame.apply(step_, std::move(join_), &right);
     if (!merged_.definitions.empty()) frame.apply(step_, std::move(merged_));
