@@ -1,10 +1,12 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 #include <vector>
 
 #include "faro/core/function_ref.hpp"
 #include "frame/column/cell_words.hpp"
+#include "frame/column/chunk.hpp"
 
 // Finds the words that would be at certain ranks if all were sorted, without sorting them.
 
@@ -12,6 +14,18 @@ namespace faro::detail {
 
 /// Puts the word of that rank in its place, with none that is greater before it and none that is less after it.
 void selectInPlace(std::span<std::uint64_t> words, std::size_t rank);
+
+/// Passes on the words of each of `count` groups in turn, which it puts together in `buffer`.
+template <class Visit>
+void forEachGroupOf(const CellWords& words, RowSpan groups, std::size_t count, CellWords& buffer, const Visit& visit) {
+  RowNumbers ends(count);
+  for (const std::uint32_t group : groups) ++ends[group];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  buffer.resize(words.size());
+  for (std::size_t row = 0; row < words.size(); ++row) buffer[ends[groups[row]]++] = words[row];
+  for (std::uint32_t start = 0; const std::uint32_t end : ends)
+    visit(std::span(buffer).first(end).subspan(std::exchange(start, end)));
+}
 
 /// Words that are too many to hold, or that several processes share. They are read a few times.
 struct WordStream {

@@ -1,7 +1,5 @@
 #include "frame/physical/quantiles.hpp"
 
-#include <numeric>
-
 #include "faro/exec/gather.hpp"
 #include "faro/shuffle/buckets.hpp"
 #include "frame/expr/aggregation.hpp"
@@ -89,11 +87,11 @@ class QuantileKernel {
         routing_(routing),
         type_(type),
         fractions_(fractions),
-        limit_(kernelBytes(task.node.runtime())),
-        table_(limit_ / 4) {}
+        limit_(task.node.runtime().pool().workBytes()),
+        table_(kernelBytes(task.node.runtime()) / 4) {}
 
   bool run(const Slice& bucket, bool mustFinish) {
-    constexpr std::size_t kBytesPerValue = (2 * sizeof(std::uint64_t)) + sizeof(std::uint32_t);
+    constexpr std::size_t kBytesPerValue = 3 * (sizeof(std::uint64_t) + sizeof(std::uint32_t));  // with room to grow
     const bool fits = bucket.extent().rows * kBytesPerValue <= limit_;
     table_.clear();
     words_.clear();
@@ -117,13 +115,8 @@ class QuantileKernel {
 
  private:
   void selectInMemory(QuantileColumns& results) {
-    RowNumbers ends(table_.size());
-    for (const std::uint32_t group : groups_) ++ends[group];
-    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-    sorted_.resize(words_.size());
-    for (std::size_t row = 0; row < words_.size(); ++row) sorted_[ends[groups_[row]]++] = words_[row];
-    for (std::uint32_t start = 0; const std::uint32_t end : ends)
-      results.addGroup(std::span(sorted_).first(end).subspan(std::exchange(start, end)));
+    forEachGroupOf(words_, groups_, table_.size(), sorted_,
+                   [&](std::span<std::uint64_t> own) { results.addGroup(own); });
   }
 
   /// There is one group, or a few that no split has parted.
@@ -140,7 +133,7 @@ class QuantileKernel {
       };
       results.addGroup({.read = read,
                         .share = [](const auto& mine, auto visit) { visit(mine); },
-                        .maxHeldWords = limit_ / (4 * sizeof(std::uint64_t))});
+                        .maxHeldWords = kernelBytes(task_.node.runtime()) / (4 * sizeof(std::uint64_t))});
     }
   }
 

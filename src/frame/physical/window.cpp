@@ -150,16 +150,15 @@ class WindowKernel {
   ChunkBuilder rows_;
 };
 
-NodePtr withoutLaterRows(const Step& step, const NodePtr& input, const std::shared_ptr<const WindowSpec>& spec,
-                         const WindowTop& top) {
-  return chunkStep(step, input, fmt::format("keeps the top {} of each window", top.count),
-                   [spec, top](const Task& task) {
-                     const auto pass = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
-                     TopFilter filter(*spec, numberingNamed(top.function).value(), top.count,
-                                      task.node.runtime().pool().workBytes() / 2, pass);
-                     readChunks(task, [&](const Chunk& chunk) { filter.add(chunk); });
-                     filter.drain();
-                   });
+/// Reads a step's input, and passes on the rows that may be among the first of their partition.
+ChunkFeed topRows(const std::shared_ptr<const WindowSpec>& spec, const WindowTop& top, const Estimate& input) {
+  return [=](Node& node, PartitionRange partitions, ChunkSink sink) {
+    const double share = static_cast<double>(partitions.end - partitions.first) / node.input().partitions();
+    TopFilter filter(*spec, numberingNamed(top.function).value(), top.count, node.runtime().pool().workBytes() / 2,
+                     input.isBlind ? 0 : share * input.rows, sink);
+    feedFirstInput(node, partitions, [&](const Chunk& chunk) { filter.add(chunk); });
+    filter.drain();
+  };
 }
 
 std::string describeWindow(const Windowing& window) {
@@ -195,10 +194,15 @@ Stream lower(const Windowing& window, const Lowering& at) {
   spec->kept = stream.layout.positionsOf(kept);
   Layout layout = stream.layout.only(kept);
   for (const auto& [call, result] : std::views::zip(window.calls, spec->results)) layout.add(call.id, result.formula);
-  if (window.top) stream.node = withoutLaterRows(at.step, stream.node, spec, *window.top);
+  const ChunkFeed feed = window.top ? topRows(spec, *window.top, stream.estimate) : feedFirstInput;
+  const std::string feeding = window.top ? fmt::format("keeps the top {} of each window", window.top->count) : "";
   stream.isWorthKeeping = true;
 
   if (keys.empty()) {
+    const auto keepTop = [feed](const Task& task) {
+      feed(task.node, task.partitions(), [&](const Chunk& chunk) { passChunk(task.out, chunk); });
+    };
+    if (window.top) stream.node = chunkStep(at.step, stream.node, feeding, keepTop);
     const std::vector<Stream> inputs = {stream};
     if (!window.orderKeys.empty())
       stream = lower(Sort{.keys = window.orderKeys, .orders = window.orders},
@@ -208,7 +212,8 @@ Stream lower(const Windowing& window, const Lowering& at) {
   const auto [partitioning, routing] = routingByKeys(stream, keys, stream.isPartitionedWithin(keys));
   const int bits =
       chunkBucketBits(stream.node->runtime(), routing.placement->partitions(), stream.layout.usualRowBytes());
-  Recipe shuffle = keyedShuffle(at.step, {stream.node}, routing, bits);
+  Recipe shuffle = keyedShuffle(at.step, {stream.node}, routing, bits, feed);
+  shuffle.arguments = feeding;
   shuffle.inHashOrder = true;
   const auto compute = [spec, dictionaries = routing.dictionaries](const Task& task) {
     WindowKernel kernel(task, *spec, dictionaries);

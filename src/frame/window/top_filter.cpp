@@ -1,16 +1,18 @@
 #include "frame/window/top_filter.hpp"
 
 #include "frame/keys/changes.hpp"
+#include "frame/keys/selection.hpp"
 #include "frame/text/cell_text.hpp"
 
 namespace faro::detail {
 
 TopFilter::TopFilter(const WindowSpec& spec, WindowResult::Kind numbering, std::uint64_t count, std::size_t limit,
-                     ChunkSink sink)
+                     double expectedRows, ChunkSink sink)
     : spec_(spec),
       numbering_(numbering),
       count_(count),
       limit_(limit),
+      expectedRows_(expectedRows),
       sink_(sink),
       table_(limit / 4),
       sorter_(ordersAfterGroups(spec)) {}
@@ -52,19 +54,51 @@ void TopFilter::add(const Chunk& chunk) {
   rivals.forEach([&](std::size_t row) { groups_.push_back(found_[row]); });
   held_.append(chunk.filtered(rivals));
 
-  // Sorting pays once it can drop most of the rows.
-  const double wanted = static_cast<double>(table_.size()) * static_cast<double>(count_);
-  const bool isDue =
-      static_cast<double>(held_.rows()) > 3 * std::max(wanted, static_cast<double>(std::max(prunedRows_, kChunkRows)));
-  if (!isDue && bytes() <= limit_) return;
+  constexpr std::uint64_t kRowsToJudgeBy = 1 << 16;
+  isFutile_ = expectedRows_ > 0 && rowsSeen_ >= kRowsToJudgeBy && 2 * table_.size() > rowsSeen_ &&
+              likelyDistinct(rowsSeen_, table_.size()) * static_cast<double>(count_) > expectedRows_;
+  // Pruning pays once it can drop most of the rows.
+  const bool isDue = static_cast<double>(held_.rows()) >
+                     3 * std::max(wantedRows(), static_cast<double>(std::max(prunedRows_, kChunkRows)));
+  if (!isDue && !isFutile_ && bytes() <= limit_) return;
   prune();
-  if (bytes() <= 3 * limit_ / 4) return;
-  isFutile_ = held_.rows() > 3 * rowsSeen_ / 4;
-  drain();
+  const bool isFull = bytes() > 3 * limit_ / 4;
+  isFutile_ |= (isFull || rowsSeen_ >= kRowsToJudgeBy) && held_.rows() > 3 * rowsSeen_ / 4;
+  if (isFull || isFutile_) drain();
 }
 
 void TopFilter::prune() {
   if (held_.rows() == prunedRows_) return;
+  if (numbering_ != WindowResult::Kind::denseRank) pruneByBars();
+  if (numbering_ == WindowResult::Kind::denseRank || static_cast<double>(held_.rows()) > 1.25 * wantedRows())
+    pruneBySorting();
+  prunedRows_ = held_.rows();
+}
+
+void TopFilter::pruneByBars() {
+  const CellWords words = leadWords(held_.view());
+  CellWords buffer;
+  std::size_t group = 0;
+  forEachGroupOf(words, groups_, table_.size(), buffer, [&](std::span<std::uint64_t> own) {
+    if (own.size() >= count_) {
+      selectInPlace(own, count_ - 1);
+      bars_[group] = own[count_ - 1];
+    }
+    ++group;
+  });
+  keepOnly(RowSet::where(words.size(), [&](std::size_t row) { return words[row] <= bars_[groups_[row]]; }).numbers());
+}
+
+void TopFilter::keepOnly(RowNumbers rows) {
+  RowNumbers groups(rows.size());
+  gatherCells(groups_.data(), rows, groups.data());
+  groups_ = std::move(groups);
+  ChunkBuilder best;
+  best.append(held_.view().take(std::move(rows)));
+  held_ = std::move(best);
+}
+
+void TopFilter::pruneBySorting() {
   const Chunk all = held_.view();
   Chunk keys = all.only(spec_.orderKeys);
   keys.columns.insert(keys.columns.begin(), vectorOfGroups(groups_, table_.size()));
@@ -74,24 +108,18 @@ void TopFilter::prune() {
                               : ChangeFinder().startsIn(keys.take(RowNumbers(order.begin(), order.end())));
   const CellWords words = leadWords(all);
   RowNumbers kept;
-  RowNumbers groups;
   std::uint64_t row = 0;
   std::uint64_t rank = 0;
   for (std::size_t i = 0; i < order.size(); ++i) {
     const std::uint32_t group = groups_[order[i]];
-    if (groups.empty() || group != groups.back()) row = rank = 0;
+    if (i == 0 || group != groups_[order[i - 1]]) row = rank = 0;
     ++row;
     if (newPeers.has(i)) rank = numbering_ == WindowResult::Kind::denseRank ? rank + 1 : row;
     if (rank > count_) continue;
     kept.push_back(order[i]);
-    groups.push_back(group);
     if ((numbering_ == WindowResult::Kind::denseRank ? rank : row) >= count_) bars_[group] = words[order[i]];
   }
-  ChunkBuilder best;
-  best.append(all.take(std::move(kept)));
-  held_ = std::move(best);
-  groups_ = std::move(groups);
-  prunedRows_ = held_.rows();
+  keepOnly(std::move(kept));
 }
 
 void TopFilter::drain() {
