@@ -94,6 +94,26 @@ TEST_F(FrameMemory, EachOperation) {
   EXPECT_GT(ctx.metrics().bytesSpilled, 20 * kBudget * ctx.size());
 }
 
+TEST_F(FrameMemory, WindowsAndQuantilesOfOneHugeGroup) {
+  const long count = rowsOf(64);
+  const auto draw = [count](long i) {
+    return std::tuple(i < 10 ? 1L : 0L, count - 1 - i, fmt::format("name {:030}", i));
+  };
+  const faro::DataFrame rows = ctx.range(0, count).map(draw).toDataFrame({"k", "v", "name"}).cache();
+  const long size = count - 10;
+  for (const faro::Window& window : {faro::Window().orderBy("v"), faro::Window().partitionBy("k").orderBy("v")}) {
+    const faro::DataFrame framed =
+        rows.select("k", "v", faro::min("v").over(window.rowsBetween(-count / 2, 0)).alias("least"),
+                    faro::lag("name", count / 3).over(window).alias("earlier"))
+            .filter("k = 0")
+            .cache();
+    EXPECT_EQ(framed.rdd<long>("least").sum(), sumBelow(size - (count / 2)));
+    EXPECT_EQ(framed.dropna("earlier").count(), size - (count / 3));
+  }
+  EXPECT_EQ(rows.groupBy("k").agg({faro::median("v")}).rdd<double>("median_v").min(), (size - 1) / 2.0);
+  EXPECT_EQ(rows.agg({faro::median("v")}).rdd<double>().sum(), (count - 1) / 2.0);
+}
+
 TEST_F(FrameMemory, TenThousandRoundsOverFramesRunInFlatMemory) {
   using faro::col;
   const faro::DataFrame steps = ctx.range(0, 100).map([](long k) { return LongPair(k, 1); }).toDataFrame({"k", "step"});

@@ -83,7 +83,8 @@ DEPARTURES = {
             ("abs(m)", 2**31),
             ("CAST(l AS INT)", 2**63 - 1),
         ]
-    },
+    }
+    | {"try_add": lambda table: table[1] == [[2**31, 2**31 + 0.5, None, None, 2**31, None, "Infinity"]]},
     "Partitions of frames": {
         "repartition(30)": [1] * 20 + [0] * 10,
         'sizes(twenty.repartition(4, "k"))': [7, 7, 6, 0],
@@ -116,10 +117,7 @@ NO_MEANING = {
     "Settings": ["spark.conf", "spark.sql.adaptive", "spark.sql.ansi"],
     "Calls that are not provided": [
         "vertical=True",
-        "describe()",
-        "collect_list",
         "exceptAll",
-        "try_add",
         "current_date",
         ".sum()",
         'repartition("k")',

@@ -46,7 +46,7 @@ class Functions:
         return Column(f"count(DISTINCT {name})")
 
     def __getattr__(self, function):
-        if function in ("collect_list", "collect_set", "current_date"):
+        if function == "current_date":
             raise NoCounterpart(function)
         return lambda *arguments: Column(f"{function}({', '.join(arguments)})")
 
@@ -70,6 +70,7 @@ class Frame:
             "limit",
             "coalesce",
             "cache",
+            "describe",
             "dropna",
             "fillna",
             "count",

@@ -1,7 +1,11 @@
 """The faro command, alone and under mpirun."""
 
+import os
+import re
+import shutil
+
 import h5py
-from support import BUILD, ProgramTest
+from support import BUILD, SOURCE, ProgramTest
 
 FARO = BUILD / "bin/faro"
 PEOPLE = "name,city,age,income\nAnn,Lima,34,10.5\nBob,Oslo,,20.0\nCy,Lima,30,7.0\nDee,,34,1.0\n"
@@ -30,6 +34,45 @@ class CommandTest(ProgramTest):
         self.assertEqual(
             self.faro("show", "people.csv", "--where", "age > 30", "--select", "name,age + 1 as old", "-n", 1), table
         )
+
+    def test_the_manual_s_questions_about_a_cluster(self):
+        shutil.copy(SOURCE / "apps/examples/jobs.csv", self.folder)
+        waits, users, gaps = re.findall(r'^faro sql "(.*)"$', (SOURCE / "docs/sql.md").read_text(), re.M)
+        self.assertEqual(
+            self.faro("sql", waits), "week,wait\n2024-01-29 00:00:00,0 00:10:00\n2024-02-05 00:00:00,0 00:30:00\n"
+        )
+        january = "2024-01-01,di,80.0\n2024-01-01,bo,64.0\n2024-01-01,ada,32.0\n"
+        february = "2024-02-01,cy,96.0\n2024-02-01,ada,64.0\n2024-02-01,bo,\n"
+        self.assertEqual(self.faro("sql", users), "month,User,cpu_hours\n" + january + february)
+        self.assertEqual(
+            self.faro("sql", gaps).splitlines()[4:],
+            ["104,di,", "105,ada,3 00:00:00", "106,bo,7 01:00:00", "107,cy,6 23:00:00", "108,ada,6 08:00:00"],
+        )
+
+    def test_sql_takes_a_file_and_the_shared_options(self):
+        (self.folder / "q.sql").write_bytes(
+            "\ufeff-- Ages\r\nSELECT max(age) || '!' AS a\r\nFROM 'people.csv';".encode()
+        )
+        self.assertEqual(self.faro("sql", "-f", "q.sql", "--types", "age:double"), "a\n34.0!\n")
+        self.assertIn('line 1, column 8: there is no column "agee"', self.error("sql", "SELECT agee FROM 'people.csv'"))
+        self.assertIn("--types names", self.error("sql", "-f", "q.sql", "--types", "height:double"))
+        self.assertIn("QUERY", self.error("sql"))
+
+    def test_standard_input_and_pipes_are_read_and_leave_nothing_behind(self):
+        (scratch := self.folder / "scratch").mkdir()
+        os.mkfifo(self.folder / "pipe")
+        twice = "sql \"SELECT count(*) FROM '-' a JOIN '-' b USING (city)\""
+        for launcher in "", "mpirun -n 3":
+            for command, output in [
+                (f"cat people.csv | {launcher} {FARO} {twice}", "count\n5\n"),
+                (f"{launcher} {FARO} groupby - --agg sum:age < people.csv", "sum_age\n98\n"),
+                (f"cat people.csv > pipe & {launcher} {FARO} groupby pipe", "count\n4\n"),
+                (f"echo a b a | {launcher} {FARO} wordcount /dev/stdin", "word,count\na,2\nb,1\n"),
+            ]:
+                result = self.call("bash", "-c", command, env={"FARO_SCRATCH": str(scratch)})
+                self.assertEqual(result.stdout.replace("\r\n", "\n"), output, command)
+        self.assertEqual(self.call("bash", "-c", f"{FARO} groupby <(cat people.csv)").stdout, "count\n4\n")
+        self.assertEqual(list(scratch.iterdir()), [])
 
     def test_groupby(self):
         output = self.faro("groupby", "people.csv", "--by", "city", "--agg", "count,mean:age,max:income")
@@ -108,7 +151,7 @@ class CommandTest(ProgramTest):
         for name in "out.parquet", "out.mat", "out.nc:/table":
             self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", name))
         self.assertIn("--folders needs", self.error("convert", "people.csv", "-o", "-", "--folders", "city"))
-        self.assertIn("not an aggregate", self.error("groupby", "people.csv", "--agg", "median:age"))
+        self.assertIn("not an aggregate", self.error("groupby", "people.csv", "--agg", "sqrt:age"))
         (self.folder / "dates.csv").write_text("day\n01/02/2024\n")
         self.assertIn("--date-order", self.error("show", "dates.csv"))
         self.assertEqual(self.faro("convert", "dates.csv", "--date-order", "day-first"), "day\n2024-02-01\n")

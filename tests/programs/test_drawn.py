@@ -31,7 +31,7 @@ def comparable(rows, is_ordered):
 
 
 def alike(a, b):
-    return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9) if isinstance(a, float) and b is not None else a == b
+    return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9) if isinstance(b, float) and a is not None else a == b
 
 
 class DrawnTest(ProgramTest):

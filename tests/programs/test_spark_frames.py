@@ -11,7 +11,7 @@ from support import SOURCE, ProgramTest
 from test_spark import close, order
 
 RECORDED = json.loads((SOURCE / "tests/spark/dataframe.json").read_text())
-TYPES = {"int": "long", "bigint": "long"}
+TYPES = {"int": "long", "bigint": "long", "array<int>": "array<long>"}
 
 
 def quoted(text):

@@ -11,7 +11,23 @@ from test_spark import close, order
 RECORDED = json.loads((SOURCE / "tests/spark/sql.json").read_text())["answers"]
 
 # Each topic is a row of docs/spark.md, with Faro's answer to each case.
-DEPARTURES = {}
+DEPARTURES = {
+    "Numbers with a point": {"0.1 + 0.2 = 0.3": [[False]]},
+    "Integers": {"shiftleft(1, 40)": [[2**40]]},
+    "Unknown escapes": {r"'\d'": [["\\d"]]},
+    "Regular expressions": {"regexp_extract('abc', '(?<=a)(b)', 1)": "raises", r"'a\n' RLIKE 'a$'": [[False]]},
+    "Wrong units and formats": {
+        "date_trunc('fortnight', timestamp '2024-03-03 23:00:00')": "raises",
+        "date_format(date '2024-03-03', '%d.%m')": "raises",
+    },
+    "Intervals": {
+        "CAST(INTERVAL 5 MINUTES AS long)": [[300]],
+        "CAST(INTERVAL 90 SECONDS AS string)": [["0 00:01:30"]],
+        "INTERVAL 1 HOUR / INTERVAL 1 MINUTE": [[60.0]],
+    },
+    "The difference of two dates": {"date '2024-03-01' - date '2024-02-01'": [[29]]},
+    "`corr` of a constant": {"SELECT corr(x, 1) FROM t": [[None]]},
+}
 LISTED = {case: answer for answers in DEPARTURES.values() for case, answer in answers.items()}
 
 
