@@ -16,6 +16,7 @@
 #include "faro/accumulator.hpp"
 #include "faro/dataset.hpp"
 #include "faro/frame/csv_options.hpp"
+#include "faro/frame/data_frame.hpp"
 #include "faro/io/binary_reader.hpp"
 #include "faro/io/hdf5_info.hpp"
 #include "faro/io/hdf5_reader.hpp"

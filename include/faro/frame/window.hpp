@@ -13,9 +13,11 @@ namespace faro {
 /// with the current one.
 class Window {
  public:
+  // NOLINTBEGIN(readability-identifier-naming): these are Spark's names.
   static constexpr std::int64_t unboundedPreceding = std::numeric_limits<std::int64_t>::min();
   static constexpr std::int64_t currentRow = 0;
   static constexpr std::int64_t unboundedFollowing = std::numeric_limits<std::int64_t>::max();
+  // NOLINTEND(readability-identifier-naming)
 
   Window partitionBy(const Columns& keys) const;
   template <class... More>

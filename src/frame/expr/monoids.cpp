@@ -254,7 +254,7 @@ class MonoidAccumulator final : public GroupsAccumulator {
 
 /// `WithMonoid` calls its second argument with the monoid for some types.
 template <auto WithMonoid>
-constexpr AccumulatorKind kindOf() {
+constexpr AccumulatorKind kindOf() noexcept {
   return {[](const InputTypes& types) {
             return WithMonoid(types, []<class Monoid>(Monoid monoid) -> std::unique_ptr<GroupsAccumulator> {
               return std::make_unique<MonoidAccumulator<Monoid>>(std::move(monoid));

@@ -112,6 +112,7 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   const Stream source = withColumns(at.input(), setOf(std::move(read)));
 
   std::vector<NewColumn> results;
+  results.reserve(keys.size() + aggregate.calls.size());
   std::vector<Bound> checked;
   for (const ColumnId key : keys)
     results.push_back({.id = key, .formula = boundColumn(results.size(), checked.emplace_back(source.layout(key)))});

@@ -115,7 +115,7 @@ Expr ExpressionParser::negation() {
 }
 
 Expr ExpressionParser::predicate() {
-  const Expr left = operation(kComparison);
+  Expr left = operation(kComparison);
   const Token& start = tokens_.peek();
   const bool is = tokens_.accept("is");
   const bool negated = tokens_.accept("not");

@@ -49,18 +49,20 @@ void Regex::forEachMatch(std::string_view text, int lastGroup, OnMatch onMatch) 
 }
 
 Replacement::Replacement(std::string_view text, const Regex& regex) : text_(text), parts_{{"", -1}} {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '$') {
-      if (text[at] == '\\' && ++at == text.size()) fail("the replacement {:?} ends in a backslash", text);
-      parts_.back().first += text[at];
+  const auto take = [&text] { return std::exchange(text, text.substr(1))[0]; };
+  const auto isDigitNext = [&text] { return !text.empty() && isDigit(text[0]); };
+  while (!text.empty()) {
+    const char byte = take();
+    if (byte == '\\' && text.empty()) fail("the replacement {:?} ends in a backslash", text_);
+    if (byte != '$') {
+      parts_.back().first += byte == '\\' ? take() : byte;
       continue;
     }
-    if (++at == text.size() || !isDigit(text[at]))
-      fail("in the replacement {:?}, $ needs a group's number after it, or a backslash before it", text);
-    int group = text[at] - '0';
+    if (!isDigitNext())
+      fail("in the replacement {:?}, $ needs a group's number after it, or a backslash before it", text_);
+    int group = take() - '0';
     regex.checkGroup(group);
-    while (at + 1 < text.size() && isDigit(text[at + 1]) && (10 * group) + text[at + 1] - '0' <= regex.groups())
-      group = (10 * group) + text[++at] - '0';
+    while (isDigitNext() && (10 * group) + text[0] - '0' <= regex.groups()) group = (10 * group) + take() - '0';
     lastGroup_ = std::max(lastGroup_, parts_.back().second = group);
     parts_.emplace_back("", -1);
   }

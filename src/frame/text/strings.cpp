@@ -20,7 +20,7 @@ void forEachCharacter(std::string_view text, const Visit& visit) {
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   for (std::int64_t at = 0; at < std::ssize(text);) {
     UChar32 character = 0;
-    U8_NEXT(bytes, at, std::ssize(text), character);
+    U8_NEXT(bytes, at, std::ssize(text), character);  // NOLINT(bugprone-inc-dec-in-conditions): in ICU's macro
     visit(character);
   }
 }
