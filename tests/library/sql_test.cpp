@@ -54,6 +54,14 @@ TEST_F(Sql, ItsPlanIsThatOfTheMethods) {
               HasSubstr("keeps the top 1"));
 }
 
+TEST_F(Sql, JoinsFindTheirKeysHoweverTheyAreWritten) {
+  EXPECT_THAT(query("SELECT 1 FROM t a JOIN t b ON a.v IS NOT DISTINCT FROM b.k").explain(),
+              HasSubstr("inner on v <=> k"));
+  const DataFrame either = query("SELECT 1 FROM t a, t b WHERE (a.v = b.k AND a.v < 1) OR (b.v > 6 AND b.k = a.v)");
+  EXPECT_THAT(either.explain(), HasSubstr("inner on v = k"));
+  EXPECT_EQ(either.count(), 6);
+}
+
 TEST_F(Sql, AnErrorGivesItsPlace) {
   EXPECT_THAT(errorIn("SELECT k,\n  FROM t"),
               HasSubstr("line 2, column 3: expected a value or a column's name at \"FROM t\""));

@@ -119,6 +119,10 @@ Expr ExpressionParser::predicate() {
   const Token& start = tokens_.peek();
   const bool is = tokens_.accept("is");
   const bool negated = tokens_.accept("not");
+  if (is && tokens_.accept({"distinct", "from"})) {
+    const Expr same = tokens_.placed(left.eqNullSafe(operation(kBitOr)), start);
+    return negated ? same : !same;
+  }
   const std::optional<Expr> test = is ? testAfterIs(left) : testOf(left);
   if (!test && negated) tokens_.expected("IN, BETWEEN, LIKE or RLIKE");
   if (!test) return left;
@@ -126,7 +130,6 @@ Expr ExpressionParser::predicate() {
 }
 
 Expr ExpressionParser::testAfterIs(const Expr& left) {
-  if (tokens_.accept({"distinct", "from"})) return !left.eqNullSafe(operation(kBitOr));
   if (tokens_.accept("true")) return coalesce({left && true, false});
   if (tokens_.accept("false")) return coalesce({!left, false});
   tokens_.expect("null");

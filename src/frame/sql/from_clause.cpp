@@ -20,6 +20,27 @@ std::vector<Expr> commonColumns(const NameScope& left, const NameScope& right, c
   return names;
 }
 
+bool isCallOf(const Expr& part, std::string_view function) {
+  return part.term().kind == Expr::Kind::call && part.term().name == function;
+}
+
+std::vector<Expr> equalitiesImpliedBy(const Expr& condition) {
+  const std::vector<Expr>& operands = condition.term().arguments;
+  const auto isPlain = [](const Expr& operand) { return operand.term().kind == Expr::Kind::column; };
+  if (isCallOf(condition, "="))
+    return std::ranges::all_of(operands, isPlain) ? std::vector{condition} : std::vector<Expr>();
+  if ((!isCallOf(condition, "and") && !isCallOf(condition, "or")) || operands.size() != 2) return {};
+  std::vector<Expr> implied = equalitiesImpliedBy(operands[0]);
+  const std::vector<Expr> others = equalitiesImpliedBy(operands[1]);
+  const auto isAlsoOther = [&](const Expr& test) {
+    const Expr mirrored = test.term().arguments[1] == test.term().arguments[0];
+    return std::ranges::any_of(
+        others, [&](const Expr& other) { return sameFormula(other, test) || sameFormula(other, mirrored); });
+  };
+  isCallOf(condition, "and") ? implied.append_range(others) : void(std::erase_if(implied, std::not_fn(isAlsoOther)));
+  return implied;
+}
+
 }  // namespace
 
 Frame QueryPlanner::frameOf(const TableSource& source) {
@@ -81,8 +102,9 @@ Relation QueryPlanner::planJoin(Relation left, const JoinClause& join) {
   std::vector<Expr> tests;
   if (join.condition) {
     if (hasPart(*join.condition, isSubquery)) failAt(*join.condition, "a subquery in ON is not supported");
-    tests.push_back(resolveNames(*join.condition, both, [&](const Expr& name) { return both.get(name); }));
-    checkRowCondition(tests[0], "ON");
+    const Expr condition = resolveNames(*join.condition, both, [&](const Expr& name) { return both.get(name); });
+    checkRowCondition(condition, "ON");
+    tests = conditionsIn(condition);
   }
   std::vector<std::array<Expr, 2>> keys;
   for (const Expr& name :
@@ -115,6 +137,15 @@ Relation QueryPlanner::planJoin(Relation left, const JoinClause& join) {
     scope.add(std::move(entry));
   }
   return {.frame = std::move(frame), .scope = std::move(scope)};
+}
+
+std::vector<Expr> conditionsIn(const Expr& resolved) {
+  std::vector<Expr> conditions;
+  for (const Expr& part : conjunctsOf(resolved)) {
+    if (isCallOf(part, "or")) conditions.append_range(equalitiesImpliedBy(part));
+    conditions.push_back(part);
+  }
+  return conditions;
 }
 
 void checkRowCondition(const Expr& condition, const char* clause) {

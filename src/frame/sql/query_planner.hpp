@@ -81,6 +81,8 @@ void checkFunction(const Expr& call);
 Expr resolveNames(const Expr& expression, const NameScope& scope, FunctionRef<Expr(const Expr&)> lookUp);
 /// Throws if it has an aggregate or a window function.
 void checkRowCondition(const Expr& condition, const char* clause);
+/// The parts of a chain of ANDs. An equality of columns that every branch of an OR has is one too, for joins to find.
+std::vector<Expr> conditionsIn(const Expr& resolved);
 /// A name that is taken gains "_right", as in a join.
 std::vector<std::string> withoutRepeats(std::vector<std::string> names);
 /// The frame with just these formulas as its columns, under any names.

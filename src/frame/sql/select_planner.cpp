@@ -182,7 +182,7 @@ class SelectPlanner {
         scope_.add({.table = table, .column = {.id = rows_.frame.ids.back(), .name = call.name()}});
       }
     }
-    for (const Expr& condition : select_.where ? conjunctsOf(resolve(*select_.where)) : std::vector<Expr>()) {
+    for (const Expr& condition : select_.where ? conditionsIn(resolve(*select_.where)) : std::vector<Expr>()) {
       checkRowCondition(condition, "WHERE");
       readsOuter(condition) ? addTie(condition) : conditions.push_back(condition);
     }
