@@ -91,6 +91,12 @@ TEST_F(Sql, WhatIsNotSupportedIsNamed) {
     EXPECT_THAT(errorIn(text), AllOf(HasSubstr(name), HasSubstr("supported"), HasSubstr("line 1, column")));
 }
 
+TEST_F(Sql, AChainOfAliasesIsComputedOnce) {
+  std::string items = "v AS c0";
+  for (int i = 0; i < 100; ++i) items += fmt::format(", if(c{0} >= 0, c{0} + 1, c{0}) AS c{1}", i, i + 1);
+  EXPECT_EQ(query("SELECT " + items + " FROM t").rdd<long>("c100").sum(), 1045);
+}
+
 TEST_F(Sql, NestingAndSizeHaveLimits) {
   EXPECT_EQ(query("SELECT " + times(150, "(") + "1" + times(150, ")")).count(), 1);
   EXPECT_EQ(query(times(100, "SELECT * FROM (") + "SELECT * FROM t" + times(100, ")")).count(), 10);

@@ -30,7 +30,7 @@ class SelectPlanner {
 
   SubqueryRows plan() {
     readTables();
-    for (const SelectItem& item : select_.items) addItem(item);
+    addItems();
     findGroupKeys();
     if (select_.having) having_ = resolveOverOutputs(*select_.having, true);
     if (select_.qualify) qualify_ = resolveOverOutputs(*select_.qualify, true);
@@ -133,6 +133,24 @@ class SelectPlanner {
     outputsByName_.emplace(looseName(name), names_.size());
     rows_.values.push_back(formula);
     names_.push_back(name);
+  }
+
+  void addItems() {
+    const bool needsFormulas = select_.isDistinct || select_.groupsByAll || !select_.groupBy.empty() ||
+                               select_.having || std::ranges::any_of(select_.items, [&](const SelectItem& item) {
+                                 return hasAggregate(withWindowsNamed(item.value));
+                               });
+    const auto isSpecial = [](const Expr& part) { return isWindowed(part) || isSubquery(part) || isExplode(part); };
+    Resolver early(rows_.frame, step_);
+    for (const SelectItem& item : select_.items) {
+      addItem(item);
+      if (needsFormulas || item.value.term().alias.empty()) continue;
+      // As a column, it does not grow the formulas that use its alias.
+      Expr& formula = rows_.values.back();
+      if (!hasPart(formula, isSpecial) && !readsOuter(formula) && formula.term().kind == Expr::Kind::call)
+        formula = ColumnRef{.id = early.columnForResolved(formula).id, .name = names_.back()}.expr();
+    }
+    rows_.frame = early.finish();
   }
 
   void addItem(const SelectItem& item) {
