@@ -33,7 +33,7 @@ class SelectPlanner {
     addItems();
     findGroupKeys();
     if (select_.having) having_ = resolveOverOutputs(*select_.having, true);
-    if (select_.qualify) qualify_ = resolveOverOutputs(*select_.qualify, true);
+    if (select_.qualify) qualify_ = resolve(*select_.qualify);
     for (const Expr& key : select_.orderBy)
       orderKeys_.push_back(
           outputAt(key).or_else([&] { return std::optional(resolveOverOutputs(key, false)); }).value());
