@@ -62,6 +62,14 @@ TEST_F(Sql, JoinsFindTheirKeysHoweverTheyAreWritten) {
   EXPECT_EQ(either.count(), 6);
 }
 
+TEST_F(Sql, AColumnWithNoValuesHasNoSayInTypes) {
+  const std::string empty = "'" + write("empty.csv", "k,x\n") + "'";
+  EXPECT_THAT(query("SELECT max(coalesce((SELECT max(x) FROM " + empty + "), v + 2)) FROM t").collect(),
+              ElementsAre(Row{11L}));
+  EXPECT_THAT(query("SELECT count(*) OVER (ORDER BY x RANGE INTERVAL 1 HOUR PRECEDING) FROM " + empty).collect(),
+              IsEmpty());
+}
+
 TEST_F(Sql, AnErrorGivesItsPlace) {
   EXPECT_THAT(errorIn("SELECT k,\n  FROM t"),
               HasSubstr("line 2, column 3: expected a value or a column's name at \"FROM t\""));

@@ -14,6 +14,11 @@ RECORDED = json.loads((SOURCE / "tests/spark/sql.json").read_text())["answers"]
 DEPARTURES = {
     "Numbers with a point": {"0.1 + 0.2 = 0.3": [[False]]},
     "Integers": {"shiftleft(1, 40)": [[2**40]]},
+    "Text beside other types": {
+        "if(true, 9, 'none')": [["9"]],
+        "SELECT 9 UNION ALL SELECT '007'": [["9"], ["007"]],
+        "date '2024-01-05' = '2024-01-05 10:00:00'": [[False]],
+    },
     "Unknown escapes": {r"'\d'": [["\\d"]]},
     "Regular expressions": {"regexp_extract('abc', '(?<=a)(b)', 1)": "raises", r"'a\n' RLIKE 'a$'": [[False]]},
     "Wrong units and formats": {

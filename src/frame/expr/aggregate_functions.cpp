@@ -59,6 +59,7 @@ Bound extremeOf(Aggregation& group, const Arguments& x) {
   checkOrder({argument});
   Slot state = stateOf(argument.type);
   state.addOrigins(argument);
+  state.onlyNulls = argument.onlyNulls;
   if (!hasBytes(argument.type)) return group.nullIfEmpty(argument, group.accumulate(Kind, {{argument}}, {state})[0]);
   state.nullable = argument.nullable || group.keys() == 0;
   return group.accumulate(Kind, {{argument}}, {state})[0];

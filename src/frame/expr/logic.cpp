@@ -111,9 +111,16 @@ Bound chosenAmong(std::vector<Branch> branches) {
   std::vector<Bound*> values;
   values.reserve(branches.size());
   for (Branch& branch : branches) values.push_back(&branch.value);
-  // Beside a constant text such as 'unknown', the other values become text too.
-  const bool hasText = std::ranges::any_of(
-      values, [](const Bound* value) { return value->type == Type::string && !value->isAlwaysNull(); });
+  // Text such as '0' takes the type of the other values. Beside any other, such as 'unknown', they become text.
+  const auto isText = [](const Bound* value) { return value->type == Type::string && !value->isAlwaysNull(); };
+  const auto other = std::ranges::find_if(
+      values, [](const Bound* value) { return value->type != Type::string && !value->isAlwaysNull(); });
+  const auto staysText = [&](const Bound* value) {
+    if (!isText(value)) return false;
+    if (other == values.end() || !value->constant || isList((*other)->type)) return true;
+    return boundCall("try_cast", {*value, boundConstant(nameOf((*other)->type))})(Chunk{.rows = 1})->isNull(0);
+  };
+  const bool hasText = std::ranges::any_of(values, staysText);
   for (Bound* value : values) *value = hasText ? castTo(Type::string, *value) : *value;
   unify(values);
   if (!branches[0].condition && !branches[0].value.nullable) return branches[0].value;

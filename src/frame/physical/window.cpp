@@ -65,7 +65,8 @@ class WindowBinder {
       return {.kind = FrameEdge::Kind::rows,
               .isEnd = isEnd,
               .distance = static_cast<long double>(std::get<std::int64_t>(offset))};
-    if (offset == Value(std::int64_t{0})) return {.kind = FrameEdge::Kind::peers, .isEnd = isEnd};
+    if (offset == Value(std::int64_t{0}) || layout_.slots()[spec_.orderKeys[0]].onlyNulls)
+      return {.kind = FrameEdge::Kind::peers, .isEnd = isEnd};
     edge.kind = FrameEdge::Kind::range;
     const RangeScale& scale = spec_.scale.emplace(layout_.slots()[spec_.orderKeys[0]].type, spec_.orders[0]);
     withContext(step_.text(), [&] { edge.distance = scale.distanceOf(offset); });
