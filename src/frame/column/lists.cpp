@@ -64,7 +64,9 @@ ListElements elementsOf(const Column& lists) {
 Column listsOf(const ListElements& elements) {
   const Column& cells = *elements.cells;
   const bool isText = cells.type() == Type::string;
-  const CellWords words = isText ? CellWords() : wordsOf(cells);
+  CellWords words = isText ? CellWords() : wordsOf(cells);
+  // Equal lists must have equal cells.
+  if (cells.type() == Type::float64) std::ranges::replace(words, toWord(-0.0), toWord(0.0));
   Column lists(listTypeOf(cells.type()));
   lists.writeTexts(elements.starts.size() - 1, [&](std::size_t row, Bytes& list) {
     for (std::size_t element = elements.starts[row]; element < elements.starts[row + 1]; ++element) {

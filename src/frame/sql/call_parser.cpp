@@ -36,7 +36,7 @@ Expr tupleOf(const std::vector<Expr>& values) {
   std::vector<Expr> texts;
   for (const Expr& value : values) {
     present.push_back(value.isNotNull());
-    texts.push_back(value.cast(Type::string));
+    texts.push_back(array(value).cast(Type::string));  // in a list, a zero has no sign
   }
   return when(Expr::call("and", present), array(texts));
 }
