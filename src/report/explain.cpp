@@ -23,7 +23,7 @@ std::string remarkOn(const Node& node) {
       return fmt::format("no shuffle, because {} left the records in {}", node.placedBy().text(), layoutOf(node));
     case Role::handover: return "whole partitions change rank, making " + layoutOf(node);
     case Role::broadcast: return "copied to other ranks";
-    case Role::survey: return "samples the keys, to choose even ranges";
+    case Role::survey: return node.arguments().empty() ? "samples the keys, to choose even ranges" : node.arguments();
     case Role::undecided: return node.arguments();
     case Role::local: break;
   }

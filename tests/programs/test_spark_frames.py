@@ -140,6 +140,8 @@ class SparkFramesTest(ProgramTest):
         spark = expected_of(case)
         if isinstance(spark, dict | list) and "-UUID" in str(spark):
             spark = json.loads(re.sub(r"-UUID[-.]c000", "", json.dumps(spark)))
+        if "describe()" in name_of(case):  # a deviation's last digits depend on the order of the sums
+            faro, spark = (re.sub(r"(\d\.\d{11})\d+", r"\1", text) for text in (faro, spark))
         if (departure := LISTED.get(name_of(case))) is not None:
             self.assertTrue(departure(faro) if callable(departure) else close(faro, departure), faro)
             return

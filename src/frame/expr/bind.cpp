@@ -27,7 +27,7 @@ const Function& functionFor(const std::string& name, std::size_t arguments) {
     std::vector<std::string> names = aggregateNames();
     names.append_range(kWindowFunctions);
     for (const auto& [known, function] : functions) names.push_back(known);
-    std::erase_if(names, [](const std::string& known) { return known.contains(' '); });
+    std::erase_if(names, [](const std::string& known) { return known.find_first_of(" <") != std::string::npos; });
     fail("there is no function {:?}; the nearest names are: {}", name, nearestNames(names, name));
   }
   const Function& function = found->second;

@@ -62,7 +62,7 @@ class WindowPlanner {
     const WindowFrame frame = checkedFrame(window_.value());
     if (isAggregate(function)) return aggregate(function, frame);
     if (function.term().kind != Expr::Kind::call || !std::ranges::contains(kWindowFunctions, name))
-      fail("it is neither an aggregate nor a window function");
+      fail("it is neither an aggregate nor a window function that Faro has: {}", fmt::join(kWindowFunctions, ", "));
     const bool isShift = name == "lag" || name == "lead";
     if (isShift ? arguments.empty() || arguments.size() > 4 : arguments.size() != (name == "ntile" ? 1 : 0))
       fail("{} cannot take {} argument(s)", name, arguments.size());

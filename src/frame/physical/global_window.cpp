@@ -125,8 +125,12 @@ NodePtr globalWindow(const Step& step, const Stream& sorted, const std::shared_p
     window->prepare(node);
     return Store::filledBy(node.runtime().storage(), [](Store& /*store*/) {});
   };
-  const NodePtr prepared =
-      derive({.step = step, .type = &kChunkType, .inputs = {sorted.node}, .role = Role::survey, .fill = prepare});
+  const NodePtr prepared = derive({.step = step,
+                                   .type = &kChunkType,
+                                   .inputs = {sorted.node},
+                                   .role = Role::survey,
+                                   .arguments = "shares the totals and the edges of each rank's rows",
+                                   .fill = prepare});
   return chunkStep(step, prepared, std::move(arguments), [window](const Task& task) { window->compute(task); });
 }
 

@@ -214,7 +214,6 @@ Stream lower(const Windowing& window, const Lowering& at) {
   const int bits =
       chunkBucketBits(stream.node->runtime(), routing.placement->partitions(), stream.layout.usualRowBytes());
   Recipe shuffle = keyedShuffle(at.step, {stream.node}, routing, bits, feed);
-  shuffle.arguments = feeding;
   shuffle.inHashOrder = true;
   const auto compute = [spec, dictionaries = routing.dictionaries](const Task& task) {
     WindowKernel kernel(task, *spec, dictionaries);
@@ -222,8 +221,10 @@ Stream lower(const Windowing& window, const Lowering& at) {
     forEachBucket(task.node.runtime(), {&whole, 1}, [&](std::span<const Slice> bucket) { kernel.run(bucket[0]); });
   };
   stream.partitioning = partitioning;
-  return stream.through(chunkStep(at.step, derive(std::move(shuffle)), describeWindow(window), compute),
-                        std::move(layout));
+  return stream.through(
+      chunkStep(at.step, derive(std::move(shuffle)),
+                describeWindow(window) + (window.top ? "; before the shuffle, each rank " + feeding : ""), compute),
+      std::move(layout));
 }
 
 }  // namespace faro::detail

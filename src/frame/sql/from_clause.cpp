@@ -60,7 +60,7 @@ Frame QueryPlanner::frameOf(const TableSource& source) {
   }
   const std::vector<std::string> names = catalog_.tables | std::views::keys | std::ranges::to<std::vector>();
   failAt(source.name, "there is no table {:?}; a path goes in 'quotes'{}{}", name,
-         names.empty() ? "" : ", and the nearest names are: ", nearestNames(names, name));
+         names.empty() ? "" : ", and the nearest names are: ", names.empty() ? "" : nearestNames(names, name));
 }
 
 Relation QueryPlanner::planTable(const TableSource& source, bool isApart) {

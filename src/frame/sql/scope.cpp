@@ -58,7 +58,7 @@ Expr NameScope::get(const Expr& name) const {
   std::vector<std::string> names;
   for (const Expr& column : expand(name)) names.push_back(column.term().name);
   failAt(name, "there is no column {:?}{}{}", name.term().name,
-         names.empty() ? "" : "; the nearest names are: ", nearestNames(names, name.term().name));
+         names.empty() ? "" : "; the nearest names are: ", names.empty() ? "" : nearestNames(names, name.term().name));
 }
 
 std::vector<Expr> NameScope::expand(const Expr& star) const {
@@ -66,7 +66,11 @@ std::vector<Expr> NameScope::expand(const Expr& star) const {
   for (const Entry& entry : entries_) {
     if (isOfTable(entry, star.term().table)) columns.push_back(placedAs(entry.column, star));
   }
-  if (columns.empty() && !star.term().table.empty()) failAt(star, "there is no table {:?} here", star.term().table);
+  if (columns.empty() && !star.term().table.empty())
+    failAt(star,
+           "there is no table {:?} here; a subquery sees the outer query only in its WHERE, and after a GROUP BY only "
+           "its keys",
+           star.term().table);
   return columns;
 }
 
