@@ -16,7 +16,6 @@
 #include "faro/accumulator.hpp"
 #include "faro/dataset.hpp"
 #include "faro/frame/csv_options.hpp"
-#include "faro/frame/data_frame.hpp"
 #include "faro/io/binary_reader.hpp"
 #include "faro/io/hdf5_info.hpp"
 #include "faro/io/hdf5_reader.hpp"
@@ -159,7 +158,8 @@ class Context {
   std::string asFile(const std::string& path, Site site = {}) const;
 
   /// A query on frames, by the names that `tables` gives them, and on files, by their paths in quotes.
-  DataFrame sql(const std::string& query, const NamedFrames& tables = {}, Site site = {}) const;
+  DataFrame sql(const std::string& query, const NamedFrames& tables, Site site = {}) const;
+  DataFrame sql(const std::string& query, Site site = {}) const;
   /// As the other, but `reader` opens the paths, in place of `read`.
   DataFrame sql(const std::string& query, const NamedFrames& tables,
                 const std::function<DataFrame(const std::string&)>& reader, Site site = {}) const;

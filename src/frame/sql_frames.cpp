@@ -31,6 +31,8 @@ Frame constantFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, c
 
 }  // namespace
 
+DataFrame Context::sql(const std::string& query, Site site) const { return sql(query, NamedFrames(), site); }
+
 DataFrame Context::sql(const std::string& query, const NamedFrames& tables, Site site) const {
   return sql(query, tables, [&](const std::string& path) { return read(path, {}, site); }, site);
 }
