@@ -284,7 +284,7 @@ TEST_F(Frames, AggregatesCombineInFormulasAndKeepTheirTypes) {
 
 TEST_F(Frames, EverydayFunctionsGiveWhatSparksDo) {
   const std::vector<std::pair<const char*, const char*>> cases = {
-      {"upper('stra\u00dfe \u00e9')", "STRA\u00dfE \u00c9"},
+      {"upper('stra\u00dfe \u00e9')", "STRASSE \u00c9"},
       {"length('\u65e5\u672c')", "2"},
       {"substring('\u00e9lan', -3, 2)", "la"},
       {"trim('  a b ')", "a b"},

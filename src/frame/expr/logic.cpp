@@ -113,15 +113,17 @@ Bound chosenAmong(std::vector<Branch> branches) {
   for (Branch& branch : branches) values.push_back(&branch.value);
   // Text such as '0' takes the type of the other values. Beside any other, such as 'unknown', they become text.
   const auto isText = [](const Bound* value) { return value->type == Type::string && !value->isAlwaysNull(); };
-  const auto other = std::ranges::find_if(
-      values, [](const Bound* value) { return value->type != Type::string && !value->isAlwaysNull(); });
+  const auto other =
+      std::ranges::find_if(values, [](const Bound* value) { return value->type != Type::string && !value->onlyNulls; });
   const auto staysText = [&](const Bound* value) {
     if (!isText(value)) return false;
     if (other == values.end() || !value->constant || isList((*other)->type)) return true;
     return boundCall("try_cast", {*value, boundConstant(nameOf((*other)->type))})(Chunk{.rows = 1})->isNull(0);
   };
   const bool hasText = std::ranges::any_of(values, staysText);
-  for (Bound* value : values) *value = hasText ? castTo(Type::string, *value) : *value;
+  for (Bound* value : values) {
+    if (hasText || isText(value)) *value = castTo(hasText ? Type::string : (*other)->type, *value);
+  }
   unify(values);
   if (!branches[0].condition && !branches[0].value.nullable) return branches[0].value;
   const Type type = branches[0].value.type;
