@@ -5,6 +5,7 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "faro/core/error.hpp"
@@ -30,6 +31,60 @@ std::size_t cellsFor(UChar32 character) {
   const int width = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
   return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
+
+void changeCaseByIcu(Bytes& out, std::string_view text, bool upper) {
+  const std::size_t room = 3 * text.size();  // as much as any character grows
+  if (!std::in_range<std::int32_t>(room)) fail("a text of {} bytes is too long to change its case", text.size());
+  char* const to = out.extend(room);
+  const auto change = upper ? ucasemap_utf8ToUpper : ucasemap_utf8ToLower;
+  UErrorCode status = U_ZERO_ERROR;
+  static const icu::LocalUCaseMapPointer map(ucasemap_open("", 0, &status));
+  const std::int32_t size = change(map.getAlias(), to, static_cast<std::int32_t>(room), text.data(),
+                                   static_cast<std::int32_t>(text.size()), &status);
+  if (U_FAILURE(status) != 0) fail("cannot change the case of a text: {}", u_errorName(status));
+  out.truncate(to + size - out.data());
+}
+
+/// ICU's answers for the characters of one or two bytes, which cover the Latin, Greek and Cyrillic scripts. Calling it
+/// costs more than a short text does.
+class CaseTable {
+ public:
+  explicit CaseTable(bool upper) {
+    for (unsigned code = 0; code < changed_.size(); ++code) {
+      const std::array two = {static_cast<char>(code < 0x80 ? code : 0xc0 | code >> 6),
+                              static_cast<char>(0x80 | (code & 0x3f))};
+      Bytes out;
+      changeCaseByIcu(out, {two.data(), code < 0x80 ? 1U : 2U}, upper);
+      changed_[code].size = out.view().copy(changed_[code].bytes.data(), changed_[code].bytes.size());
+    }
+    if (!upper) changed_[u'\u03a3'].size = 0;  // a sigma depends on its place in the word
+  }
+
+  /// Returns false, and appends nothing, if the text has any other character.
+  bool change(Bytes& out, std::string_view text) const {
+    const std::size_t start = out.size();
+    char* to = out.extend(3 * text.size());
+    while (!text.empty()) {
+      const auto lead = static_cast<unsigned char>(text[0]);
+      const bool isPair = lead >= 0xc2 && lead < 0xe0 && text.size() > 1 && continues(text[1]);
+      const Changed& changed = changed_[isPair ? (lead & 0x1f) << 6 | (text[1] & 0x3f) : lead];
+      if ((lead >= 0x80 && !isPair) || changed.size == 0) break;
+      storeRaw(to, changed);
+      to += changed.size;
+      text.remove_prefix(isPair ? 2 : 1);
+    }
+    out.truncate(text.empty() ? to - out.data() : start);
+    return text.empty();
+  }
+
+ private:
+  struct Changed {
+    std::array<char, 7> bytes;
+    std::uint8_t size;
+  };
+
+  std::array<Changed, 0x800> changed_{};
+};
 
 std::string withCase(std::string_view text, bool upper) {
   Bytes changed;
@@ -72,16 +127,8 @@ void changeCase(Bytes& out, std::string_view text, bool upper) {
     changeAsciiCase(text, out.extend(text.size()), upper);
     return;
   }
-  const std::size_t room = 3 * text.size();  // as much as any character grows
-  if (!std::in_range<std::int32_t>(room)) fail("a text of {} bytes is too long to change its case", text.size());
-  char* const to = out.extend(room);
-  const auto change = upper ? ucasemap_utf8ToUpper : ucasemap_utf8ToLower;
-  UErrorCode status = U_ZERO_ERROR;
-  static const icu::LocalUCaseMapPointer map(ucasemap_open("", 0, &status));
-  const std::int32_t size = change(map.getAlias(), to, static_cast<std::int32_t>(room), text.data(),
-                                   static_cast<std::int32_t>(text.size()), &status);
-  if (U_FAILURE(status) != 0) fail("cannot change the case of a text: {}", u_errorName(status));
-  out.truncate(to + size - out.data());
+  static const std::array tables = {CaseTable(false), CaseTable(true)};
+  if (!tables[upper ? 1 : 0].change(out, text)) changeCaseByIcu(out, text, upper);
 }
 
 bool isAscii(std::string_view text) {
