@@ -92,22 +92,34 @@ class QuantileKernel {
 
   bool run(const Slice& bucket, bool mustFinish) {
     constexpr std::size_t kBytesPerValue = 3 * (sizeof(std::uint64_t) + sizeof(std::uint32_t));  // with room to grow
-    const bool fits = bucket.extent().rows * kBytesPerValue <= limit_;
+    const std::size_t bytes = bucket.extent().rows * kBytesPerValue;
+    const bool fits = bytes <= limit_;
     table_.clear();
     words_.clear();
     groups_.clear();
+    // One large group is quicker to read a few times than to copy.
+    bool holds = bytes <= kernelBytes(task_.node.runtime());
     bool refused = false;
     const auto add = [&](const Chunk& chunk) {
       table_.insert(chunk.only(routing_.bucketKeys), found_);
       refused = !mustFinish && table_.size() > 1 && (!fits || table_.bytes() > limit_);
-      if (!fits) return;
+      if (!holds) return;
       groups_.append_range(found_);
       words_.append_range(wordsOf(*chunk.columns.back().flat()));
     };
-    readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
+    const auto addUntilSeveral = [&](const Chunk& chunk) {
+      add(chunk);
+      refused |= !holds && fits && table_.size() > 1;
+    };
+    readStored(task_.comm(), bucket, routing_.dictionaries, addUntilSeveral, nullptr, refused);
+    if (refused && !holds && fits) {
+      holds = true;
+      refused = false;
+      readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
+    }
     if (refused) return false;
     QuantileColumns results(type_, fractions_);
-    fits ? selectInMemory(results) : selectByReading(bucket, results);
+    holds ? selectInMemory(results) : selectByReading(bucket, results);
     forEachSlice(std::move(results).after(table_.keys()), table_.bytes(),
                  [&](const Chunk& chunk) { passChunk(task_.out, chunk); });
     return true;
