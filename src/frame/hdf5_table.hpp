@@ -10,9 +10,12 @@
 
 namespace faro::detail {
 
+/// Decimals and binary are stored as their text, since HDF5 has no type for the one, nor a string that holds any byte.
+inline Type typeInHdf5(Type type) { return isDecimal(type) || type == Type::binary ? Type::string : type; }
+
 inline Shape shapeFor(Type type) {
   if (type == Type::uint64) return shapeOf<std::uint64_t>();
-  return withCell(type, []<class Cell>(Cell) {
+  return withCell(typeInHdf5(type), []<class Cell>(Cell) {
     return shapeOf<std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>>();
   });
 }

@@ -6,6 +6,7 @@
 #include "frame/column/row_set.hpp"
 #include "frame/hdf5_table.hpp"
 #include "frame/physical/file_scan.hpp"
+#include "frame/text/value_text.hpp"
 #include "io/hdf5/numbers.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
@@ -40,7 +41,7 @@ struct Reads {
     std::size_t end = 0;
     for (const std::size_t index : chosen) {
       const TableColumn& column = columns[index];
-      const Type type = typeNamed(column.type);
+      const Type type = typeInHdf5(typeNamed(column.type));
       const std::size_t cellBytes = withCell(type, [](auto cell) { return sizeof cell; });
       if (places.empty() || index - places.back().column > column.element) {
         const bool joins =
@@ -95,6 +96,15 @@ bool isMissing(Cell cell, Type type, bool nanIsNull) {
 /// It may borrow the run's cells.
 Column columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
   Column column(type);
+  if (typeInHdf5(type) != type) {
+    for (std::size_t row = 0; row < run.count; ++row) {
+      const auto text = loadRaw<std::string_view>(run.at(row));
+      const std::optional<Value> value = nulls != nullptr && nulls[row] != 0 ? Value() : readValue(type, text);
+      if (!value) fail("the column {:?} has {:?}, which is not a {}", source.name, text, nameOf(type));
+      column.pushValue(*value);
+    }
+    return column;
+  }
   withCell(type, [&]<class Cell>(Cell) {
     const auto cellAt = [run](std::size_t row) { return loadRaw<Cell>(run.at(row)); };
     std::optional<RowSet> present;

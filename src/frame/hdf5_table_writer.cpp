@@ -69,6 +69,10 @@ struct TableLayout {
 
 /// A null double is stored as NaN, so that a reader that ignores the marks does not take it for a number.
 void encodeCell(const Column& column, std::size_t row, std::size_t narrowBytes, Bytes& out) {
+  if (typeInHdf5(column.type()) != column.type()) {
+    writeText(out, column.isNull(row) ? "" : toString(column.value(row)));
+    return;
+  }
   withCell(column.type(), [&]<class Cell>(Cell) {
     const Cell cell = column.get<Cell>(row);
     if constexpr (std::is_same_v<Cell, std::string_view>) {

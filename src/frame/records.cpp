@@ -11,8 +11,10 @@ using namespace detail;
 
 /// Refuses to lose a null or a fraction.
 Bound asCell(const Bound& column, CellType cell, const std::string& name) {
+  if (column.type == Type::binary && cell.type == Type::string)
+    return asCell(column, {.type = column.type, .nullable = cell.nullable}, name);
   const bool widens = column.isAlwaysNull() || (isWhole(column.type) && isNumeric(cell.type)) ||
-                      (column.type == Type::date && cell.type == Type::timestamp);
+                      (isMoment(column.type) && cell.type == Type::timestamp);
   if (column.type != cell.type && !widens)
     fail("{:?} is a {}, not a {}: cast it, or ask for its own type", name, nameOf(column.type), nameOf(cell.type));
   Bound cast = castTo(cell.type, column);

@@ -23,8 +23,13 @@ inline std::int64_t cellOfUnsigned(std::uint64_t value) noexcept {
 }
 inline std::uint64_t unsignedIn(std::int64_t cell) noexcept { return static_cast<std::uint64_t>(cell) ^ kUnsignedBias; }
 
+/// The cell of a decimal is its digits: as a long, or in 16 bytes if it is wide.
+constexpr bool isWideDecimal(Type type) { return isDecimal(type) && precisionOf(type) > 18; }
+
 /// Whether its cells are strings of bytes. Those of a list are its elements, end to end.
-constexpr bool hasBytes(Type type) { return type == Type::string || isList(type); }
+constexpr bool hasBytes(Type type) {
+  return type == Type::string || type == Type::binary || isWideDecimal(type) || isList(type);
+}
 
 /// Calls `visit` with a value of the C++ type in which a column of `type` holds its cells.
 template <class Visit>

@@ -11,11 +11,34 @@
 namespace faro {
 
 /// A column's type. Any column may hold nulls.
-enum class Type : std::uint8_t { boolean, int64, float64, string, date, timestamp, uint64, interval };
+enum class Type : std::uint16_t {
+  boolean,
+  int64,
+  float64,
+  string,
+  date,
+  timestamp,
+  uint64,
+  interval,
+  binary,
+  time,
+  nanoTimestamp
+};
 
 namespace detail {
-inline constexpr std::uint8_t kListBit = 0x80;
+inline constexpr int kListBit = 0x8000;
+inline constexpr int kDecimalBit = 0x4000;  // and then six bits each for the precision and the scale
+}  // namespace detail
+
+inline constexpr int kMaxDecimalDigits = 38;
+
+/// Exact numbers of `precision` digits, of which `scale` follow the point.
+Type decimalType(int precision, int scale);
+constexpr bool isDecimal(Type type) {
+  return (static_cast<int>(type) & (detail::kDecimalBit | detail::kListBit)) == detail::kDecimalBit;
 }
+constexpr int precisionOf(Type decimal) { return static_cast<int>(decimal) >> 6 & 63; }
+constexpr int scaleOf(Type decimal) { return static_cast<int>(decimal) & 63; }
 
 /// Each of those types also has a type of lists. A list cannot hold lists.
 constexpr Type listTypeOf(Type element) { return static_cast<Type>(static_cast<int>(element) | detail::kListBit); }
@@ -44,11 +67,47 @@ struct Interval {
   auto operator<=>(const Interval&) const = default;
 };
 
+__extension__ using Int128 = __int128;
+
+/// `unscaled() / 10^scale`, exactly.
+struct Decimal {
+  static Decimal of(Int128 unscaled, int scale) {
+    return {
+        .high = static_cast<std::int64_t>(unscaled >> 64), .low = static_cast<std::uint64_t>(unscaled), .scale = scale};
+  }
+  Int128 unscaled() const { return Int128{high} << 64 | low; }
+
+  std::int64_t high = 0;
+  std::uint64_t low = 0;
+  int scale = 0;
+};
+
+std::weak_ordering operator<=>(const Decimal& a, const Decimal& b);
+inline bool operator==(const Decimal& a, const Decimal& b) { return std::is_eq(a <=> b); }
+
+/// Bytes that need not be text.
+struct Binary {
+  std::string bytes;
+  auto operator<=>(const Binary&) const = default;
+};
+
+/// A time of day.
+struct Time {
+  std::int64_t nanoseconds = 0;  ///< since midnight
+  auto operator<=>(const Time&) const = default;
+};
+
+/// A timestamp as pandas keeps it, in the years 1678 to 2261.
+struct NanoTimestamp {
+  std::int64_t nanoseconds = 0;  ///< since 1970-01-01 00:00:00 UTC
+  auto operator<=>(const NanoTimestamp&) const = default;
+};
+
 struct List;
 
-/// Null, or a value of one of the types, in their order.
-using Value =
-    std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp, Unsigned, Interval, List>;
+/// Null, or a value of one of the types.
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Date, Timestamp, Unsigned, Interval,
+                           List, Decimal, Binary, Time, NanoTimestamp>;
 
 struct List {
   Type element = Type::string;
@@ -68,6 +127,8 @@ struct Field {
 /// As a long, if it fits one.
 Value unsignedValue(std::uint64_t value);
 
+/// The narrowest type that holds it. For a null that is a string.
+Type typeOf(const Value& value);
 /// Spark's name for the type, as in "long".
 std::string nameOf(Type type);
 /// From Spark's or SQL's name. Throws an Error that lists the names.

@@ -132,9 +132,9 @@ ChunkEncoder::ChunkEncoder(const Chunk& chunk, const Dictionaries& dictionaries)
       vector = Vector(vector.flat());
     if (vector.encoding() == Encoding::flat) vector = vector.narrowed();
     ColumnHeader& header = headers_.emplace_back(ColumnHeader{.encoding = vector.encoding(),
-                                                              .type = vector.type(),
                                                               .width = 0,
                                                               .mayHaveNulls = vector.mayHaveNulls(),
+                                                              .type = vector.type(),
                                                               .limit = vector.coding().limit,
                                                               .base = vector.coding().base,
                                                               .offset = bytes_});

@@ -32,9 +32,9 @@ class ChunkEncoder {
 
   struct ColumnHeader {
     Encoding encoding;
+    std::uint8_t width : 7;  ///< of a code, or of a string's size
+    bool mayHaveNulls : 1;
     Type type;
-    std::uint8_t width;  ///< of a code, or of a string's size
-    bool mayHaveNulls;
     std::uint32_t limit;
     std::uint64_t base;
     std::uint64_t offset;  ///< from the start of the chunk

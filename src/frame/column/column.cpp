@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "frame/column/copying.hpp"
+#include "frame/column/decimal_cells.hpp"
 #include "frame/column/lists.hpp"
 #include "frame/column/row_set.hpp"
 
@@ -19,7 +20,11 @@ Column::Column(Type type, std::size_t expected) : type_(type) {
 Value Column::value(std::size_t row) const {
   if (isNull(row)) return {};
   if (isList(type_)) return listIn(get<std::string_view>(row), elementTypeOf(type_));
+  if (isDecimal(type_)) return Decimal::of(digitsAt(*this, row), scaleOf(type_));
   switch (type_) {
+    case Type::binary: return Binary{std::string(get<std::string_view>(row))};
+    case Type::time: return Time{get<std::int64_t>(row)};
+    case Type::nanoTimestamp: return NanoTimestamp{get<std::int64_t>(row)};
     case Type::boolean: return get<bool>(row);
     case Type::int64: return get<std::int64_t>(row);
     case Type::float64: return get<double>(row);
@@ -45,6 +50,12 @@ void Column::pushValue(const Value& value) {
       push(held.days);
     } else if constexpr (std::is_same_v<T, Timestamp> || std::is_same_v<T, Interval>) {
       push(held.microseconds);
+    } else if constexpr (std::is_same_v<T, Time> || std::is_same_v<T, NanoTimestamp>) {
+      push(held.nanoseconds);
+    } else if constexpr (std::is_same_v<T, Decimal>) {
+      pushDigits(*this, held.unscaled());
+    } else if constexpr (std::is_same_v<T, Binary>) {
+      push<std::string_view>(held.bytes);
     } else if constexpr (std::is_same_v<T, List>) {
       push(cellOfList(held).view());
     } else if constexpr (std::is_same_v<T, Unsigned>) {

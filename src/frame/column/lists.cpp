@@ -41,7 +41,7 @@ ListElements elementsOf(const Column& lists) {
   RowNumbers starts(lists.size() + 1);
   RowNumbers nulls;
   std::string_view rest = lists.text();
-  if (cells.type() == Type::string) {
+  if (hasBytes(cells.type())) {
     for (std::size_t row = 0; row < lists.size(); ++row)
       starts[row + 1] = starts[row] + std::ranges::count(lists.get<std::string_view>(row), '\0');
     cells.writeTexts(starts.back(), [&](std::size_t element, Bytes& out) {
@@ -63,7 +63,7 @@ ListElements elementsOf(const Column& lists) {
 
 Column listsOf(const ListElements& elements) {
   const Column& cells = *elements.cells;
-  const bool isText = cells.type() == Type::string;
+  const bool isText = hasBytes(cells.type());
   CellWords words = isText ? CellWords() : wordsOf(cells);
   // Equal lists must have equal cells.
   if (cells.type() == Type::float64) std::ranges::replace(words, toWord(-0.0), toWord(0.0));

@@ -7,6 +7,7 @@
 #include "frame/text/long_decimal.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
+#include "frame/text/value_text.hpp"
 
 namespace faro::detail {
 namespace {
@@ -37,6 +38,11 @@ std::optional<Cell> parseCell(std::string_view text, const Reading& reading) {
   }
 }
 
+/// For a cell that is not of the column's type.
+void checkIsMissing(CsvCell cell, Type type) {
+  if (!cell.isMissing()) fail("{:?} is not a {}", cell.text.substr(0, 80), nameOf(type));
+}
+
 /// Nothing for a null.
 template <class Cell>
 std::optional<Cell> valueOf(CsvCell cell, const Reading& reading, const CsvOptions& options) {
@@ -45,7 +51,7 @@ std::optional<Cell> valueOf(CsvCell cell, const Reading& reading, const CsvOptio
     return cell.text;
   } else {
     const std::optional<Cell> value = parseCell<Cell>(trimmed(cell.text), reading);
-    if (!value && !cell.isMissing()) fail("{:?} is not a {}", cell.text.substr(0, 80), nameOf(reading.type));
+    if (!value) checkIsMissing(cell, reading.type);
     return value;
   }
 }
@@ -123,6 +129,12 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
 }  // namespace
 
 void pushCell(Column& column, CsvCell cell, const Reading& reading, const CsvOptions& options) {
+  if (isReadAsValue(reading.type)) {
+    const std::optional<Value> value = cell.isNull(options) ? Value() : readValue(reading.type, cell.text);
+    if (!value) checkIsMissing(cell, reading.type);
+    column.pushValue(value.value_or(Value()));
+    return;
+  }
   withCell(reading.type, [&]<class Cell>(Cell) {
     const std::optional<Cell> value = valueOf<Cell>(cell, reading, options);
     value ? column.push(*value) : column.pushNull();
@@ -134,6 +146,11 @@ ColumnPtr readColumn(const CsvScanner& scanner, std::size_t cell, const Reading&
   Column column(reading.type);
   std::size_t row = 0;
   try {
+    if (isReadAsValue(reading.type)) {
+      for (std::string spare; row < scanner.rows(); ++row)
+        pushCell(column, CsvCell::of(scanner.column(cell)[row], scanner.dialect(), spare), reading, options);
+      return share(std::move(column));
+    }
     withCell(reading.type, [&]<class Cell>(Cell) { fillColumn<Cell>(column, scanner, cell, reading, options, row); });
     if (!isAscii(column.text())) {
       for (row = 0; row < column.size(); ++row) {

@@ -35,7 +35,7 @@ void CsvPrinter::printText(std::string_view text, bool marksText, Bytes& out) co
 }
 
 void CsvPrinter::printCell(const Column& column, std::size_t row, Bytes& out) const {
-  if (isList(column.type())) return printText(toString(column.value(row)), true, out);
+  if (isList(column.type()) || column.type() == Type::binary) return printText(toString(column.value(row)), true, out);
   switch (column.type()) {
     case Type::boolean: printScalar(out, column.get<bool>(row)); break;
     case Type::int64: printScalar(out, column.get<std::int64_t>(row)); break;
@@ -45,6 +45,7 @@ void CsvPrinter::printCell(const Column& column, std::size_t row, Bytes& out) co
     case Type::date: writeDate(out, column.get<std::int32_t>(row)); break;
     case Type::interval: writeInterval(out, column.get<std::int64_t>(row)); break;
     case Type::timestamp: writeTimestamp(out, column.get<std::int64_t>(row)); break;
+    default: out.append(toString(column.value(row)));
   }
 }
 

@@ -223,7 +223,7 @@ class Extreme final : public GroupsAccumulator {
 template <bool IsMax>
 class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
  public:
-  explicit Extreme(Type /*type*/) {}
+  explicit Extreme(Type type) : type_(type) {}
 
  private:
   void resize(std::size_t groups) override {
@@ -244,13 +244,14 @@ class Extreme<std::string_view, IsMax> final : public GroupsAccumulator {
   }
   void merge(RowSpan groups, Vectors states) override { update(groups, states); }
   void addStatesTo(std::vector<Vector>& columns) const override {
-    Column column(Type::string, best_.size());
+    Column column(type_, best_.size());
     for (const std::optional<std::string>& text : best_)
       text ? column.push<std::string_view>(*text) : column.pushNull();
     columns.emplace_back(share(std::move(column)));
   }
   std::size_t bytes() const override { return (best_.size() * sizeof best_[0]) + (2 * textBytes_); }
 
+  Type type_;
   std::vector<std::optional<std::string>> best_;
   std::size_t textBytes_ = 0;
 };

@@ -2,7 +2,7 @@
 #include <ranges>
 
 #include "frame/expr/aggregation.hpp"
-#include "frame/expr/kernels.hpp"
+#include "frame/expr/decimal_kernels.hpp"
 
 // Each aggregate asks for the accumulators that it needs, and gives a formula over their states.
 
@@ -31,8 +31,36 @@ Bound totalOf(Aggregation& group, const Bound& number, bool mustBeExact) {
                      : strict<std::int64_t, std::int64_t>(Type::float64, rounded, halves[0], halves[1]);
 }
 
+/// As in Spark, it has ten more digits. A wide decimal is summed as two longs, of which the second counts 2^64.
+Bound totalOfDecimals(Aggregation& group, const Bound& number) {
+  using Long = std::int64_t;
+  const int scale = scaleOf(number.type);
+  const Type type = decimalType(std::min(precisionOf(number.type) + 10, kMaxDecimalDigits), scale);
+  const auto sum = [&](const Aggregation::Input& input) {
+    return group.accumulate(kLongSum, {input}, Slots(2, stateOf(Type::int64)));
+  };
+  const auto total = [scale](Long low, Long carry, Long high, Long beyond) {
+    const Int128 upper = (Int128{beyond} << 64) + high + carry - int{low < 0};
+    const Decimal all{.high = static_cast<Long>(upper), .low = static_cast<std::uint64_t>(low), .scale = scale};
+    if (all.high != upper || !hasAtMostDigits(all.unscaled(), kMaxDecimalDigits))
+      fail("overflow: a sum does not fit in a decimal");
+    return all;
+  };
+  if (!isWideDecimal(number.type)) {
+    const std::vector<Bound> halves = sum({number});
+    return givingDecimal<Long, Long>(
+        type, [total](Long low, Long carry) { return total(low, carry, 0, 0); }, halves[0], halves[1]);
+  }
+  const auto lowOf = [](const Decimal& value) { return static_cast<Long>(value.low); };
+  const auto highOf = [lowOf](const Decimal& value) { return value.high + Long{lowOf(value) < 0}; };
+  const std::vector<Bound> lows = sum({ofDecimal(Type::int64, lowOf, number), 0, "low"});
+  const std::vector<Bound> highs = sum({ofDecimal(Type::int64, highOf, number), 0, "high"});
+  return givingDecimal<Long, Long, Long, Long>(type, total, lows[0], lows[1], highs[0], highs[1]);
+}
+
 Bound sumOf(Aggregation& group, const Arguments& x) {
   const Bound& argument = x[0];
+  if (isDecimal(argument.type)) return group.nullIfEmpty(argument, totalOfDecimals(group, argument));
   const Bound number = asSummand(argument);
   return group.nullIfEmpty(number, totalOf(group, number, true));
 }

@@ -13,15 +13,16 @@
 namespace faro::detail {
 namespace {
 
-const Function& functionFor(const std::string& name, std::size_t arguments) {
+Function functionFor(const std::string& name, std::size_t arguments) {
   static const Functions functions = [] {
     Functions all;
     for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions,
                            addMathFunctions, addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions,
-                           addDateFormats, addTimeZones, addIntervalArithmetic})
+                           addDateFormats, addTimeZones, addIntervalArithmetic, addDecimalSigns})
       add(all);
     return all;
   }();
+  if (name.contains("decimal(")) return castFunction(typeNamed(name));  // there are too many to list
   const auto found = functions.find(name);
   if (found == functions.end()) {
     std::vector<std::string> names = aggregateNames();
@@ -145,9 +146,7 @@ Bound boundColumn(std::size_t index, Slot slot) {
 
 Bound boundConstant(const Value& value, std::optional<Type> given) {
   const bool isNull = value.index() == 0;
-  const auto* list = std::get_if<List>(&value);
-  const Type own = list != nullptr ? listTypeOf(list->element) : static_cast<Type>(value.index() - 1);
-  const Type type = given.value_or(isNull ? Type::string : own);
+  const Type type = given ? *given : typeOf(value);
   return {{.type = type, .nullable = isNull, .onlyNulls = isNull}, repeating(type, value), value, {}, false};
 }
 

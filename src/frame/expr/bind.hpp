@@ -96,7 +96,8 @@ Bound boundCall(const std::string& function, std::vector<Bound> arguments);
 void checkOrder(const std::vector<Bound>& keys);
 
 inline bool isWhole(Type type) { return type == Type::int64 || type == Type::uint64; }
-inline bool isNumeric(Type type) { return isWhole(type) || type == Type::float64; }
+inline bool isNumeric(Type type) { return isWhole(type) || type == Type::float64 || isDecimal(type); }
+inline bool isMoment(Type type) { return type == Type::date || type == Type::timestamp || type == Type::nanoTimestamp; }
 
 Bound castTo(Type type, const Bound& operand);
 /// Casts them all to the one type that can hold each, or throws.
@@ -111,7 +112,7 @@ Slot unifyForUnion(Bound& a, Bound& b);
 /// Makes two join keys alike, so that they are equal just when their values are. A number that the other's type cannot
 /// hold becomes null.
 void unifyForJoin(Bound& a, Bound& b, const std::string& name);
-/// A long or a double. It casts text and ulongs, and refuses what is not a number.
+/// A long or a double. It casts text, ulongs and decimals, and refuses what is not a number.
 Bound asNumber(const Bound& operand);
 /// As asNumber, and always a double.
 Bound asReal(const Bound& operand);

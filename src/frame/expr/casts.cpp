@@ -1,19 +1,18 @@
 #include <cmath>
 
 #include "faro/io/text_writer.hpp"
+#include "frame/expr/decimal_kernels.hpp"
 #include "frame/expr/file_column.hpp"
-#include "frame/expr/kernels.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
+#include "frame/text/value_text.hpp"
 #include "io/stored_form.hpp"
 
 namespace faro::detail {
 namespace {
 
 using enum Type;
-
-bool isTime(Type type) { return type == date || type == timestamp; }
 
 template <class Result>
 Result parsed(std::string_view text, Type type, const std::optional<Result>& result) {
@@ -68,7 +67,14 @@ Bound fromText(Type type, const Bound& text, bool forgives = false) {
     if (forgives) return strict<Text>(type, [read](Text cell) { return read(trimmed(cell)); }, text);
     return strict<Text>(type, [read, type](Text cell) { return parsed(cell, type, read(trimmed(cell))); }, text);
   };
+  if (isDecimal(type)) {
+    const auto cast = [type](Arguments& x) { return castToDecimal(type, x[0]); };
+    return forgives ? nullOnFailure({text}, cast) : castToDecimal(type, text);
+  }
   switch (type) {
+    case binary: return retyped(type, text);
+    case Type::time: return by(readTimeOfDay);
+    case nanoTimestamp: return by(readNanoTimestamp);
     case boolean: return by(truthIn);
     case int64:
       if (!forgives) return strict<Text>(type, kInlined<numberAs<std::int64_t>>, text);
@@ -87,9 +93,25 @@ Bound fromText(Type type, const Bound& text, bool forgives = false) {
   }
 }
 
+std::string_view checkedText(std::string_view bytes) {
+  if (!isUtf8(bytes)) fail("the bytes {} are not UTF-8 text", escapedBytes(bytes.substr(0, 40)));
+  return bytes;
+}
+
 Bound toText(const Bound& operand) {
   if (isList(operand.type)) return listAsText(operand);
+  if (isDecimal(operand.type)) {
+    return withDecimalCell(operand.type, [&]<class Cell>(Cell) {
+      const auto write = [scale = scaleOf(operand.type)](Bytes& out, Cell cell) {
+        writeDecimal(out, Decimal::of(digitsIn(cell), scale));
+      };
+      return strict<Cell>(string, write, operand);
+    });
+  }
   switch (operand.type) {
+    case binary: return strict<std::string_view>(string, checkedText, operand);
+    case Type::time: return strict<std::int64_t>(string, writeTimeOfDay, operand);
+    case nanoTimestamp: return strict<std::int64_t>(string, writeNanoTimestamp, operand);
     case boolean: return strict<bool>(string, printScalar<bool>, operand);
     case int64: return strict<std::int64_t>(string, printScalar<std::int64_t>, operand);
     case uint64:
@@ -157,12 +179,39 @@ Bound longsAsReals(const Bound& operand) {
   return cast;
 }
 
+std::int64_t nanosOf(std::int64_t micros) {
+  std::int64_t nanos = 0;
+  if (__builtin_mul_overflow(micros, kNanosPerMicro, &nanos))
+    fail("{} is outside the years 1678 to 2261, which a timestamp_ns can hold", toString(Timestamp{micros}));
+  return nanos;
+}
+
+std::int64_t exactMicrosOf(std::int64_t nanos) {
+  if (nanos % kNanosPerMicro != 0)
+    fail("{} would lose its nanoseconds here: cast it to a timestamp, if that is meant",
+         toString(NanoTimestamp{nanos}));
+  return nanos / kNanosPerMicro;
+}
+
 Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
   if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
   if (isList(type) && isList(operand.type))
     return mapElements(operand, [&](const Bound& element) { return castTo(elementTypeOf(type), element); });
+  if (isDecimal(type) && (isNumeric(operand.type) || operand.type == boolean)) return castToDecimal(type, operand);
+  if (isDecimal(operand.type) && (isNumeric(type) || type == boolean)) return castFromDecimal(type, operand);
+  if (type == nanoTimestamp && isMoment(operand.type))
+    return strict<std::int64_t>(type, kInlined<nanosOf>, castTo(timestamp, operand));
+  if (is(nanoTimestamp, timestamp)) return strict<std::int64_t>(type, kInlined<exactMicrosOf>, operand);
+  if (is(nanoTimestamp, date)) return castTo(type, inWholeMicros(operand));
+  if (is(timestamp, Type::time) || is(nanoTimestamp, Type::time)) {
+    const auto sinceMidnight = [unit = operand.type == timestamp ? kNanosPerMicro : 1](std::int64_t at) noexcept {
+      const std::int64_t day = kNanosPerDay / unit;
+      return ((at % day) + day) % day * unit;
+    };
+    return strict<std::int64_t>(type, sinceMidnight, operand);
+  }
   if (is(boolean, int64)) return strict<bool>(type, [](bool flag) noexcept { return std::int64_t{flag}; }, operand);
   if (is(uint64, int64) || is(uint64, float64) || is(uint64, boolean)) return fromUnsigned(type, operand);
   if (is(int64, uint64) || is(float64, uint64)) return toUnsigned(operand);
@@ -189,13 +238,17 @@ std::int64_t timestampAt(long double seconds) {
 /// Numbers are seconds, since 1970 for a timestamp, but only where the user asks for the cast.
 Bound explicitCast(Type type, const Bound& operand) {
   using Long = std::int64_t;
+  if (operand.type == nanoTimestamp && (type == timestamp || isNumeric(type)))
+    return explicitCast(type, inWholeMicros(operand));
+  if (type == timestamp && isDecimal(operand.type)) return explicitCast(type, asReal(operand));
   if (type == timestamp && isWhole(operand.type)) return strict<Long>(type, timestampAt, castTo(int64, operand));
   if (type == timestamp && operand.type == float64) return strict<double>(type, timestampAt, operand);
   if (type == interval && isNumeric(operand.type))
     return boundCall("*", {boundConstant(Interval{kMicrosPerSecond}), operand});
   if (operand.type == interval && isWhole(type))
     return castTo(type, strict<Long>(int64, [](Long length) noexcept { return length / kMicrosPerSecond; }, operand));
-  if ((operand.type != timestamp && operand.type != interval) || !isNumeric(type)) return castTo(type, operand);
+  if ((operand.type != timestamp && operand.type != interval) || !isNumeric(type) || isDecimal(type))
+    return castTo(type, operand);
   using std::chrono::microseconds;
   const auto whole = [](Long time) -> Long { return floor<std::chrono::seconds>(microseconds(time)).count(); };
   const auto real = [](Long time) { return std::chrono::duration<double>(microseconds(time)).count(); };
@@ -204,6 +257,7 @@ Bound explicitCast(Type type, const Bound& operand) {
 
 /// Of two numbers, times or lists. Only a long can hold what is negative, and only a double a fraction.
 Type widerOf(Type a, Type b) {
+  if (isDecimal(a) || isDecimal(b)) return a == float64 || b == float64 ? float64 : decimalForBoth(a, b);
   if (!isList(a)) return a == uint64 || b == uint64 ? std::min(a, b) : std::max(a, b);
   std::array elements = {boundColumn(0, {.type = elementTypeOf(a)}), boundColumn(0, {.type = elementTypeOf(b)})};
   unify({elements.data(), &elements[1]});
@@ -237,7 +291,24 @@ Bound castTo(Type type, const Bound& operand) {
   return operand.constant ? boundConstant(cast(Chunk{.rows = 1})->value(0), type) : cast;
 }
 
+Bound retyped(Type type, const Bound& operand) {
+  if (!hasBytes(type)) return strict<std::int64_t>(type, [](std::int64_t cell) noexcept { return cell; }, operand);
+  return infallible<std::string_view>(type, [](std::string_view cell) { return cell; }, operand);
+}
+
+Bound inWholeMicros(const Bound& operand) {
+  if (operand.type != nanoTimestamp) return castTo(timestamp, operand);
+  return strict<std::int64_t>(
+      timestamp, [](std::int64_t nanos) noexcept { return wholeUnits(nanos, kNanosPerMicro); }, operand);
+}
+
 void unify(std::vector<Bound*> operands) {
+  // A whole constant beside decimals needs only its own digits.
+  if (std::ranges::any_of(operands, isDecimal, &Bound::type)) {
+    for (Bound* operand : operands) {
+      if (const auto* whole = operand->constantOf<std::int64_t>()) *operand = boundConstant(Decimal::of(*whole, 0));
+    }
+  }
   if (std::ranges::contains(operands, uint64, &Bound::type)) {
     for (Bound* operand : operands) {
       const auto* whole = operand->constantOf<std::int64_t>();
@@ -246,7 +317,7 @@ void unify(std::vector<Bound*> operands) {
   }
   std::optional<Type> common;
   const auto joins = [&](Type type) {
-    return !common || (isNumeric(type) && isNumeric(*common)) || (isTime(type) && isTime(*common)) ||
+    return !common || (isNumeric(type) && isNumeric(*common)) || (isMoment(type) && isMoment(*common)) ||
            (isList(type) && isList(*common));
   };
   for (const Bound* operand : operands) {
@@ -306,6 +377,7 @@ void unifyForJoin(Bound& a, Bound& b, const std::string& name) {
 }
 
 Bound asNumber(const Bound& operand) {
+  if (isDecimal(operand.type)) return castTo(float64, operand);
   if (operand.type == int64 || operand.type == float64) return operand;
   if (operand.isAlwaysNull() || operand.type == uint64) return castTo(int64, operand);
   if (operand.type != string) fail("a {} is not a number", nameOf(operand.type));
@@ -315,7 +387,7 @@ Bound asNumber(const Bound& operand) {
 
 Bound asReal(const Bound& operand) { return castTo(float64, operand.type == uint64 ? operand : asNumber(operand)); }
 
-Bound asWhole(const Bound& operand) { return castTo(int64, asNumber(operand)); }
+Bound asWhole(const Bound& operand) { return castTo(int64, isDecimal(operand.type) ? operand : asNumber(operand)); }
 
 Bound locatingBadText(Bound reading, const Slot& text) {
   if (text.origins.empty()) return reading;
@@ -345,11 +417,14 @@ Bound asCondition(const Bound& operand) {
   return castTo(boolean, operand);
 }
 
+Function castFunction(Type type) {
+  return {1, 1, [type](Arguments& x) { return explicitCast(type, x[0]); }};
+}
+
 void addCasts(Functions& functions) {
-  const auto addCast = [&](const std::string& name) {
-    functions[name] = {1, 1, [type = typeNamed(name)](Arguments& x) { return explicitCast(type, x[0]); }};
-  };
-  for (const Type type : {boolean, int64, uint64, float64, string, date, timestamp, interval}) {
+  const auto addCast = [&](const std::string& name) { functions[name] = castFunction(typeNamed(name)); };
+  for (const Type type :
+       {boolean, int64, uint64, float64, string, date, timestamp, interval, binary, Type::time, nanoTimestamp}) {
     addCast(nameOf(type));
     addCast(nameOf(listTypeOf(type)));
   }

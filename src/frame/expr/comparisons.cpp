@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "faro/record/order.hpp"
-#include "frame/expr/kernels.hpp"
+#include "frame/expr/decimal_kernels.hpp"
 #include "frame/text/cell_text.hpp"
+#include "frame/text/dates.hpp"
 
 namespace faro::detail {
 namespace {
@@ -42,15 +43,35 @@ Bound equality(const Bound& a, const Bound& b) {
   return strict<Cell, Cell>(Type::boolean, [](Cell x, Cell y) noexcept { return isEqual(x, y); }, a, b);
 }
 
-/// Nothing unless `b` is a constant number, date or timestamp.
+/// Nothing unless the constant is a date or a timestamp.
+std::optional<long double> inUnitsOfMoment(Type type, const Bound& constant) {
+  long double micros = 0;
+  if (const auto* date = constant.constantOf<Date>()) {
+    micros = static_cast<long double>(date->days) * kMicrosPerDay;
+  } else if (const auto* time = constant.constantOf<Timestamp>()) {
+    micros = time->microseconds;
+  } else {
+    return std::nullopt;
+  }
+  return type == Type::date ? micros / kMicrosPerDay : micros * (type == Type::nanoTimestamp ? kNanosPerMicro : 1);
+}
+
+/// Where the operand need not be cast, so that the test cannot fail, and a scan can use it.
+std::optional<Bound> compareInOwnUnits(const Bound& operand, const Bound& constant, Accepts accepts) {
+  if (const auto number = isDecimal(operand.type) ? asDecimalConstant(constant) : std::nullopt)
+    return compareDecimalWith(operand, *number, accepts);
+  if (const auto units = isMoment(operand.type) ? inUnitsOfMoment(operand.type, constant) : std::nullopt)
+    return compareWholeWith(operand, *units, accepts);
+  return std::nullopt;
+}
+
+/// Nothing unless `b` is a constant number or interval.
 std::optional<Bound> compareWithConstant(const Bound& a, const Bound& b, Accepts accepts) {
   if (const auto* real = b.constantOf<double>())
     return a.type == Type::float64 ? compareRealWith(a, *real, accepts) : compareWholeWith(a, *real, accepts);
   if (const auto* large = b.constantOf<Unsigned>()) return compareWholeWith(a, large->value, accepts);
   if (const auto* whole = b.constantOf<std::int64_t>()) return compareWholeWith(a, *whole, accepts);
-  if (const auto* date = b.constantOf<Date>()) return compareWholeWith(a, date->days, accepts);
   if (const auto* length = b.constantOf<Interval>()) return compareWholeWith(a, length->microseconds, accepts);
-  if (const auto* time = b.constantOf<Timestamp>()) return compareWholeWith(a, time->microseconds, accepts);
   return std::nullopt;
 }
 
@@ -73,6 +94,12 @@ Bound compare(Bound a, Bound b, Accepts accepts) {
     if (text->type == Type::string && (other->type == Type::int64 || other->type == Type::float64))
       *text = asNumber(*text);
     if (text->type == Type::string && other->type == Type::date) *text = castTo(Type::timestamp, *text);
+  }
+  if (auto test = b.constant ? compareInOwnUnits(a, b, accepts) : compareInOwnUnits(b, a, mirrored)) return *test;
+  if (isDecimal(a.type) || isDecimal(b.type)) {
+    // Text would be rounded to the places of the decimal.
+    for (Bound* side : {&a, &b}) *side = side->type == Type::string ? asReal(*side) : *side;
+    unify({&a, &b});
   }
   if (b.type == Type::uint64 && a.type != b.type && isNumeric(a.type)) return compare(b, a, mirrored);
   if (a.type == Type::uint64 && a.type != b.type && isNumeric(b.type)) {
@@ -157,6 +184,10 @@ class KnownCells {
 std::optional<Value> asTypeOf(const Bound& operand, const Bound& value) {
   if (!value.constant || value.isAlwaysNull()) return std::nullopt;
   if (value.type == operand.type) return value.constant;
+  if (operand.type == Type::date && (value.type == Type::string || value.type == Type::timestamp)) {
+    const std::int64_t micros = castTo(Type::timestamp, value).constantOf<Timestamp>()->microseconds;
+    return micros % kMicrosPerDay == 0 ? std::optional(Date{dayOf(micros)}) : std::nullopt;
+  }
   if (operand.type == Type::timestamp && (value.type == Type::string || value.type == Type::date))
     return castTo(Type::timestamp, value).constant;
   if (const auto* whole = value.constantOf<std::int64_t>(); whole && *whole >= 0 && operand.type == Type::uint64)
@@ -173,9 +204,7 @@ std::optional<Value> asTypeOf(const Bound& operand, const Bound& value) {
 }
 
 /// The constants are looked up at once, and the other values compared one by one.
-Bound isAmong(Bound operand, std::span<const Bound> values) {
-  const auto isTime = [](const Bound& value) { return value.type == Type::string || value.type == Type::timestamp; };
-  if (operand.type == Type::date && std::ranges::any_of(values, isTime)) operand = castTo(Type::timestamp, operand);
+Bound isAmong(const Bound& operand, std::span<const Bound> values) {
   Column constants(operand.type);
   Arguments tests;
   bool hasNull = false;

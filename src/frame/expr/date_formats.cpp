@@ -13,7 +13,7 @@ std::shared_ptr<const DatePattern> patternIn(const Bound& format) {
 /// With no format, it is a cast.
 Function readingTimes(Type type, bool forgives) {
   return {1, 2, [=](Arguments& x) {
-            if (x.size() == 1 || x[0].type == Type::date || x[0].type == Type::timestamp)
+            if (x.size() == 1 || isMoment(x[0].type))
               return forgives ? boundCall("try_cast", {x[0], boundConstant(nameOf(type))})
                               : boundCall(nameOf(type), {x[0]});
             const auto read = [forgives, pattern = patternIn(x[1]),
@@ -29,7 +29,7 @@ Function readingTimes(Type type, bool forgives) {
 
 Bound timeInFormat(const Bound& time, const Bound& format) {
   const auto write = [pattern = patternIn(format)](Bytes& out, std::int64_t micros) { pattern->write(out, micros); };
-  return strict<std::int64_t>(Type::string, write, castTo(Type::timestamp, time));
+  return strict<std::int64_t>(Type::string, write, inWholeMicros(time));
 }
 
 }  // namespace

@@ -20,7 +20,10 @@ Function ofTime() {
   const auto f = [](std::int64_t time) -> std::int64_t {
     return static_cast<std::uint32_t>((time - (dayOf(time) * kMicrosPerDay)) / (Seconds * kMicrosPerSecond)) % Wrap;
   };
-  return {1, 1, [f](Arguments& x) { return strict<std::int64_t>(Type::int64, f, castTo(Type::timestamp, x[0])); }};
+  return {1, 1, [f](Arguments& x) {
+            const Bound time = x[0].type == Type::time ? retyped(Type::nanoTimestamp, x[0]) : x[0];
+            return strict<std::int64_t>(Type::int64, f, inWholeMicros(time));
+          }};
 }
 
 Function shifting(int direction) {
@@ -52,7 +55,7 @@ TimeUnit unitOf(const Bound& name) {
 
 Bound truncatedTime(Arguments& x) {
   const TimeUnit unit = unitOf(x[0]);
-  const Bound time = castTo(Type::timestamp, x[1]);
+  const Bound time = inWholeMicros(x[1]);
   if (unit.months == 0) {
     // The year 1 began on a Monday.
     const auto f = [length = unit.micros](std::int64_t micros) {
@@ -106,8 +109,7 @@ Bound unitsBetween(Arguments& x) {
     };
     return (place(to) - place(from)) / 32 / unit.months;
   };
-  return strict<std::int64_t, std::int64_t>(Type::int64, f, castTo(Type::timestamp, x[1]),
-                                            castTo(Type::timestamp, x[2]));
+  return strict<std::int64_t, std::int64_t>(Type::int64, f, inWholeMicros(x[1]), inWholeMicros(x[2]));
 }
 
 Day dateFrom(std::int64_t year, std::int64_t month, std::int64_t day) {
@@ -123,7 +125,7 @@ Day dateFrom(std::int64_t year, std::int64_t month, std::int64_t day) {
 Bound fieldOfTime(Arguments& x) {
   const std::string field = lowerCase(constantText(x[0], "field"));
   const bool isLength = x[1].type == Type::interval;
-  if (field == "epoch") return boundCall("double", {isLength ? x[1] : castTo(Type::timestamp, x[1])});
+  if (field == "epoch") return boundCall("double", {isLength ? x[1] : inWholeMicros(x[1])});
   if (field == "second" && !isLength)
     return boundCall("date_part", {x[0], evaluatingOnce(castTo(Type::timestamp, x[1]), [](const Bound& time) {
                                      return boundCall(

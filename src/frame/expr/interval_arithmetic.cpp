@@ -10,22 +10,19 @@ namespace {
 
 using Micros = std::int64_t;
 
-bool isMoment(const Bound& operand) { return operand.type == Type::date || operand.type == Type::timestamp; }
-
 Micros roundedMicros(long double micros) {
   if (std::isnan(micros) || std::abs(micros) >= 0x1p63L) fail("the result is too long for an interval");
   return std::llround(micros);
-}
-
-/// The cells as they are, under another type.
-Bound retyped(Type type, const Bound& operand) {
-  return strict<Micros>(type, [](Micros cell) noexcept { return cell; }, operand);
 }
 
 Bound microsOf(Type type, const Bound& operand) { return retyped(Type::int64, castTo(type, operand)); }
 
 /// A date stays one if it moves by whole days that are written out.
 Bound movedBy(const char* sign, const Bound& start, const Bound& length) {
+  if (start.type == Type::nanoTimestamp) {
+    const Bound nanos = boundCall("*", {microsOf(Type::interval, length), boundConstant(kNanosPerMicro)});
+    return retyped(start.type, boundCall(sign, {retyped(Type::int64, start), nanos}));
+  }
   const auto checked = [](Micros time) { return dayOf(time), time; };
   const Bound sum = boundCall(sign, {microsOf(Type::timestamp, start), microsOf(Type::interval, length)});
   const Bound time = strict<Micros>(Type::timestamp, checked, sum);
@@ -40,19 +37,20 @@ Bound ofMicros(const char* function, Type type, Arguments operands) {
 }
 
 Bound sumOfTimes(const Bound& a, const Bound& b) {
-  if (isMoment(b) && !isMoment(a)) return sumOfTimes(b, a);
+  if (isMoment(b.type) && !isMoment(a.type)) return sumOfTimes(b, a);
   if (a.type == Type::date && isWhole(b.type)) return boundCall("date_add", {a, b});
-  if (isMoment(a) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("+", a, b);
+  if (isMoment(a.type) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("+", a, b);
   return ofMicros("+", Type::interval, {a, b});
 }
 
 Bound differenceOfTimes(const Bound& a, const Bound& b) {
   if (a.type == Type::date && isWhole(b.type)) return boundCall("date_sub", {a, b});
-  if (isMoment(b) || (isMoment(a) && b.type == Type::string)) {
-    const bool areDays = a.type != Type::timestamp && b.type != Type::timestamp;
+  if (isMoment(b.type) || (isMoment(a.type) && b.type == Type::string)) {
+    const auto hasTime = [](const Bound& operand) { return isMoment(operand.type) && operand.type != Type::date; };
+    const bool areDays = !hasTime(a) && !hasTime(b);
     return areDays ? boundCall("datediff", {a, b}) : ofMicros("-", Type::timestamp, {a, b});
   }
-  if (isMoment(a) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("-", a, b);
+  if (isMoment(a.type) || (a.type == Type::string && !a.isAlwaysNull())) return movedBy("-", a, b);
   return ofMicros("-", Type::interval, {a, b});
 }
 
@@ -79,7 +77,9 @@ void addIntervalArithmetic(Functions& functions) {
       {"+", sumOfTimes}, {"-", differenceOfTimes}, {"*", productOfTimes}, {"/", quotientOfTimes}};
   for (const auto& [name, ofTimes] : operations) {
     functions[name].bind = [ofTimes, ofNumbers = functions[name].bind](Arguments& x) {
-      const auto isOfTime = [](const Bound& operand) { return isMoment(operand) || operand.type == Type::interval; };
+      const auto isOfTime = [](const Bound& operand) {
+        return isMoment(operand.type) || operand.type == Type::interval;
+      };
       return std::ranges::any_of(x, isOfTime) ? ofTimes(x[0], x[1]) : ofNumbers(x);
     };
   }
@@ -88,12 +88,14 @@ void addIntervalArithmetic(Functions& functions) {
       return x[0].type == Type::interval ? ofMicros(name, Type::interval, x) : ofNumber(x);
     };
   }
+  functions["unix_nanos"] = {1, 1,
+                             [](Arguments& x) { return retyped(Type::int64, castTo(Type::nanoTimestamp, x[0])); }};
   for (const auto& [unit, micros] : {std::pair<std::string, Micros>("millis", 1000), {"micros", 1}}) {
     functions["unix_" + unit] = {1, 1, [micros](Arguments& x) {
                                    const auto whole = [micros](Micros time) noexcept {
-                                     return (time / micros) - (time % micros < 0 ? 1 : 0);
+                                     return wholeUnits(time, micros);
                                    };
-                                   return strict<Micros>(Type::int64, whole, castTo(Type::timestamp, x[0]));
+                                   return strict<Micros>(Type::int64, whole, inWholeMicros(x[0]));
                                  }};
     functions["timestamp_" + unit] = {
         1, 1, [micros](Arguments& x) {

@@ -43,7 +43,7 @@ using Accepts = std::array<bool, 3>;
 /// What to add to a cell, for the number that it stands for.
 inline long double biasOf(Type type) { return type == Type::uint64 ? kUnsignedBias : 0; }
 
-/// For an operand that is a long, a ulong, a date or a timestamp.
+/// For an operand that is a long, or whose cells are.
 Bound compareWholeWith(const Bound& operand, long double constant, Accepts accepts);
 Bound compareRealWith(const Bound& operand, double constant, Accepts accepts);
 
@@ -74,6 +74,13 @@ inline Bound asText(const Bound& operand) { return castTo(Type::string, operand)
 /// Throws unless it is text that is written out. `what` is for the message.
 const std::string& constantText(const Bound& operand, const char* what);
 
+/// The cells as they are, under another type.
+Bound retyped(Type type, const Bound& operand);
+/// A timestamp, for a function that has no use for nanoseconds. A cast to one would refuse to drop them.
+Bound inWholeMicros(const Bound& operand);
+
+Function castFunction(Type type);
+
 void addCasts(Functions& functions);
 void addComparisons(Functions& functions);
 void addLogic(Functions& functions);
@@ -87,8 +94,9 @@ void addRegexFunctions(Functions& functions);
 void addListFunctions(Functions& functions);
 void addDateFormats(Functions& functions);
 void addTimeZones(Functions& functions);
-/// It extends the operators, so it comes after addArithmetic.
+// These extend the operators, so they come after addArithmetic.
 void addIntervalArithmetic(Functions& functions);
+void addDecimalSigns(Functions& functions);
 
 /// A function as a type, so that a loop can inline it.
 template <auto F>

@@ -19,7 +19,9 @@ Expr withConstantsFolded(const Expr& expression) {
   Expr call(std::move(term));
   if (!std::ranges::all_of(call.term().arguments, isConstant)) return call;
   const Bound bound = bindExpr(call, [](ColumnId /*none*/) { return Bound(); });
-  if (!bound.constant || bound.isAlwaysNull() || bound.type == Type::uint64 || hasBytes(bound.type)) return call;
+  if (!bound.constant || bound.isAlwaysNull() || bound.type == Type::uint64 || isDecimal(bound.type) ||
+      hasBytes(bound.type))
+    return call;
   return Expr(*bound.constant);
 }
 

@@ -5,6 +5,7 @@
 #include "faro/frame/functions.hpp"
 #include "frame/expr/aggregation.hpp"
 #include "frame/text/dates.hpp"
+#include "frame/text/decimals.hpp"
 #include "frame/text/numbers.hpp"
 #include "frame/text/strings.hpp"
 
@@ -184,11 +185,15 @@ Expr ExpressionParser::number(std::string text) {
   if (text.ends_with('L')) text.pop_back();
   const std::optional<Number> parsed = readNumber(text);
   const std::optional<std::uint64_t> large = parsed && !parsed->integer ? readUnsigned(text) : std::nullopt;
-  if (!parsed || (!large && parsed->isWhole && (!parsed->integer || looksLikeDate)))
-    tokens_.expected("a number that fits in 64 bits (dates and text go in 'quotes')");
+  const std::optional<Decimal> exact = text.find_first_of("eE") == std::string::npos ? readDecimal(text) : std::nullopt;
+  if (!parsed || (parsed->isWhole && (!exact || looksLikeDate)))
+    tokens_.expected("a number of up to 38 digits (dates and text go in 'quotes')");
   tokens_.take();
   if (large) return *large;
-  return parsed->integer ? Expr(*parsed->integer) : Expr(parsed->real);
+  if (parsed->integer) return *parsed->integer;
+  // A number is a decimal only if a double would lose some of its digits.
+  return exact && (parsed->isWhole || exact != shortestDecimal(parsed->real)) ? Expr(Value(*exact))
+                                                                              : Expr(parsed->real);
 }
 
 Expr ExpressionParser::value() {
@@ -221,7 +226,7 @@ Expr ExpressionParser::word() {
   const Token& start = tokens_.peek();
   const std::string name = tokens_.name(kWanted);
   const Token::Kind next = tokens_.peek().kind;
-  if ((start.keyword == "date" || start.keyword == "timestamp") && next == Token::Kind::text)
+  if ((start.keyword == "date" || start.keyword == "time" || start.keyword == "timestamp") && next == Token::Kind::text)
     return Expr(tokens_.take().value).cast(start.keyword);
   const bool isAmountNext = next == Token::Kind::text || next == Token::Kind::number ||
                             (tokens_.isNext("-") && timeUnitNamed(tokens_.peek(2).keyword));
@@ -288,9 +293,17 @@ Expr ExpressionParser::choice() {
 
 Type ExpressionParser::type() {
   const Token& start = tokens_.peek();
-  std::string name = tokens_.name("a type");
+  const auto plainName = [&] {
+    std::string name = tokens_.name("a type");
+    if (!tokens_.accept("(")) return name;
+    name += "(" + tokens_.take().value;
+    if (tokens_.accept(",")) name += "," + tokens_.take().value;
+    tokens_.expect(")");
+    return name + ")";
+  };
+  std::string name = plainName();
   if (start.keyword == "array" && tokens_.accept("<")) {
-    name += "<" + tokens_.name("a type") + ">";
+    name += "<" + plainName() + ">";
     tokens_.expect(">");
   }
   if (start.keyword == "interval") tokens_.accept({"day", "to", "second"});

@@ -91,16 +91,6 @@ void writeDigits(Bytes& out, std::int64_t value, int digits, std::string_view af
   out.append(after);
 }
 
-void writeTimeOfDay(Bytes& out, std::int64_t micros) {
-  const hh_mm_ss time{microseconds(micros)};
-  writeDigits(out, time.hours().count(), 2, ":");
-  writeDigits(out, time.minutes().count(), 2, ":");
-  writeDigits(out, time.seconds().count(), 2, time.subseconds().count() > 0 ? "." : "");
-  if (time.subseconds().count() == 0) return;
-  writeDigits(out, time.subseconds().count(), 6, "");
-  out.truncate(out.view().find_last_not_of('0') + 1);
-}
-
 }  // namespace
 
 std::optional<Moment> readMoment(std::string_view text, bool dayFirst) {
@@ -126,7 +116,44 @@ void writeDate(Bytes& out, std::int32_t days) {
 void writeTimestamp(Bytes& out, std::int64_t timestamp) {
   writeDate(out, dayOf(timestamp));
   out.append(" ");
-  writeTimeOfDay(out, timestamp - (dayOf(timestamp) * kMicrosPerDay));
+  writeTimeOfDay(out, (timestamp - (dayOf(timestamp) * kMicrosPerDay)) * kNanosPerMicro);
+}
+
+std::optional<std::int64_t> readNanoTimestamp(std::string_view text) {
+  // The seventh to ninth digits of a fraction are taken out, and the rest is read as usual.
+  std::string rest(text);
+  std::int64_t nanos = 0;
+  if (const std::size_t point = rest.find('.', rest.find(':')); point != std::string::npos) {
+    const std::size_t end = std::min(rest.size(), rest.find_first_not_of("0123456789", point + 1));
+    for (std::size_t at = point + 7; at < point + 10; ++at)
+      nanos = (10 * nanos) + (at < end ? std::exchange(rest[at], '0') - '0' : 0);
+  }
+  const std::optional<Moment> moment = readMoment(rest, true);
+  if (!moment || moment->isAmbiguous()) return std::nullopt;
+  __extension__ const __int128 total = (static_cast<__int128>(moment->timestamp()) * kNanosPerMicro) + nanos;
+  return total == static_cast<std::int64_t>(total) ? std::optional<std::int64_t>(total) : std::nullopt;
+}
+
+std::optional<std::int64_t> readTimeOfDay(std::string_view text) {
+  const std::optional<std::int64_t> nanos = readNanoTimestamp("1970-01-01 " + std::string(text));
+  return nanos >= 0 && nanos < kNanosPerDay ? nanos : std::nullopt;
+}
+
+void writeNanoTimestamp(Bytes& out, std::int64_t nanos) {
+  writeDate(out, static_cast<std::int32_t>(wholeUnits(nanos, kNanosPerDay)));
+  out.append(" ");
+  writeTimeOfDay(out, ((nanos % kNanosPerDay) + kNanosPerDay) % kNanosPerDay);
+}
+
+void writeTimeOfDay(Bytes& out, std::int64_t nanos) {
+  if (nanos < 0 || nanos > kNanosPerDay) fail("{} nanoseconds after midnight is no time of day", nanos);
+  const hh_mm_ss time{nanoseconds(nanos)};
+  writeDigits(out, time.hours().count(), 2, ":");
+  writeDigits(out, time.minutes().count(), 2, ":");
+  writeDigits(out, time.seconds().count(), 2, time.subseconds().count() > 0 ? "." : "");
+  if (time.subseconds().count() == 0) return;
+  writeDigits(out, time.subseconds().count(), 9, "");
+  out.truncate(out.view().find_last_not_of('0') + 1);
 }
 
 std::optional<std::int64_t> readOffset(std::string_view text) {
@@ -175,7 +202,7 @@ std::optional<std::int64_t> readInterval(std::string_view text) {
 void writeInterval(Bytes& out, std::int64_t micros) {
   if (micros < 0) *out.extend(1) = '-';
   out.append(std::to_string(std::abs(micros / kMicrosPerDay)) + " ");
-  writeTimeOfDay(out, std::abs(micros % kMicrosPerDay));
+  writeTimeOfDay(out, std::abs(micros % kMicrosPerDay) * kNanosPerMicro);
 }
 
 }  // namespace faro::detail

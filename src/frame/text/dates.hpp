@@ -13,6 +13,13 @@ namespace faro::detail {
 
 inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+inline constexpr std::int64_t kNanosPerMicro = 1000;
+inline constexpr std::int64_t kNanosPerDay = kMicrosPerDay * kNanosPerMicro;
+
+/// Rounds towards the past.
+inline std::int64_t wholeUnits(std::int64_t time, std::int64_t unit) noexcept {
+  return (time / unit) - (time % unit < 0 ? 1 : 0);
+}
 
 struct Moment {
   std::int32_t days = 0;
@@ -39,9 +46,7 @@ inline std::int32_t checkedDay(std::int64_t days) {
   return static_cast<std::int32_t>(days);
 }
 
-inline std::int32_t dayOf(std::int64_t timestamp) {
-  return checkedDay((timestamp / kMicrosPerDay) - (timestamp % kMicrosPerDay < 0 ? 1 : 0));
-}
+inline std::int32_t dayOf(std::int64_t timestamp) { return checkedDay(wholeUnits(timestamp, kMicrosPerDay)); }
 
 inline std::chrono::year_month_day civil(std::int32_t days) {
   return std::chrono::sys_days(std::chrono::days(checkedDay(days)));
@@ -49,6 +54,12 @@ inline std::chrono::year_month_day civil(std::int32_t days) {
 
 void writeDate(Bytes& out, std::int32_t days);
 void writeTimestamp(Bytes& out, std::int64_t timestamp);
+
+// These count nanoseconds.
+std::optional<std::int64_t> readNanoTimestamp(std::string_view text);
+std::optional<std::int64_t> readTimeOfDay(std::string_view text);
+void writeNanoTimestamp(Bytes& out, std::int64_t nanos);
+void writeTimeOfDay(Bytes& out, std::int64_t nanos);
 
 /// Microseconds ahead of UTC, from "Z", "UTC", "+02", "+0200" or "+02:00".
 std::optional<std::int64_t> readOffset(std::string_view text);

@@ -12,9 +12,12 @@ constexpr RangeKey kNullKey = RangeKey{1} << 100;
 }  // namespace
 
 long double RangeScale::distanceOf(const Value& offset) const {
-  const bool isTime = type_ == Type::timestamp || type_ == Type::interval;
+  if (isDecimal(type_)) fail("a RANGE over decimals cannot reach a distance: cast them to doubles");
+  const bool countsNanos = type_ == Type::time || type_ == Type::nanoTimestamp;
+  const bool isTime = countsNanos || type_ == Type::timestamp || type_ == Type::interval;
   if (const auto* length = std::get_if<Interval>(&offset); length != nullptr && (isTime || type_ == Type::date))
-    return static_cast<long double>(length->microseconds) / (isTime ? 1 : kMicrosPerDay);
+    return static_cast<long double>(length->microseconds) * (countsNanos ? kNanosPerMicro : 1) /
+           (isTime ? 1 : kMicrosPerDay);
   if (!isTime && !hasBytes(type_) && type_ != Type::boolean) {
     if (const auto* whole = std::get_if<std::int64_t>(&offset)) return *whole;
     if (const auto* real = std::get_if<double>(&offset); real != nullptr && std::isfinite(*real)) return *real;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "frame/column/decimal_cells.hpp"
+#include "frame/expr/kernels.hpp"
+#include "frame/text/decimals.hpp"
+
+// Decimals are cast, compared and summed exactly. Their other arithmetic is that of doubles.
+
+namespace faro::detail {
+
+/// As `strict`, for a function that gives a Decimal, which is then rounded to the type.
+template <class... Cells, class F, class... Operands>
+Bound givingDecimal(Type type, F f, const Operands&... operands) {
+  const auto digitsOf = [type, f](Cells... cells) {
+    const Decimal number = f(cells...);
+    const std::optional<Int128> digits = digitsAs(type, number);
+    if (!digits) fail("overflow: {} does not fit in a {}", toString(number), nameOf(type));
+    return *digits;
+  };
+  if (isWideDecimal(type))
+    return strict<Cells...>(
+        type, [digitsOf](Bytes& out, Cells... cells) { storeWideCell(out.extend(kWideCellBytes), digitsOf(cells...)); },
+        operands...);
+  return strict<Cells...>(
+      type, [digitsOf](Cells... cells) { return static_cast<std::int64_t>(digitsOf(cells...)); }, operands...);
+}
+
+/// A function of a decimal's value that cannot fail.
+template <class F>
+Bound ofDecimal(Type type, F f, const Bound& operand) {
+  return withDecimalCell(operand.type, [&]<class Cell>(Cell) {
+    return infallible<Cell>(
+        type, [f, scale = scaleOf(operand.type)](Cell cell) { return f(Decimal::of(digitsIn(cell), scale)); }, operand);
+  });
+}
+
+/// From a number or text.
+Bound castToDecimal(Type type, const Bound& operand);
+/// To a long, a ulong, a double or a boolean.
+Bound castFromDecimal(Type type, const Bound& operand);
+/// A decimal type for the values of two types, each of which is a decimal or whole.
+Type decimalForBoth(Type a, Type b);
+/// Nothing unless the constant is a number, or text that holds one. A double stands for what it prints as.
+std::optional<Decimal> asDecimalConstant(const Bound& constant);
+Bound compareDecimalWith(const Bound& operand, const Decimal& constant, Accepts accepts);
+
+}  // namespace faro::detail
