@@ -180,7 +180,8 @@ class Hdf5Table final : public Table {
   }
 
   /// With no columns it reads the first, to count the rows.
-  NodePtr scan(const ColumnScan& wanted) override {
+  NodePtr scan(const ScanRequest& request) override {
+    const ColumnScan& wanted = request.wanted;
     const Positions& columns = wanted.columns();
     const Reads reads(table_.columns, columns.empty() ? Positions{0} : columns, true);
     const auto decode = [wanted, all = table_.columns, places = reads.places](Comm& comm, NextColumns next, Sink sink) {

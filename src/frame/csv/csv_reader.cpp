@@ -36,7 +36,8 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
     return slots;
   }
 
-  NodePtr scan(const ColumnScan& wanted) override {
+  NodePtr scan(const ScanRequest& request) override {
+    const ColumnScan& wanted = request.wanted;
     const auto read = [table = shared_from_this(), wanted](std::size_t split, Runtime& /*runtime*/, Sink sink) {
       table->read(split, wanted, sink);
     };

@@ -63,6 +63,7 @@ struct Scan {
   std::vector<ColumnId> columns;  ///< one for each of the table's
   /// Of the Filter above it, and none that can fail. The table may leave out rows that do not pass them.
   std::vector<Predicate> predicates{};
+  std::vector<Predicate> fallible{};  ///< those that can fail
 };
 
 /// A predicate sees only the rows that pass those before it.

@@ -33,6 +33,15 @@ struct PartitionedBy {
   KeyPlacementPtr placement;
 };
 
+struct ScanRequest {
+  ColumnScan wanted;
+  /// For each wanted column. The slots are the ones that the table has just given.
+  std::vector<ColumnId> ids{};
+  Slots slots{};
+  /// Rows for which one of these is not true may be left out. They read only wanted columns, and some may fail.
+  std::vector<Expr> conditions{};
+};
+
 /// What a plan reads: files, a dataset, or an earlier result.
 class Table {
  public:
@@ -43,7 +52,7 @@ class Table {
   /// Collective. It may have to read the table.
   virtual Slots slotsOf(const Positions& columns) = 0;
   /// A step whose chunks have just the wanted columns, whose slots have been asked for.
-  virtual NodePtr scan(const ColumnScan& wanted) = 0;
+  virtual NodePtr scan(const ScanRequest& request) = 0;
   virtual Estimate estimate() const = 0;
   virtual std::optional<PartitionedBy<std::size_t>> partitioning() const { return std::nullopt; }
   /// Whether it holds a shuffle's result, which later actions should not have to compute again.

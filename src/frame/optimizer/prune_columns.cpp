@@ -86,8 +86,9 @@ Wanted pruneOperator(QueryNode& node) {
       },
       [&](const Cache& cache) { first = cache.columns; },
       [&](Scan& scan) {
-        std::erase_if(scan.predicates,
-                      [&](const Predicate& one) { return !std::ranges::includes(node.needs, columnsIn(one)); });
+        for (auto* known : {&scan.predicates, &scan.fallible})
+          std::erase_if(*known,
+                        [&](const Predicate& one) { return !std::ranges::includes(node.needs, columnsIn(one)); });
       },
       [](const Coalesce&) {},
       [](const Limit&) {}};

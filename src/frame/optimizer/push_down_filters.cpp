@@ -71,9 +71,16 @@ class FilterPusher {
     std::ranges::move(later, std::back_inserter(moving));
     const bool isReplaced = staying.empty() && !moving.empty();
     node->inputs[0] = push(node->inputs[0], std::move(moving));
+    noteInScan(*node->inputs[0], staying);
     if (!isReplaced) return node;
     node->inputs[0]->original = node->original;
     return node->inputs[0];
+  }
+
+  static void noteInScan(QueryNode& input, const Predicates& fallible) {
+    if (input.isShared) return;
+    if (input.as<Filter>() != nullptr) noteInScan(*input.inputs[0], fallible);
+    if (auto* scan = input.as<Scan>()) scan->fallible.append_range(fallible);
   }
 
   /// Takes out the predicates that mean the same on each of the operator's inputs.

@@ -29,9 +29,9 @@ class CacheTable final : public StreamTable {
   CacheTable(Stream stored, SharedExtent total)
       : StreamTable(std::move(stored)), total_(std::move(total)), dictionaries_(stream().layout.dictionaries()) {}
 
-  NodePtr scan(const ColumnScan& wanted) override {
+  NodePtr scan(const ScanRequest& request) override {
     return chunkStep(stream().node->step(), stream().node, "",
-                     [wanted, dictionaries = dictionaries_](const Task& task) {
+                     [wanted = request.wanted, dictionaries = dictionaries_](const Task& task) {
                        ColumnScan own = wanted;
                        readStored(
                            task.comm(), task.node.input().slice(task.partition), dictionaries,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "faro/ops/layout.hpp"
 #include "faro/ops/local.hpp"
@@ -85,7 +86,10 @@ Stream lower(const Scan& scan, const Lowering& at) {
   }
   Layout layout;
   for (const std::size_t position : positions) layout.add(scan.columns[position], slots[layout.size()]);
-  Stream stream = whole.through(scan.table->scan(scanOf(positions, scan.predicates, layout)), layout);
+  ScanRequest request{.wanted = scanOf(positions, scan.predicates, layout), .ids = layout.ids(), .slots = slots};
+  for (const auto* known : {&scan.predicates, &scan.fallible})
+    request.conditions.append_range(*known | std::views::transform(&Predicate::condition));
+  Stream stream = whole.through(scan.table->scan(request), layout);
   stream.isQuickToRead = scan.table->hasSample();
   return stream;
 }

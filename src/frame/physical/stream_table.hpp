@@ -12,7 +12,9 @@ class StreamTable : public Table {
   explicit StreamTable(Stream stream) : stream_(std::move(stream)) {}
 
   Slots slotsOf(const Positions& columns) override { return stream_.layout.only(idsAt(columns)).slots(); }
-  NodePtr scan(const ColumnScan& wanted) override { return withColumns(stream_, idsAt(wanted.columns())).node; }
+  NodePtr scan(const ScanRequest& request) override {
+    return withColumns(stream_, idsAt(request.wanted.columns())).node;
+  }
   Estimate estimate() const override { return stream_.estimate; }
   std::optional<PartitionedBy<std::size_t>> partitioning() const override {
     if (!stream_.partitioning) return std::nullopt;
