@@ -23,6 +23,8 @@
 #include "faro/loop_state.hpp"
 #include "faro/ops/sources.hpp"
 
+struct ArrowArrayStream;
+
 namespace faro {
 
 class Context;
@@ -112,6 +114,10 @@ class Context {
           detail::withContentsNoted(detail::fromEachRank(runtime_, {"fromLocal", site}, std::move(records))));
     }
   }
+
+  /// Collective. Each rank's stream becomes its one partition. It reads the stream to its end and releases it, and the
+  /// frame keeps the arrays.
+  DataFrame fromArrow(ArrowArrayStream* stream, Site site = {}) const;
 
   // Datasets from files. These are collective: the root lists the files at once, and the records are read later.
 

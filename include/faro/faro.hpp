@@ -3,5 +3,6 @@
 #include "faro/context.hpp"
 #include "faro/core/words.hpp"
 #include "faro/dataset.hpp"
+#include "faro/frame/arrow_abi.hpp"
 #include "faro/frame/data_frame.hpp"
 #include "faro/range_partitioner.hpp"

@@ -22,6 +22,17 @@ struct StoredAttribute {
 
 using StoredAttributes = std::map<std::string, StoredAttribute>;
 
+/// A column's type in Arrow, and so in Parquet.
+struct ArrowForm {
+  std::string format{};  ///< of its cells or elements, as the C data interface spells it. Empty if there is none
+  std::string listFormat{};
+  std::string metadata{};  ///< as that interface encodes it
+  bool isDictionary = false;
+  bool isRequired = false;
+
+  bool operator==(const ArrowForm&) const = default;
+};
+
 /// How a file held a column, so that it can be written back the same way.
 struct StoredForm {
   Shape::Form number = Shape::Form::signedInteger;
@@ -31,12 +42,16 @@ struct StoredForm {
   std::vector<std::uint64_t> axes{};
   std::size_t element = 0;
   StoredAttributes attributes{};
+  ArrowForm arrow{};
 
   /// What holds for a column that has the cells of both.
   StoredForm commonWith(const StoredForm& other) const {
     StoredForm both = *this;
     if (number != other.number || bytes != other.bytes) both.bytes = 0;
     if (array != other.array || axes != other.axes || element != other.element) both.axes.clear();
+    if (arrow.format != other.arrow.format || arrow.listFormat != other.arrow.listFormat) both.arrow = {};
+    if (arrow.metadata != other.arrow.metadata) both.arrow.metadata.clear();
+    both.arrow.isRequired &= other.arrow.isRequired;
     std::erase_if(both.attributes, [&](const auto& ours) {
       const auto theirs = other.attributes.find(ours.first);
       return theirs == other.attributes.end() || theirs->second != ours.second;

@@ -144,6 +144,8 @@ class DataFrame {
   void writeHdf5(const std::string& file, const std::string& group = "/", const Hdf5SaveOptions& options = {},
                  Site site = {}) const;
 
+  /// Computes the frame, and gives each rank a stream of its own partitions. Reading that is not collective.
+  void toArrow(ArrowArrayStream* stream, Site site = {}) const;
   /// These columns, or all, as a Dataset with the same partitions: of one type, a pair, a tuple or a struct's members.
   /// A null is an error unless its type is a std::optional.
   template <class... Cells>

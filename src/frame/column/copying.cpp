@@ -71,6 +71,33 @@ ColumnPtr sliceRows(const Column& column, std::size_t first, std::size_t count) 
   return share(std::move(part));
 }
 
+ColumnPtr spreadOut(ColumnPtr values, const RowSet& present, std::size_t rows) {
+  if (values->size() == rows) return values;
+  Column spread(values->type());
+  withCell(spread.type(), [&]<class Cell>(Cell) {
+    const auto cellAt = cellsOf<Cell>(*values);
+    std::size_t next = 0;
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      // The text stays as it is, and a null ends where the string before it does.
+      std::int64_t* const ends = spread.borrowText(rows, values->text());
+      for (std::size_t row = 0; row < rows; ++row) ends[row] = values->offsets()[next += std::size_t{present.has(row)}];
+      spread.copyBorrowed();
+    } else if constexpr (std::is_same_v<Cell, bool>) {
+      RowSet holds = present;
+      present.forEach([&](std::size_t row) {
+        if (!cellAt(next++)) holds.remove(row);
+      });
+      spread = holds.toColumn();
+    } else {
+      Cell* const to = spread.allocate<Cell>(rows);
+      std::fill_n(to, rows, Cell());
+      present.forEach([&next, to, cellAt](std::size_t row) { to[row] = cellAt(next++); });
+    }
+  });
+  present.markPresent(spread);
+  return share(std::move(spread));
+}
+
 ColumnPtr repeated(Type type, const Value& value, std::size_t count) {
   Column one(type);
   one.pushValue(value);

@@ -10,6 +10,8 @@
 
 namespace faro::detail {
 
+class RowSet;
+
 using RowSpan = std::span<const std::uint32_t>;
 
 /// Of a cell in memory. For a string, that of its offset.
@@ -35,6 +37,9 @@ ColumnPtr takeRows(const Column& column, RowSpan rows);
 ColumnPtr scatterRows(const Column& column, RowSpan places);
 /// It may borrow the column's cells.
 ColumnPtr sliceRows(const Column& column, std::size_t first, std::size_t count);
+/// A column of `rows` cells: those of `values`, which has no nulls, in the rows that are `present`, and nulls in the
+/// rest.
+ColumnPtr spreadOut(ColumnPtr values, const RowSet& present, std::size_t rows);
 ColumnPtr repeated(Type type, const Value& value, std::size_t count);
 
 }  // namespace faro::detail

@@ -81,6 +81,13 @@ RowNumbers RowSet::numbers() const {
   return rows;
 }
 
+RowSet RowSet::ofBits(const void* bits, std::size_t first, std::size_t rows) {
+  if (first % 8 == 0) return {rows, static_cast<const char*>(bits) + (first / 8)};
+  return where(rows, [from = static_cast<const std::uint8_t*>(bits), first](std::size_t row) {
+    return (from[(first + row) / 8] >> ((first + row) % 8) & 1) != 0;
+  });
+}
+
 RowSet RowSet::trueIn(const Column& column) { return {column.size(), column.cells<char>()}; }
 
 bool RowSet::isAll() const {

@@ -23,6 +23,8 @@ class RowSet {
   static RowSet presentIn(const Column& column);
   /// The same for the `rows` rows from `first` on, which are numbered from 0.
   static RowSet presentIn(const Column& column, std::size_t first, std::size_t rows);
+  /// From a bit for each row, which start `first` bits into `bits`.
+  static RowSet ofBits(const void* bits, std::size_t first, std::size_t rows);
   /// Where a column of booleans is true.
   static RowSet trueIn(const Column& column);
   template <class Test>
