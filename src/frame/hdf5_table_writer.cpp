@@ -1,7 +1,7 @@
 #include <limits>
 #include <numeric>
 
-#include "frame/csv/folders.hpp"
+#include "frame/files/folders.hpp"
 #include "frame/hdf5_table.hpp"
 #include "frame/physical/planner.hpp"
 #include "io/hdf5/table_listing.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "frame/csv/csv_input.hpp"
-#include "frame/csv/folders.hpp"
 #include "frame/csv/sniffer.hpp"
+#include "frame/files/folders.hpp"
 #include "frame/text/column_names.hpp"
 #include "io/parts.hpp"
 

@@ -4,8 +4,8 @@
 #include "faro/exec/gather.hpp"
 #include "faro/ops/layout.hpp"
 #include "frame/csv/csv.hpp"
-#include "frame/csv/folder_writer.hpp"
 #include "frame/csv/printer.hpp"
+#include "frame/files/folder_writer.hpp"
 #include "frame/physical/planner.hpp"
 #include "frame/text/strings.hpp"
 #include "io/parts.hpp"
@@ -26,17 +26,51 @@ NodePtr printed(const Step& step, const Stream& stream, const CsvPrinter& printe
                    std::string text;
                    readChunks(task, [&](const Chunk& chunk) {
                      bytes.clear();
-                     printer.print(chunk, 0, chunk.rows, bytes);
+                     printer.print(chunk, bytes);
                      text = bytes.view();
                      task.out(Batch::of(std::span(&text, 1)));
                    });
                  }});
 }
 
+class CsvPart final : public PartFile {
+ public:
+  CsvPart(const std::string& path, Compression compression, CsvPrinter printer, std::string_view header)
+      : file_(path, compression), printer_(std::move(printer)) {
+    file_.write(header);
+  }
+
+  void add(const Chunk& chunk) override {
+    bytes_.clear();
+    printer_.print(chunk, bytes_);
+    file_.write(bytes_.view());
+  }
+
+  void close() override { file_.write("", true); }
+
+ private:
+  OutputStream file_;
+  CsvPrinter printer_;
+  Bytes bytes_;
+};
+
+FolderFormat csvFolder(const CsvSaveOptions& options) {
+  const auto openerFor = [&options](const PartColumns& columns) {
+    checkNoLists(columns.fields, "CSV");
+    const CsvPrinter printer(options, columns.fields.size());
+    return
+        [&options, printer, header = options.header ? printer.header(columns.fields, columns.mayHaveRows) : ""](
+            const std::string& path) { return std::make_unique<CsvPart>(path, options.compression, printer, header); };
+  };
+  return {.extension = fmt::format(".csv{}", extensionFor(options.compression)),
+          .listsTypes = options.header,
+          .openerFor = openerFor};
+}
+
 /// Each rank stores its share, so that it can learn where that goes in the file. Compressed shares may be joined too.
 void writeOneFile(const Frame& frame, const Stream& stream, const Step& step, const std::string& path,
                   const CsvSaveOptions& options) {
-  const CsvPrinter printer(options, firstPositions(frame.ids.size()));
+  const CsvPrinter printer(options, frame.ids.size());
   const NodePtr texts = printed(step, stream, printer);
   Comm& comm = frame.runtime->comm();
   const auto stage = [&] { return refusingToReplace(std::make_unique<StagedOutput>(path), path, options.overwrite); };
@@ -85,7 +119,7 @@ void writeCsv(const Frame& frame, const Step& step, const std::string& path, con
   CsvSaveOptions options = given;
   if (options.delimiter == 0) options.delimiter = name.ends_with(".tsv") ? '\t' : ',';
   if (!options.partitionBy.empty() || !isTable) {
-    writeFolder(frame, step, path, options);
+    writeFolder(frame, step, path, options.partitionBy, options.overwrite, csvFolder(options));
     return;
   }
   if (options.compression != Compression::none && options.compression != compressionOf(path)) {
@@ -99,7 +133,7 @@ void writeCsv(const Frame& frame, const Step& step, const std::string& path, con
 void printCsv(const Frame& frame, const Step& step, const CsvSaveOptions& given) {
   CsvSaveOptions options = given;
   if (options.delimiter == 0) options.delimiter = ',';
-  const CsvPrinter printer(options, firstPositions(frame.ids.size()));
+  const CsvPrinter printer(options, frame.ids.size());
   const Stream stream = planQuery(frame);
   // Stored first, so that a failure prints nothing.
   const NodePtr texts = stored(step, coalesced(step, printed(step, stream, printer), 1));

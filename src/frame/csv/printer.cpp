@@ -10,9 +10,9 @@
 
 namespace faro::detail {
 
-CsvPrinter::CsvPrinter(const CsvSaveOptions& options, std::vector<std::size_t> columns)
-    : delimiter_(options.delimiter), forSpreadsheet_(options.forSpreadsheet), columns_(std::move(columns)) {
-  if (columns_.empty()) fail("a frame with no columns cannot be written");
+CsvPrinter::CsvPrinter(const CsvSaveOptions& options, std::size_t columns)
+    : delimiter_(options.delimiter), forSpreadsheet_(options.forSpreadsheet) {
+  if (columns == 0) fail("a frame with no columns cannot be written");
   if (std::isalnum(static_cast<unsigned char>(delimiter_)) != 0 ||
       std::string_view("\"\r\n.+-: \\").contains(delimiter_)) {
     fail("the delimiter cannot be {:?}, which numbers, dates or quotes use", delimiter_);
@@ -51,19 +51,18 @@ void CsvPrinter::printCell(const Column& column, std::size_t row, Bytes& out) co
 
 std::string CsvPrinter::header(const std::vector<Field>& fields, bool hasRows) const {
   Bytes out;
-  for (const std::size_t column : columns_) {
+  for (const Field& field : fields) {
     // Over text, a bare 2021 is plainly a name. It also shows that the quotes in the rows are there to mark text.
-    printText(fields[column].name, fields[column].type != Type::string || !hasRows, out);
-    *out.extend(1) = column == columns_.back() ? '\n' : delimiter_;
+    printText(field.name, field.type != Type::string || !hasRows, out);
+    *out.extend(1) = &field == &fields.back() ? '\n' : delimiter_;
   }
   return std::string(out.view());
 }
 
-void CsvPrinter::print(const Chunk& chunk, std::size_t first, std::size_t end, Bytes& out) const {
-  std::vector<const Column*> columns(columns_.size());
-  std::ranges::transform(columns_, columns.begin(),
-                         [&](std::size_t index) { return chunk.columns[index].flat().get(); });
-  for (std::size_t row = first; row < end; ++row) {
+void CsvPrinter::print(const Chunk& chunk, Bytes& out) const {
+  std::vector<const Column*> columns(chunk.columns.size());
+  std::ranges::transform(chunk.columns, columns.begin(), [](const Vector& column) { return column.flat().get(); });
+  for (std::size_t row = 0; row < chunk.rows; ++row) {
     const std::size_t start = out.size();
     for (const Column* column : columns) {
       if (!column->isNull(row)) printCell(*column, row, out);
@@ -71,7 +70,7 @@ void CsvPrinter::print(const Chunk& chunk, std::size_t first, std::size_t end, B
     }
     out.truncate(out.size() - 1);
     // A row of nothing but delimiters would be skipped as empty.
-    out.append(columns_.size() > 1 && out.size() - start < columns_.size() ? "\\N\n" : "\n");
+    out.append(columns.size() > 1 && out.size() - start < columns.size() ? "\\N\n" : "\n");
   }
 }
 

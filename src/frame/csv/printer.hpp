@@ -12,11 +12,11 @@ namespace faro::detail {
 /// Writes rows so that they read back as they were, types and nulls included.
 class CsvPrinter {
  public:
-  /// It prints `columns` of each chunk. The options must name a delimiter.
-  CsvPrinter(const CsvSaveOptions& options, std::vector<std::size_t> columns);
+  /// For rows of so many `columns`. The options must name a delimiter.
+  CsvPrinter(const CsvSaveOptions& options, std::size_t columns);
 
   std::string header(const std::vector<Field>& fields, bool hasRows) const;
-  void print(const Chunk& chunk, std::size_t first, std::size_t end, Bytes& out) const;
+  void print(const Chunk& chunk, Bytes& out) const;
 
  private:
   void printText(std::string_view text, bool marksText, Bytes& out) const;
@@ -24,7 +24,6 @@ class CsvPrinter {
 
   char delimiter_;
   bool forSpreadsheet_;
-  std::vector<std::size_t> columns_;
 };
 
 }  // namespace faro::detail

@@ -1,4 +1,4 @@
-#include "frame/csv/folders.hpp"
+#include "frame/files/folders.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "faro/io/names.hpp"
+#include "frame/logical/frame.hpp"
+#include "frame/physical/stream.hpp"
+
+namespace faro::detail {
+
+/// A part that is being written.
+class PartFile {
+ public:
+  virtual ~PartFile() = default;
+
+  virtual void add(const Chunk& chunk) = 0;
+  /// Makes it durable.
+  virtual void close() = 0;
+};
+
+/// What the parts hold.
+struct PartColumns {
+  std::vector<Field> fields;
+  Layout layout;
+  bool mayHaveRows = true;
+};
+
+using OpenPart = std::function<std::unique_ptr<PartFile>(const std::string& path)>;
+
+struct FolderFormat {
+  std::string extension;
+  bool listsTypes;  ///< in a kSchemaFile
+  std::function<OpenPart(const PartColumns&)> openerFor;
+};
+
+/// An action. Writes a part for each partition, inside `column=value` folders if `partitionBy` names any columns.
+void writeFolder(const Frame& frame, const Step& step, const std::string& path, const Names& partitionBy,
+                 bool overwrite, const FolderFormat& format);
+
+}  // namespace faro::detail
