@@ -3,6 +3,8 @@
 
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/faro
+arrow_version=25
 
 # Open MPI refuses to start as root without these.
 if [ "$(id -u)" = 0 ]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
@@ -39,6 +41,20 @@ need_library_packages() {
     libicu-dev libre2-dev pkgconf "$@"
 }
 
+find_conda() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
+# Prints the folder that has Arrow, or nothing if there is no way to get it.
+need_arrow() {
+  local bundle=$cache/arrow-$arrow_version
+  if [ -d "$bundle" ] || { find_conda >/dev/null && "$root/scripts/get-arrow" "$bundle"; }; then
+    echo "$bundle"
+  else
+    echo "For Parquet, put micromamba, mamba or conda on the PATH, with access to conda-forge, and run this again." >&2
+  fi
+}
+
 # build NAME TARGET [CMAKE_OPTION...] builds a target in build/NAME.
 build() {
   local folder=$root/build/$1 target=$2
@@ -47,6 +63,6 @@ build() {
   if command -v ccache >/dev/null; then
     set -- "-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_BASEDIR=$root;ccache" "$@"
   fi
-  cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "$@" >&2
+  cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "-DFARO_ARROW_BUNDLE=$(need_arrow)" "$@" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
 }
