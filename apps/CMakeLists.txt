@@ -17,4 +17,6 @@ set_target_properties(command PROPERTIES OUTPUT_NAME faro RUNTIME_OUTPUT_DIRECTO
 target_compile_definitions(command PRIVATE FARO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(command PRIVATE Faro::faro CLI11::CLI11)
 add_dependencies(benchmarks command)
+file(RELATIVE_PATH plugins_from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/faro")
+set_target_properties(command PROPERTIES INSTALL_RPATH "$ORIGIN/${plugins_from_command}")
 install(TARGETS command)

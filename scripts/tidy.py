@@ -23,9 +23,10 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def units() -> list[list[Path]]:
-    """Most of the time goes on the headers, so each folder of src/ is one unit."""
-    folders = sorted({file.parent for file in ROOT.glob("src/**/*.cpp")})
+def units(build: Path) -> list[list[Path]]:
+    """Most of the time goes on the headers, so each folder of the library is one unit."""
+    tops = ["src", "plugins"] if any(build.glob("plugins/*.so")) else ["src"]
+    folders = sorted({file.parent for top in tops for file in ROOT.glob(f"{top}/**/*.cpp")})
     alone = sorted([*ROOT.glob("apps/**/*.cpp"), *ROOT.glob("tests/**/*.cpp")])
     return [sorted(folder.glob("*.cpp")) for folder in folders] + [[file] for file in alone]
 
@@ -90,6 +91,7 @@ class Checker:
 
 
 if __name__ == "__main__":
+    build = Path(sys.argv[1]).resolve()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(Checker(Path(sys.argv[1]).resolve()).passes, units()))
+        verdicts = list(pool.map(Checker(build).passes, units(build)))
     sys.exit(not all(verdicts))

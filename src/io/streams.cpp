@@ -121,6 +121,7 @@ class Zstd final : public Coder {
 };
 
 std::unique_ptr<Coder> coderFor(Compression compression, bool packs) {
+  if (compression == Compression::snappy) fail("snappy is only for Parquet: use gzip or zstd");
   if (compression == Compression::gzip) return std::make_unique<Gzip>(packs);
   if (compression == Compression::zstd) return std::make_unique<Zstd>(packs);
   return nullptr;

@@ -4,6 +4,7 @@
 
 namespace faro {
 
-enum class Compression : std::uint8_t { none, gzip, zstd };
+/// Only Parquet can use snappy.
+enum class Compression : std::uint8_t { none, gzip, zstd, snappy };
 
 }  // namespace faro

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <arrow/memory_pool.h>
+#include <parquet/schema.h>
+
+#include "frame/parquet/plugin.hpp"
+
+namespace faro::detail {
+
+std::vector<ParquetLeaf> leavesOf(const parquet::SchemaDescriptor& schema);
+
+std::unique_ptr<ParquetFooter> openFooter(const std::string& path, arrow::MemoryPool* pool);
+std::unique_ptr<PageFramer> framerFor(ArrowSchema& schema, Compression compression, arrow::MemoryPool* pool);
+
+}  // namespace faro::detail

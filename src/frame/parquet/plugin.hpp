@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/frame/arrow_abi.hpp"
+#include "faro/io/compression.hpp"
+
+// What Faro asks of Apache Arrow's Parquet library. The plugin that answers is opened at first use, and is the only
+// code that includes or links to Arrow. It knows nothing else of Faro, and throws any std::exception.
+
+namespace faro::detail {
+
+/// In the order of the format's own numbers.
+enum class Physical : std::uint8_t { boolean, int32, int64, int96, float32, float64, bytes, fixedBytes };
+
+/// What Arrow's type of a column does not tell.
+enum class Annotation : std::uint8_t { none, text, interval };
+
+/// A column as the file stores it, which is a leaf of the schema.
+struct ParquetLeaf {
+  Physical physical = Physical::int64;
+  std::size_t length = 0;  ///< of fixed bytes
+  Annotation annotation = Annotation::none;
+  /// The definition levels of a value, and of a list that has elements. The latter is 0 if it is in no list.
+  std::int16_t valueLevel = 0;
+  std::int16_t elementLevel = 0;
+};
+
+/// Bounds are encoded as plain values are, with no length.
+struct ChunkStatistics {
+  std::optional<std::uint64_t> nulls{};
+  std::optional<std::string> min{};
+  std::optional<std::string> max{};
+};
+
+/// A leaf in one row group.
+struct ColumnChunk {
+  std::uint64_t levels = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t storedBytes = 0;
+  std::uint64_t uncompressedBytes = 0;
+  std::uint64_t dictionaryBytes = 0;  ///< as stored, before the other pages
+  /// A reader learns only whether there may be any.
+  int codedPages = 0;
+  int plainPages = 0;
+  ChunkStatistics statistics{};
+};
+
+struct RowGroup {
+  std::uint64_t rows = 0;
+  std::vector<ColumnChunk> columns{};
+};
+
+/// A value of Physical::bytes. One of fixed bytes is just a pointer.
+struct StoredBytes {
+  std::uint32_t size;
+  const char* data;
+};
+
+/// Decodes a column chunk. No read goes past the end of a page, and values point into their page.
+class PageDecoder {
+ public:
+  struct Counts {
+    std::size_t levels;
+    std::size_t values;
+  };
+
+  virtual ~PageDecoder() = default;
+
+  /// Loads the next page if this one is used up. False at the end.
+  virtual bool hasMore() = 0;
+  /// Whether the page holds codes, of a dictionary of Physical::bytes.
+  virtual bool isCoded() const = 0;
+  virtual std::span<const StoredBytes> dictionary() = 0;
+  /// With no place for `definitions`, it takes all rows to have values.
+  virtual Counts read(std::size_t count, std::int16_t* definitions, std::int16_t* repetitions, void* values) = 0;
+  /// The codes are not checked.
+  virtual Counts readCodes(std::size_t count, std::int16_t* definitions, std::uint32_t* codes) = 0;
+  /// Goes on from the level that it is at to a later one. False if there is none such.
+  virtual bool skip(std::size_t from, std::size_t to) = 0;
+};
+
+/// A file's footer. The file is open only while it has decoders, which it must outlive.
+class ParquetFooter {
+ public:
+  virtual ~ParquetFooter() = default;
+
+  virtual std::size_t bytes() const = 0;
+  virtual bool isFromSpark() const = 0;
+  virtual void exportSchema(ArrowSchema& out) const = 0;
+  virtual const std::vector<ParquetLeaf>& leaves() const = 0;
+  virtual std::vector<std::uint64_t> rowsOfGroups() const = 0;
+  virtual ColumnChunk chunk(int group, std::size_t leaf) const = 0;
+  virtual std::unique_ptr<PageDecoder> decoder(int group, std::size_t leaf) = 0;
+};
+
+/// Compresses pages, and gives them their headers and checksums.
+class PageFramer {
+ public:
+  enum class Kind : std::uint8_t { dictionary, coded, plain };
+  using Out = std::function<void(std::string_view)>;
+
+  virtual ~PageFramer() = default;
+
+  virtual const std::vector<ParquetLeaf>& leaves() const = 0;
+  /// Gives the size that it would have if it were not compressed.
+  virtual std::size_t write(Kind kind, std::string_view page, std::size_t count, const Out& out) = 0;
+  /// All that follows a file's last page.
+  virtual std::string footer(std::span<const RowGroup> groups) const = 0;
+};
+
+class ParquetPlugin {
+ public:
+  virtual ~ParquetPlugin() = default;
+
+  virtual std::unique_ptr<ParquetFooter> open(const std::string& path) const = 0;
+  /// It releases the schema.
+  virtual std::unique_ptr<PageFramer> framer(ArrowSchema& schema, Compression compression) const = 0;
+  /// What all decoders hold.
+  virtual std::size_t bytesInUse() const = 0;
+};
+
+/// The plugin's only export. Its number changes whenever this file does, so that no program takes another release's.
+extern "C" const ParquetPlugin* faroParquetPlugin1();
+inline constexpr const char* kParquetEntryPoint = "faroParquetPlugin1";
+
+}  // namespace faro::detail
