@@ -236,8 +236,11 @@ Expr ExpressionParser::word() {
     tokens_.unsupported("ANY or ALL of a subquery");
   if (start.kind == Token::Kind::word && tokens_.accept("("))
     return withModifiers(tokens_.placed(call(start.keyword), start));
-  if (!tokens_.isQuery() || !tokens_.accept(".")) return col(name);
-  return Expr(Expr::Term{.kind = Expr::Kind::column, .name = tokens_.name("a column's name"), .table = name});
+  if (!tokens_.accept(".")) return col(name);
+  std::string rest = tokens_.name("a column's name");
+  while (tokens_.accept(".")) rest += "." + tokens_.name("a field's name");
+  if (!tokens_.isQuery()) return col(name + "." + rest);
+  return Expr(Expr::Term{.kind = Expr::Kind::column, .name = rest, .table = name});
 }
 
 // As in INTERVAL 1 HOUR 30 MINUTES, INTERVAL '90' MINUTE, INTERVAL '90 minutes' or INTERVAL '0 01:30:00' DAY TO SECOND.

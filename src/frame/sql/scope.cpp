@@ -41,7 +41,13 @@ std::optional<Expr> NameScope::find(const Expr& name) const {
   for (auto [next, end] = byLooseName_.equal_range(looseName(term.name)); next != end; ++next) {
     if (isOfTable(entries_[next->second], term.table)) fitting.push_back(&entries_[next->second]);
   }
-  if (fitting.empty()) return std::nullopt;
+  if (fitting.empty()) {
+    if (term.table.empty()) return std::nullopt;
+    // The field of a struct is a column with a dot in its name.
+    Expr::Term field = term;
+    field.name = std::exchange(field.table, "") + "." + term.name;
+    return find(Expr(std::move(field)));
+  }
   // Exact spelling settles a choice only within one table.
   const auto isExact = [&](const Entry* entry) { return entry->column.name == term.name; };
   const auto sharesTable = [&](const Entry* entry) { return entry->table == fitting[0]->table; };
