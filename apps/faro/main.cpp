@@ -18,8 +18,9 @@ using faro::detail::Hdf5Address;
 using faro::detail::hdf5AddressOf;
 
 DataFrame readOne(faro::Context& ctx, const Settings& settings) {
-  if (hdf5AddressOf(settings.input) && (!settings.csv.types.empty() || !settings.csv.nullValues.empty()))
-    throw faro::Error("--types and --null-values are for CSV; for HDF5, use CAST or NULLIF in --select");
+  if ((!settings.csv.types.empty() || !settings.csv.nullValues.empty()) &&
+      ctx.formatOf(settings.input) != faro::TableFormat::csv)
+    throw faro::Error("--types and --null-values are for CSV; for other formats, use CAST or NULLIF in --select");
   return ctx.read(settings.input, settings.csv);
 }
 
@@ -33,8 +34,9 @@ class Inputs {
     faro::CsvOptions options = options_;
     options.types.clear();
     const DataFrame untyped = ctx_.read(input, options);
+    if (options_.types.empty() || ctx_.formatOf(input) != faro::TableFormat::csv) return untyped;
     for (const auto& [name, type] : options_.types) {
-      if (hdf5AddressOf(input) || !hasColumn(untyped, name)) continue;
+      if (!hasColumn(untyped, name)) continue;
       options.types[name] = type;
       unusedTypes_.erase(name);
     }

@@ -29,6 +29,8 @@ namespace faro {
 
 class Context;
 
+enum class TableFormat : std::uint8_t { csv, hdf5, parquet };
+
 /// The frames that a query may name.
 using NamedFrames = std::map<std::string, DataFrame>;
 
@@ -157,8 +159,12 @@ class Context {
   DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;
   /// A compound dataset, or a group's datasets side by side. A name such as "/group/{x,y}" takes only those.
   DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", Site site = {}) const;
-  /// A table, by its name: "FILE.h5" or "FILE.h5:/group" is HDF5, and any other is CSV.
+  /// The columns of all the files, matched by name, and those that `column=value` folders give.
+  DataFrame readParquet(const Paths& paths, Site site = {}) const;
+  /// A table of any format. The options are for CSV.
   DataFrame read(const std::string& path, const CsvOptions& options = {}, Site site = {}) const;
+  /// "FILE.h5" or "FILE.h5:/group" is HDF5. Other paths are CSV, unless their files show otherwise.
+  TableFormat formatOf(const std::string& path, Site site = {}) const;
   /// The path itself, unless it is a pipe, or "-" for standard input. The root then copies all of that into a file,
   /// which lasts as long as this Context.
   std::string asFile(const std::string& path, Site site = {}) const;

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "faro/io/hdf5_address.hpp"
-#include "frame/csv/csv.hpp"
 #include "frame/expr/aggregation.hpp"
-#include "frame/hdf5_table.hpp"
 #include "frame/logical/operations.hpp"
 #include "frame/text/column_names.hpp"
 
@@ -23,20 +20,6 @@ std::size_t indexIn(const DataFrame& frame, const std::string& name, const Step&
 }
 
 }  // namespace
-
-DataFrame Context::read(const std::string& path, const CsvOptions& options, Site site) const {
-  const std::optional<Hdf5Address> address = hdf5AddressOf(path);
-  return address ? readHdf5Table(address->file, address->object.value_or("/"), site)
-                 : readCsv(asFile(path, site), options, site);
-}
-
-DataFrame Context::readCsv(const Paths& paths, const CsvOptions& options, Site site) const {
-  return DataFrame(csvFrame(runtime_, {"readCsv", site}, paths, options));
-}
-
-DataFrame Context::readHdf5Table(const Paths& paths, const std::string& table, Site site) const {
-  return DataFrame(hdf5TableFrame(runtime_, {"readHdf5Table", site}, paths, table));
-}
 
 DataFrame::DataFrame(Frame frame) : frame_(std::make_shared<const Frame>(std::move(frame))) {}
 

@@ -189,7 +189,8 @@ class Hdf5Table final : public Table {
       for (std::span<const Run> runs = next(); !runs.empty(); runs = next())
         passRuns(runs, all, places, own, comm, sink);
     };
-    return fileScan(runtime_, step_, hdf5Source(survey_, reads.datasets, false, decode), names_, columns);
+    return std::make_shared<Node>(
+        runtime_, fileScanRecipe(step_, hdf5Source(survey_, reads.datasets, false, decode), names_, columns));
   }
 
   /// A table that is compressed may be any size in memory, but its rows are known.

@@ -41,8 +41,8 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
     const auto read = [table = shared_from_this(), wanted](std::size_t split, Runtime& /*runtime*/, Sink sink) {
       table->read(split, wanted, sink);
     };
-    return fileScan(splits_->runtime(), splits_->step(), sourceOf(survey_.layout, read), survey_.names,
-                    wanted.columns());
+    return std::make_shared<Node>(splits_->runtime(), fileScanRecipe(splits_->step(), sourceOf(survey_.layout, read),
+                                                                     survey_.names, wanted.columns()));
   }
 
   Estimate estimate() const override {

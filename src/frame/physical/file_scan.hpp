@@ -9,16 +9,15 @@
 
 namespace faro::detail {
 
-/// A step that reads some columns of files, which have these `names`.
-inline NodePtr fileScan(const std::shared_ptr<Runtime>& runtime, const Step& step,
-                        const std::shared_ptr<FileSource>& source, const std::vector<std::string>& names,
-                        const Positions& columns) {
+/// For a step that reads some columns of files, which have these `names`.
+inline Recipe fileScanRecipe(const Step& step, const std::shared_ptr<FileSource>& source,
+                             const std::vector<std::string>& names, const Positions& columns) {
   Recipe recipe = readerOf(step, kChunkType, source);
   recipe.spans = false;  // as for a chunkStep
   std::vector<std::string> read;
   for (const std::size_t column : columns) read.push_back(names[column]);
   if (read.size() < names.size()) recipe.arguments += read.empty() ? ", no columns" : ", only " + listOf(read);
-  return std::make_shared<Node>(runtime, std::move(recipe));
+  return recipe;
 }
 
 }  // namespace faro::detail

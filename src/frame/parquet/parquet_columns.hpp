@@ -1,0 +1,45 @@
+#pragma once
+
+#include "frame/files/folders.hpp"
+#include "frame/parquet/parquet_survey.hpp"
+
+namespace faro::detail {
+
+/// The columns of a table of Parquet files: those of any file, and those that the names of their folders give. A file
+/// that lacks one has nulls in it.
+class ParquetColumns {
+ public:
+  /// `schema` is that of a folder that Faro wrote, or is empty.
+  ParquetColumns(const ParquetSurvey& survey, const Paths& paths, const std::vector<Field>& schema);
+
+  std::vector<std::string> names() const;
+  /// Throws if a frame cannot hold the column, or if no type suits all its files.
+  Slot slotOf(std::size_t column) const;
+  /// Null if only folders give it.
+  const ParquetColumn* inFiles(std::size_t column) const { return entries_[column].inFiles; }
+  /// Null if the file lacks it.
+  const ArrowColumn* in(const ParquetFile& file, std::size_t column) const { return file.find(entries_[column].key); }
+  /// One cell, for all the rows of a file that lacks the column.
+  ColumnPtr valueFor(int file, std::size_t column, Type type) const;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::string key;
+    const ParquetColumn* inFiles = nullptr;
+    std::optional<Type> given{};
+  };
+
+  std::optional<std::string> folderValue(int file, const Entry& entry) const;
+  Slot slotInFolders(const Entry& entry) const;
+  Slot slotInFiles(const Entry& entry) const;
+
+  const ParquetSurvey& survey_;
+  std::vector<FolderValues> folders_;  // of each file, by key
+  std::vector<Entry> entries_;
+};
+
+/// From the type that a file has to that of the table, with no value changed.
+Bound conversionTo(Type table, Type file);
+
+}  // namespace faro::detail

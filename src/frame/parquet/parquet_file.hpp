@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "frame/arrow/schemas.hpp"
+#include "frame/parquet/plugin.hpp"
+#include "io/listing.hpp"
+
+namespace faro::detail {
+
+/// A file's footer, and its columns as a frame sees them.
+struct ParquetFile {
+  explicit ParquetFile(std::string name);
+
+  /// Null if it has no such column.
+  const ArrowColumn* find(const std::string& key) const;
+
+  std::string path;
+  std::unique_ptr<ParquetFooter> footer;
+  std::vector<ArrowColumn> columns;
+  std::vector<std::uint64_t> rowsOfGroups;
+  std::unordered_map<std::string, std::size_t> byKey;
+  /// By which each column is matched with those of other files. Letter case counts only where a file has both
+  /// spellings.
+  std::vector<std::string> keys;
+};
+
+/// Keeps the first footers that it is asked for, up to a few megabytes, and the last.
+class FooterCache {
+ public:
+  /// Throws if the file has changed.
+  std::shared_ptr<const ParquetFile> open(const InputFile& input);
+
+ private:
+  std::map<std::string, std::shared_ptr<const ParquetFile>> kept_;
+  std::size_t bytes_ = 0;
+  std::shared_ptr<const ParquetFile> last_;
+};
+
+}  // namespace faro::detail
