@@ -5,6 +5,7 @@
 #include "faro/report/describe.hpp"
 #include "frame/csv/csv.hpp"
 #include "frame/hdf5_table.hpp"
+#include "frame/parquet/parquet.hpp"
 #include "frame/physical/planner.hpp"
 
 namespace faro {
@@ -65,6 +66,10 @@ std::string DataFrame::describePartitions(Site site) const {
 
 void DataFrame::writeCsv(const std::string& path, const CsvSaveOptions& options, Site site) const {
   detail::writeCsv(frame(), {"writeCsv", site}, path, options);
+}
+
+void DataFrame::writeParquet(const std::string& path, const ParquetSaveOptions& options, Site site) const {
+  detail::writeParquet(frame(), {"writeParquet", site}, path, options);
 }
 
 void DataFrame::printCsv(const CsvSaveOptions& options, Site site) const {

@@ -9,6 +9,7 @@
 #include "faro/context.hpp"
 #include "faro/frame/csv_options.hpp"
 #include "faro/frame/functions.hpp"
+#include "faro/frame/parquet_options.hpp"
 #include "faro/frame/records.hpp"
 
 namespace faro {
@@ -140,6 +141,8 @@ class DataFrame {
   void writeCsv(const std::string& path, const CsvSaveOptions& options = {}, Site site = {}) const;
   /// To the root's standard output.
   void printCsv(const CsvSaveOptions& options = {}, Site site = {}) const;
+  /// A path that ends in .parquet is one file, unless there is a partitionBy. Any other is a folder of parts.
+  void writeParquet(const std::string& path, const ParquetSaveOptions& options = {}, Site site = {}) const;
   /// A dataset for each column. The file's other contents are kept.
   void writeHdf5(const std::string& file, const std::string& group = "/", const Hdf5SaveOptions& options = {},
                  Site site = {}) const;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "frame/column/chunk.hpp"
+#include "frame/parquet/leaf_values.hpp"
+
+namespace faro::detail {
+
+/// Writes one column of a row group, which `source` gives as chunks of that column alone, as often as it is asked. The
+/// result has no offset yet.
+ColumnChunk writeColumnChunk(const LeafValues& values, ChunkSource source, std::uint64_t rows, PageFramer& framer,
+                             const PageFramer::Out& out);
+
+}  // namespace faro::detail

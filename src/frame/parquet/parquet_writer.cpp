@@ -1,0 +1,172 @@
+#include <fcntl.h>
+
+#include <ranges>
+
+#include "core/file.hpp"
+#include "faro/exec/gather.hpp"
+#include "frame/arrow/schemas.hpp"
+#include "frame/column/builder.hpp"
+#include "frame/files/folder_writer.hpp"
+#include "frame/parquet/leaf_writer.hpp"
+#include "frame/parquet/library.hpp"
+#include "frame/parquet/parquet.hpp"
+#include "frame/physical/planner.hpp"
+#include "io/parts.hpp"
+#include "io/save.hpp"
+#include "io/shared_file.hpp"
+
+namespace faro::detail {
+namespace {
+
+constexpr std::string_view kMagic = "PAR1";
+
+/// The nearest form that Parquet has.
+ArrowForm parquetFormOf(const Slot& slot) {
+  ArrowForm form = arrowFormOf(slot);
+  if (form.format == "tdm") form.format = "tdD";
+  if (form.format.starts_with("tss") || form.format == "tts") form.format[2] = 'm';
+  return form;
+}
+
+/// What the files of one output share.
+struct FileFormat {
+  FileFormat(const PartColumns& columns, Compression compression, Runtime& given)
+      : runtime(given), dictionaries(columns.layout.dictionaries()) {
+    if (columns.fields.empty()) fail("a frame with no columns cannot be written");
+    const auto names = columns.fields | std::views::transform(&Field::name) | std::ranges::to<std::vector>();
+    const auto forms = columns.layout.slots() | std::views::transform(parquetFormOf) | std::ranges::to<std::vector>();
+    Released<ArrowSchema> schema;
+    exportSchema(names, forms, schema);
+    framer = parquetLibrary().framer(schema, compression);
+    for (const ArrowForm& form : forms) leaves.emplace_back(framer->leaves().at(leaves.size()), form.format);
+  }
+
+  Runtime& runtime;
+  Dictionaries dictionaries;
+  std::unique_ptr<PageFramer> framer;
+  std::vector<LeafValues> leaves;
+};
+
+/// Holds rows, at their narrowest, until they make a row group.
+class RowGroupWriter {
+ public:
+  /// What it gives to `out` goes into a file from `offset` on.
+  RowGroupWriter(FileFormat& format, std::uint64_t offset, PageFramer::Out out)
+      : format_(format), offset_(offset), out_(std::move(out)) {}
+
+  void add(const Chunk& chunk) {
+    constexpr std::uint64_t kMaxRows = std::uint64_t{1} << 20;
+    rows_ += ChunkEncoder(chunk, format_.dictionaries).appendTo(held_).count;
+    // A buffer that grows may take twice what it holds.
+    if (rows_ >= kMaxRows || held_.size() >= std::clamp(format_.runtime.pool().workBytes() / 2, kMiB, 128 * kMiB))
+      flush();
+  }
+
+  std::vector<RowGroup> finish() {
+    flush();
+    return std::move(groups_);
+  }
+
+ private:
+  void flush() {
+    if (rows_ == 0) return;
+    RowGroup& group = groups_.emplace_back(std::exchange(rows_, 0));
+    for (const LeafValues& leaf : format_.leaves) {
+      const auto source = [&](ChunkSink sink) {
+        ColumnScan wanted({group.columns.size()});
+        coalesceChunks([&](ChunkSink pieces) { decodeChunks(held_.view(), format_.dictionaries, pieces, &wanted); },
+                       sink);
+      };
+      ColumnChunk chunk = writeColumnChunk(leaf, source, group.rows, *format_.framer, out_);
+      chunk.offset = std::exchange(offset_, offset_ + chunk.storedBytes);
+      group.columns.push_back(std::move(chunk));
+      format_.runtime.comm().poll(Clock::now());
+    }
+    held_.clear();
+  }
+
+  FileFormat& format_;
+  std::uint64_t offset_;
+  PageFramer::Out out_;
+  Bytes held_;
+  std::uint64_t rows_ = 0;
+  std::vector<RowGroup> groups_;
+};
+
+class ParquetPart final : public PartFile {
+ public:
+  ParquetPart(const std::string& path, FileFormat& format)
+      : format_(format),
+        file_(path, O_WRONLY | O_CREAT | O_EXCL),
+        groups_(format, kMagic.size(), [this](std::string_view bytes) { append(bytes); }) {
+    append(kMagic);
+  }
+
+  void add(const Chunk& chunk) override { groups_.add(chunk); }
+
+  void close() override {
+    append(format_.framer->footer(groups_.finish()));
+    file_.sync();
+  }
+
+ private:
+  void append(std::string_view bytes) { file_.write(std::exchange(size_, size_ + bytes.size()), bytes); }
+
+  FileFormat& format_;
+  File file_;
+  std::uint64_t size_ = 0;
+  RowGroupWriter groups_;
+};
+
+/// Each rank stores its row groups, so that it can learn where they go in the file. The last one adds the footer.
+void writeSharedFile(const Stream& stream, const Step& step, const std::string& staged, FileFormat& format) {
+  Comm& comm = format.runtime.comm();
+  std::vector<RowGroup> groups;
+  const StorePtr share = Store::filledBy(format.runtime.storage(), [&](Store& store) {
+    const auto put = [&](std::string_view bytes) { store.put(0, {.bytes = bytes, .count = bytes.empty() ? 0U : 1U}); };
+    if (comm.rank() == 0) put(kMagic);
+    RowGroupWriter writer(format, comm.rank() == 0 ? kMagic.size() : 0, put);
+    scanChunks(*stream.node, stream.node->owned(), step, [&](const Chunk& chunk) { writer.add(chunk); });
+    groups = writer.finish();
+  });
+  const Slice all{.store = share.get(), .first = 0, .end = 1};
+  const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(comm, {all.extent().bytes});
+  std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank());
+  for (RowGroup& group : groups) {
+    for (ColumnChunk& chunk : group.columns) chunk.offset += offset;
+  }
+  groups = gatherAll(comm, groups);
+
+  SharedFile file(comm, staged);
+  const auto append = [&](std::string_view bytes) { file.write(std::exchange(offset, offset + bytes.size()), bytes); };
+  RunReader runs(all);
+  while (const std::optional<Run> run = runs.next()) append(run->bytes);
+  if (comm.rank() == comm.size() - 1) append(format.framer->footer(groups));
+  file.close();
+}
+
+}  // namespace
+
+void writeParquet(const Frame& frame, const Step& step, const std::string& path, const ParquetSaveOptions& options) {
+  std::shared_ptr<const Pin> library;
+  frame.runtime->act(step, "Parquet's library", [&] {
+    library = pinParquetLibrary(frame.runtime);
+    parquetLibrary();
+  });
+  if (!options.partitionBy.empty() || !isParquetName(path)) {
+    const auto openerFor = [&](const PartColumns& columns) {
+      return [format = std::make_shared<FileFormat>(columns, options.compression, *frame.runtime)](
+                 const std::string& part) { return std::make_unique<ParquetPart>(part, *format); };
+    };
+    writeFolder(frame, step, path, options.partitionBy, options.overwrite,
+                {.extension = ".parquet", .listsTypes = !options.partitionBy.empty(), .openerFor = openerFor});
+    return;
+  }
+  const Stream stream = planQuery(frame);
+  FileFormat format({.fields = fieldsOf(frame, stream), .layout = stream.layout}, options.compression, *frame.runtime);
+  const auto stage = [&] { return refusingToReplace(std::make_unique<StagedOutput>(path), path, options.overwrite); };
+  save(stream.node, step, fmt::format("the file {:?}", path), stage,
+       [&](const std::string& staged) { writeSharedFile(stream, step, staged, format); });
+}
+
+}  // namespace faro::detail
