@@ -29,7 +29,7 @@ namespace faro {
 
 class Context;
 
-enum class TableFormat : std::uint8_t { csv, hdf5, parquet };
+enum class TableFormat : std::uint8_t { csv, hdf5, parquet, table };
 
 /// The frames that a query may name.
 using NamedFrames = std::map<std::string, DataFrame>;
@@ -154,6 +154,17 @@ class Context {
                                          detail::hdf5Target<T>(sizeof...(Columns))));
     }
   }
+
+  /// What a dataset's saveTable wrote, in the same partitions and with its partitioner.
+  template <class T>
+  auto loadTable(const std::string& folder, Site site = {}) const {
+    FARO_EXPECT(Record<T> && detail::Tabular<T>, "loadTable: " FARO_TABULAR_RULE) {
+      return Dataset<T>(detail::loadRecordTable(runtime_, {"loadTable", site}, folder, detail::hdf5Target<T>(1),
+                                                detail::keepsPlacement<T>() ? detail::loadLabel<T> : nullptr));
+    }
+  }
+  /// The same for a frame. A dataset's table has no partitioner as a frame.
+  DataFrame loadTable(const std::string& folder, Site site = {}) const;
 
   /// A table with its header, delimiter and types found from the files.
   DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;

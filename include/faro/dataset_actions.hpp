@@ -12,6 +12,7 @@
 
 #include "faro/core/expect.hpp"
 #include "faro/io/hdf5_writer.hpp"
+#include "faro/io/saved_table.hpp"
 #include "faro/io/text_writer.hpp"
 #include "faro/ops/aggregations.hpp"
 #include "faro/ops/collect.hpp"
@@ -185,6 +186,15 @@ class DatasetActions {
                   Site site = {}) const {
     FARO_EXPECT(detail::Tabular<T>, "saveAsHdf5: " FARO_TABULAR_RULE) {
       detail::saveHdf5(node(), {"saveAsHdf5", site}, file, datasets, options, detail::shapeOf<T>());
+    }
+  }
+
+  /// A folder with an HDF5 file for each partition. Context::loadTable gives the same partitions to any later program,
+  /// with their hash or range partitioner.
+  void saveTable(const std::string& folder, const TableSaveOptions& options = {}, Site site = {}) const {
+    FARO_EXPECT(detail::Tabular<T>, "saveTable: " FARO_TABULAR_RULE) {
+      detail::saveRecordTable(node(), {"saveTable", site}, folder, options, detail::shapeOf<T>(),
+                              detail::keepsPlacement<T>() ? detail::saveLabel<T> : nullptr);
     }
   }
 

@@ -5,6 +5,7 @@
 #include "frame/parquet/parquet.hpp"
 #include "frame/parquet/parquet_survey.hpp"
 #include "io/parts.hpp"
+#include "io/saved/table_folder.hpp"
 
 // Frames from files, and which reader a path needs.
 
@@ -15,6 +16,7 @@ using namespace detail;
 namespace {
 
 TableFormat formatOfFiles(const std::string& path) {
+  if (isTableFolder(path)) return TableFormat::table;
   const std::vector<InputFile> files = listFiles(path);
   const auto data = std::ranges::find_if(
       files, [](const InputFile& file) { return isDataName(file.path.substr(file.path.rfind('/') + 1)); });
@@ -33,8 +35,11 @@ TableFormat Context::formatOf(const std::string& path, Site site) const {
 DataFrame Context::read(const std::string& path, const CsvOptions& options, Site site) const {
   if (const auto address = hdf5AddressOf(path))
     return readHdf5Table(address->file, address->object.value_or("/"), site);
-  if (formatOf(path, site) == TableFormat::parquet) return readParquet(asFile(path, site), site);
-  return readCsv(asFile(path, site), options, site);
+  switch (formatOf(path, site)) {
+    case TableFormat::table: return loadTable(path, site);
+    case TableFormat::parquet: return readParquet(asFile(path, site), site);
+    default: return readCsv(asFile(path, site), options, site);
+  }
 }
 
 DataFrame Context::readCsv(const Paths& paths, const CsvOptions& options, Site site) const {
@@ -43,6 +48,10 @@ DataFrame Context::readCsv(const Paths& paths, const CsvOptions& options, Site s
 
 DataFrame Context::readHdf5Table(const Paths& paths, const std::string& table, Site site) const {
   return DataFrame(hdf5TableFrame(runtime_, {"readHdf5Table", site}, paths, table));
+}
+
+DataFrame Context::loadTable(const std::string& folder, Site site) const {
+  return DataFrame(savedTableFrame(runtime_, {"loadTable", site}, folder));
 }
 
 DataFrame Context::readParquet(const Paths& paths, Site site) const {

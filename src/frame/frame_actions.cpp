@@ -72,6 +72,10 @@ void DataFrame::writeParquet(const std::string& path, const ParquetSaveOptions& 
   detail::writeParquet(frame(), {"writeParquet", site}, path, options);
 }
 
+void DataFrame::saveTable(const std::string& folder, const TableSaveOptions& options, Site site) const {
+  saveFrameTable(frame(), {"saveTable", site}, folder, options.overwrite);
+}
+
 void DataFrame::printCsv(const CsvSaveOptions& options, Site site) const {
   detail::printCsv(frame(), {"printCsv", site}, options);
 }

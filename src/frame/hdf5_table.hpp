@@ -23,6 +23,8 @@ inline Shape shapeFor(Type type) {
 // These are collective.
 Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
                      const std::string& table);
+Frame savedTableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& folder);
+void saveFrameTable(const Frame& frame, const Step& step, const std::string& folder, bool overwrite);
 void writeHdf5Table(const Frame& frame, const Step& step, const std::string& file, const std::string& group,
                     const Hdf5SaveOptions& options);
 

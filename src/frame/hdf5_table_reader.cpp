@@ -10,6 +10,7 @@
 #include "io/hdf5/numbers.hpp"
 #include "io/hdf5/table.hpp"
 #include "io/hdf5_columns.hpp"
+#include "io/saved/table_folder.hpp"
 
 namespace faro::detail {
 namespace {
@@ -168,6 +169,20 @@ class Hdf5Table final : public Table {
 
   const std::vector<std::string>& names() const { return names_; }
 
+  /// For a saved frame, whose partitions are its parts.
+  void takePartitioner(const TableManifest& manifest) {
+    if (manifest.keys.empty() || manifest.label.kind == StoredLabel::Kind::none) return;
+    std::vector<Type> types;
+    types.reserve(manifest.keys.size());
+    for (const std::size_t key : manifest.keys) types.push_back(typeNamed(table_.columns.at(key).type));
+    partitioning_ = {.columns = manifest.keys,
+                     .placement = std::make_shared<HashKeyPlacement>(survey_.plan.partitions)};
+    if (manifest.label.kind != StoredLabel::Kind::hash)
+      partitioning_->placement = RangeKeyPlacement::loaded(survey_.plan.partitions, types, manifest.label.bounds);
+  }
+
+  std::optional<PartitionedBy<std::size_t>> partitioning() const override { return partitioning_; }
+
   Slots slotsOf(const Positions& columns) override {
     Slots slots;
     for (const std::size_t index : columns) {
@@ -207,6 +222,7 @@ class Hdf5Table final : public Table {
   Survey survey_;
   hdf5::Table table_;
   std::vector<std::string> names_;
+  std::optional<PartitionedBy<std::size_t>> partitioning_;
 };
 
 }  // namespace
@@ -240,6 +256,20 @@ Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, 
   const auto found = lookTogether(*runtime, step, paths, arguments, 0, look);
   const auto table = std::make_shared<Hdf5Table>(runtime, step, found.first, found.second);
   return Frame::of(runtime, step, table, table->names(), {.inputs = digestOf(found.first.files)});
+}
+
+Frame savedTableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& folder) {
+  const auto [manifest, survey] = openTableFolder(*runtime, step, folder);
+  const auto describe = [&] {
+    const hdf5::Quiet quiet;
+    hdf5::OpenFile first(survey.files[0].path);
+    return hdf5::describeTable(first, manifest.rows == kFrameRows ? "/" : kSavedRecords);
+  };
+  const auto columns = lookTogether(*runtime, step, folder, "for its columns", 0,
+                                    [&] { return fromRoot<hdf5::Table>(runtime->comm(), describe); });
+  const auto table = std::make_shared<Hdf5Table>(runtime, step, survey, columns);
+  table->takePartitioner(manifest);
+  return Frame::of(runtime, step, table, table->names(), {.inputs = digestOf(survey.files)});
 }
 
 }  // namespace faro::detail

@@ -6,6 +6,7 @@
 #include "frame/physical/planner.hpp"
 #include "io/hdf5/table_listing.hpp"
 #include "io/hdf5_columns.hpp"
+#include "io/saved/table_folder.hpp"
 
 namespace faro::detail {
 namespace {
@@ -97,36 +98,57 @@ void encodeRow(const Chunk& chunk, std::size_t row, const Slots& slots, Bytes& o
   }
 }
 
+/// A step whose records are each the encoding of a row.
+NodePtr encodedRows(const Frame& frame, const Step& step, const Stream& stream) {
+  if (frame.names.empty()) fail("a frame with no columns cannot be written");
+  checkNoLists(fieldsOf(frame, stream), "an HDF5 table");
+  const auto compute = [slots = stream.layout.slots()](const Task& task) {
+    Emitter<std::string> emit(task.comm(), task.out);
+    Bytes bytes;
+    readChunks(task, [&](const Chunk& chunk) {
+      for (std::size_t row = 0; row < chunk.rows; ++row, bytes.clear()) {
+        encodeRow(chunk, row, slots, bytes);
+        emit(bytes.view());
+      }
+    });
+    emit.flush();
+  };
+  return derive({.step = step, .type = &kRecordType<std::string>, .inputs = {stream.node}, .compute = compute});
+}
+
+TableManifest manifestOf(const Stream& stream) {
+  TableManifest manifest{.rows = std::string(kFrameRows)};
+  if (!stream.partitioning) return manifest;
+  manifest.keys = stream.layout.positionsOf(stream.partitioning->columns);
+  const auto* ranges = dynamic_cast<const RangeKeyPlacement*>(stream.partitioning->placement.get());
+  manifest.label = ranges != nullptr ? StoredLabel{StoredLabel::Kind::ascending, ranges->saved()}
+                                     : StoredLabel{StoredLabel::Kind::hash};
+  return manifest;
+}
+
 }  // namespace
 
 void writeHdf5Table(const Frame& frame, const Step& step, const std::string& file, const std::string& group,
                     const Hdf5SaveOptions& options) {
   if (!options.fields.empty() || !options.shape.empty())
     fail("{}: a table takes neither fields nor a shape", step.text());
-  if (frame.names.empty()) fail("a frame with no columns cannot be written");
   const Stream stream = planQuery(frame);
-  checkNoLists(fieldsOf(frame, stream), "an HDF5 table");
+  const NodePtr encoded = encodedRows(frame, step, stream);
   TableLayout table(frame.names, stream.layout.slots(), group);
-  FramedRows& rows = table.rows;
-  rows.check = [&](hid_t opened) {
+  table.rows.check = [&](hid_t opened) {
     if (!options.overwrite) hdf5::checkNoTable(opened, group);
   };
-  rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, group, table.columns); };
-  const NodePtr encoded = derive({.step = step,
-                                  .type = &kRecordType<std::string>,
-                                  .inputs = {stream.node},
-                                  .compute = [slots = stream.layout.slots()](const Task& task) {
-                                    Emitter<std::string> emit(task.comm(), task.out);
-                                    Bytes bytes;
-                                    readChunks(task, [&](const Chunk& chunk) {
-                                      for (std::size_t row = 0; row < chunk.rows; ++row, bytes.clear()) {
-                                        encodeRow(chunk, row, slots, bytes);
-                                        emit(bytes.view());
-                                      }
-                                    });
-                                    emit.flush();
-                                  }});
-  saveFramedRows(encoded, step, file, table.datasets, options, rows);
+  table.rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, group, table.columns); };
+  saveFramedRows(encoded, step, file, table.datasets, options, table.rows);
+}
+
+void saveFrameTable(const Frame& frame, const Step& step, const std::string& folder, bool overwrite) {
+  const Stream stream = planQuery(frame);
+  const NodePtr encoded = encodedRows(frame, step, stream);
+  TableLayout table(frame.names, stream.layout.slots(), "/");
+  table.rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, "/", table.columns); };
+  saveTableFolder(encoded, step, folder, overwrite, {.datasets = table.datasets, .rows = table.rows, .isFramed = true},
+                  [&] { return manifestOf(stream); });
 }
 
 }  // namespace faro::detail

@@ -20,7 +20,8 @@ bool isWritersOwn(std::string_view name, bool isFolder) {
   if (isFolder) return name.contains('=');
   if (constexpr std::string_view kChecksum = ".crc"; name.starts_with('.') && name.ends_with(kChecksum))
     name = name.substr(1, name.size() - 1 - kChecksum.size());  // Hadoop's, beside each file
-  return name == kSuccess || name == "_schema" || name == "_metadata" || name == "_common_metadata" || isPartName(name);
+  return name == kSuccess || name == "_schema" || name == "_manifest" || name == "_metadata" ||
+         name == "_common_metadata" || isPartName(name);
 }
 
 /// DuckDB numbers its parts from 0 with no gap, so a lone data_2023.csv is the user's.
@@ -60,7 +61,7 @@ bool isPartName(std::string_view name) {
   static const std::regex known(
       R"((part-([mr]-)?\d{5,}(-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(_\d+)?([-.]c\d+)?)?)"  // Faro, Hadoop and
                                                                                                 // Spark
-      R"((\.(csv|tsv|txt|json|(\w+\.)?(parquet|orc)))?)"
+      R"((\.(csv|tsv|txt|json|h5|(\w+\.)?(parquet|orc)))?)"
       R"(|data_(0|[1-9]\d*)\.(csv|tsv|parquet))"      // DuckDB
       R"(|(part[-.]\d+|[0-9a-f]{32}-\d+)\.parquet))"  // Arrow and Dask
       R"((\.(gz|zst|bz2|deflate|lz4|snappy))?)");

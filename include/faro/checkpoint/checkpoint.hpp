@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "faro/exec/node.hpp"
-#include "faro/partition/hash_partitioner.hpp"
-#include "faro/partition/range_placement.hpp"
+#include "faro/partition/stored_label.hpp"
 
 namespace faro::detail {
-
-/// A partitioner as a checkpoint holds it. A custom one is code, so only the fact that there was one is kept.
-struct StoredLabel {
-  enum class Kind : std::uint8_t { none, hash, ascending, descending, custom };
-  Kind kind = Kind::none;
-  std::string bounds{};
-};
 
 /// All that compiled code needs in order to checkpoint one type of record.
 struct CheckpointType {
@@ -26,39 +18,6 @@ struct CheckpointType {
   /// Null unless the label is a hash or a range.
   PlacementPtr (*load)(const StoredLabel& label, int partitions);
 };
-
-template <class T>
-StoredLabel saveLabel(const PlacementPtr& label) {
-  using enum StoredLabel::Kind;
-  if constexpr (KeyValue<T>) {
-    using K = typename T::first_type;
-    if (dynamic_cast<const HashPlacement<K>*>(label.get()) != nullptr) return {.kind = hash};
-    if constexpr (Ordered<K>) {
-      if (const auto* range = dynamic_cast<const RangePlacement<K>*>(label.get())) {
-        return {.kind = range->ascending() ? ascending : descending,
-                .bounds = std::string(encoded(range->splitters().bounds()).view())};
-      }
-    }
-  }
-  return {.kind = label ? custom : none};
-}
-
-template <class T>
-PlacementPtr loadLabel([[maybe_unused]] const StoredLabel& label, [[maybe_unused]] int partitions) {
-  using enum StoredLabel::Kind;
-  if constexpr (KeyValue<T>) {
-    using K = typename T::first_type;
-    if (label.kind == hash) return std::make_shared<HashPlacement<K>>(partitions);
-    if constexpr (Ordered<K>) {
-      if (label.kind == ascending || label.kind == descending) {
-        auto splitters =
-            std::make_shared<std::optional<Splitters<K>>>(std::in_place, decoded<std::vector<K>>(label.bounds));
-        return std::make_shared<RangePlacement<K>>(partitions, std::move(splitters), label.kind == ascending);
-      }
-    }
-  }
-  return nullptr;
-}
 
 template <class T>
 inline constexpr CheckpointType kCheckpointType = {

@@ -147,6 +147,9 @@ class DataFrame {
   void writeHdf5(const std::string& file, const std::string& group = "/", const Hdf5SaveOptions& options = {},
                  Site site = {}) const;
 
+  /// A folder with an HDF5 file for each partition. Context::loadTable gives the same partitions to any later program,
+  /// which then joins or groups them by their keys with no shuffle.
+  void saveTable(const std::string& folder, const TableSaveOptions& options = {}, Site site = {}) const;
   /// Computes the frame, and gives each rank a stream of its own partitions. Reading that is not collective.
   void toArrow(ArrowArrayStream* stream, Site site = {}) const;
   /// These columns, or all, as a Dataset with the same partitions: of one type, a pair, a tuple or a struct's members.

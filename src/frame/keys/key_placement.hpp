@@ -56,6 +56,12 @@ class RangeKeyPlacement final : public KeyPlacement {
         ranges_(std::move(ranges)),
         sampler_(std::move(sampler)) {}
 
+  /// From what `saved` gave, for keys of these types.
+  static std::shared_ptr<RangeKeyPlacement> loaded(int partitions, const std::vector<Type>& types,
+                                                   const std::string& bytes);
+  /// The orders, and the bounds between partitions. They must have been sampled.
+  std::string saved() const;
+
   const SortOrders& orders() const { return orders_; }
   /// Gives each row one of the 2^bucketBits buckets of its partition.
   void placeInBuckets(const Chunk& keys, int bucketBits, std::uint32_t* buckets) const;
@@ -63,14 +69,14 @@ class RangeKeyPlacement final : public KeyPlacement {
   void place(const Chunk& keys, const Hashes* /*hashes*/, std::uint32_t* partitions) const override {
     placeInBuckets(keys, 0, partitions);
   }
-  bool equals(const Placement& other) const override { return &other == this; }
+  bool equals(const Placement& other) const override;
   std::string kind() const override { return "range"; }
   std::shared_ptr<Node> prerequisite() const override { return sampler_; }
 
  private:
   SortOrders orders_;
   std::shared_ptr<const SampledRanges> ranges_;
-  std::shared_ptr<Node> sampler_;
+  std::shared_ptr<Node> sampler_;  // null if it was loaded
 };
 
 }  // namespace faro::detail

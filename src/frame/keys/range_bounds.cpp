@@ -126,11 +126,12 @@ RangeBounds::RangeBounds(const Chunk& sample, std::size_t ranges, const SortOrde
   const RowSpan order = sorter.sort(sample);
   RowNumbers chosen;
   for (std::size_t i = 1; i < ranges; ++i) chosen.push_back(order[((i * order.size()) - 1) / ranges]);
-  const Chunk bounds = sample.take(std::move(chosen));
+  rows_.rows = size_;
+  for (const Vector& key : sample.columns) rows_.columns.emplace_back(takeRows(*key.flat(), chosen));
   RowNumbers places(size_);
   for (std::size_t i = 0; i < orders.size(); ++i) {
-    CellRanker ranker(*bounds.columns[i].flat(), orders[i]);
-    const std::vector<std::uint64_t> words = levelWords(ranker, bounds.columns[i].flat(), places.data(), size_);
+    CellRanker ranker(*rows_.columns[i].flat(), orders[i]);
+    const std::vector<std::uint64_t> words = levelWords(ranker, rows_.columns[i], places.data(), size_);
     levels_.push_back({.ranker = std::move(ranker), .search = WordSearch(words)});
     placeWords(levels_.back().search, size_, words, places.data());
   }

@@ -41,6 +41,8 @@ class RangeBounds {
   RangeBounds(const Chunk& sample, std::size_t ranges, const SortOrders& orders);
 
   std::size_t size() const { return size_; }
+  /// It has no columns if there are no bounds.
+  const Chunk& rows() const { return rows_; }
   /// For each row, twice the number of bounds before it, plus 1 if it equals a bound.
   void locate(const Chunk& keys, std::uint32_t* places) const;
 
@@ -53,6 +55,7 @@ class RangeBounds {
   void locateFrom(std::size_t level, const Chunk& keys, std::uint32_t* places) const;
 
   std::size_t size_ = 0;
+  Chunk rows_;
   std::vector<Level> levels_;
   RowNumbers placeOfRank_;  // in the first column, which needs no search
 };
