@@ -8,13 +8,13 @@
 
 #include "faro/io/hdf5_address.hpp"
 #include "formulas.hpp"
+#include "output.hpp"
 #include "settings.hpp"
 
 namespace {
 
 using faro::DataFrame;
 using faro::Expr;
-using faro::detail::Hdf5Address;
 using faro::detail::hdf5AddressOf;
 
 DataFrame readOne(faro::Context& ctx, const Settings& settings) {
@@ -111,9 +111,11 @@ DataFrame resultOf(faro::Context& ctx, const Settings& settings) {
   const std::vector<Expr> keys = columnsIn(frame, settings.by + settings.range);
   if (command == "groupby") frame = grouped(frame, keys, settings.aggregates);
   if (command == "sort") frame = frame.orderBy(keys);
+  // The same for every table, so that any two can be joined in place.
+  constexpr long kUsualParts = 64;
+  const long parts = settings.count.value_or(kUsualParts);
   if (command == "partition")
-    frame = settings.range.empty() ? frame.repartition(*settings.count, keys)
-                                   : frame.repartitionByRange(*settings.count, keys);
+    frame = settings.range.empty() ? frame.repartition(parts, keys) : frame.repartitionByRange(parts, keys);
   if (command == "wordcount" && settings.count) frame = frame.limit(*settings.count);
   return settings.select.empty() ? frame : frame.select(columnsIn(frame, settings.select));
 }
@@ -137,27 +139,6 @@ void listContents(faro::Context& ctx, const std::string& paths) {
   }
 }
 
-void write(const DataFrame& frame, const Settings& settings) {
-  const faro::Compression compression = settings.compress ? faro::Compression::gzip : faro::Compression::none;
-  const std::optional<Hdf5Address> address = hdf5AddressOf(settings.output);
-  const bool prints = settings.output.empty() || settings.output == "-";
-  if ((prints || address) && !settings.folders.empty()) throw faro::Error("--folders needs -o with a folder");
-  if (address && std::regex_search(address->file, std::regex(R"(\.(mat|nc4?|he5)$)", std::regex::icase)))
-    throw faro::Error("the output must be a .csv, .tsv or .h5 file, or a folder: not " + settings.output);
-  if (address && settings.forSpreadsheet) throw faro::Error("--for-spreadsheet is for CSV");
-  if (prints) {
-    frame.printCsv({.forSpreadsheet = settings.forSpreadsheet});
-  } else if (address) {
-    frame.writeHdf5(address->file, address->object.value_or("/"),
-                    {.overwrite = settings.overwrite, .compression = compression});
-  } else {
-    frame.writeCsv(settings.output, {.overwrite = settings.overwrite,
-                                     .partitionBy = splitList(settings.folders),
-                                     .compression = compression,
-                                     .forSpreadsheet = settings.forSpreadsheet});
-  }
-}
-
 void runCommand(faro::Context& ctx, const Settings& settings) {
   const bool asksForRows = !settings.where.empty() || !settings.select.empty() || settings.explain;
   if (const auto address = hdf5AddressOf(settings.input);
@@ -167,7 +148,7 @@ void runCommand(faro::Context& ctx, const Settings& settings) {
   }
   const DataFrame frame = resultOf(ctx, settings);
   if (settings.explain) {
-    ctx.println("{}", std::regex_replace(frame.explain(), std::regex(R"( at \S*main\.cpp:\d+|\n$)"), ""));
+    ctx.println("{}", std::regex_replace(frame.explain(), std::regex(R"( at \S*apps/faro/\w+\.cpp:\d+|\n$)"), ""));
   } else if (settings.command == "show") {
     frame.show(settings.count.value_or(20), settings.truncate);
   } else if (settings.command == "inspect") {
@@ -183,8 +164,9 @@ void runCommand(faro::Context& ctx, const Settings& settings) {
 /// The library's messages name lines of C++ and fields of options, where this command's users have flags.
 std::string forTheCommandLine(std::string message) {
   constexpr std::size_t kMostBytes = 4000;
-  message = std::regex_replace(message.substr(0, kMostBytes),
-                               std::regex(R"( \(in \w+ at \S*main\.cpp:\d+[^)]*\)$|\w+ at \S*main\.cpp:\d+: )"), "");
+  message = std::regex_replace(
+      message.substr(0, kMostBytes),
+      std::regex(R"( \(in \w+ at \S*apps/faro/\w+\.cpp:\d+[^)]*\)$|\w+ at \S*apps/faro/\w+\.cpp:\d+: )"), "");
   const std::regex option(R"(\{\.(\w+)( = true)?\})");
   for (std::smatch match; std::regex_search(message, match, option);) {
     std::string flag = std::regex_replace("--" + match.str(1), std::regex("[A-Z]"), "-$&");

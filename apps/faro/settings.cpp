@@ -33,11 +33,10 @@ void addReadingOptions(CLI::App& app, Settings& settings) {
   app.add_option("--skip-rows", csv.skipRows, "The lines above the header")->group(group);
   app.add_option("--skip-after-header", csv.skipAfterHeader, "The rows between the header and the data")->group(group);
   app.add_option("--skip-footer", csv.skipFooter, "The lines to leave out at the end, such as totals")->group(group);
-  option("--types", "NAME:TYPE,...", "Of boolean, long, double, string, date and timestamp",
-         [&](const std::string& list) {
-           for (const std::string& item : splitList(list))
-             csv.types[item.substr(0, item.rfind(':'))] = faro::typeNamed(item.substr(item.rfind(':') + 1));
-         });
+  option("--types", "NAME:TYPE,...", "As in id:string or price:decimal(9,2)", [&](const std::string& list) {
+    for (const std::string& item : splitList(list))
+      csv.types[item.substr(0, item.rfind(':'))] = faro::typeNamed(item.substr(item.rfind(':') + 1));
+  });
   app.add_flag("!--no-infer-schema", csv.inferSchema, "Read every column as text")->group(group);
   option("--null-values", "TEXT,...", "Cells that mean null in any column",
          [&](const std::string& list) { csv.nullValues = splitList(list); });
@@ -48,6 +47,13 @@ void addReadingOptions(CLI::App& app, Settings& settings) {
     csv.dateOrder = order == "day-first" ? faro::DateOrder::dayFirst : faro::DateOrder::monthFirst;
   })->check(CLI::IsMember({"day-first", "month-first"}));
   app.add_option("--encoding", csv.encoding, "If it is not UTF-8, as in windows-1252")->type_name("NAME")->group(group);
+}
+
+template <class Choice>
+CLI::Option* addChoice(CLI::App& app, const char* name, const char* help, std::optional<Choice>& setting,
+                       const std::map<std::string, Choice>& choices) {
+  const auto set = [&setting, choices](const std::string& word) { setting = choices.at(word); };
+  return app.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(choices))->type_name("KIND");
 }
 
 void addSharedOptions(CLI::App& app, Settings& settings) {
@@ -66,10 +72,21 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
   app.add_flag("--explain", settings.explain, "Print the plan, and do not run it");
   if (app.get_name() != "show" && app.get_name() != "inspect") {
     app.add_option("-o,--output", settings.output,
-                   "FILE.csv or .tsv (and .gz or .zst), FILE.h5[:/group], or else a folder of parts")
+                   "FILE.csv or .tsv (and .gz or .zst), FILE.parquet, FILE.h5[:/group], or else a folder of parts")
         ->type_name("OUT");
     app.add_flag("--overwrite", settings.overwrite, "Replace an existing output");
-    app.add_flag("--compress", settings.compress, "Use gzip inside an HDF5 file, or on a folder's parts");
+    using enum faro::Compression;
+    addChoice(app, "--format", "Of a folder: csv (the default), parquet, or a table that keeps its partitioning",
+              settings.format,
+              {{"csv", faro::TableFormat::csv},
+               {"parquet", faro::TableFormat::parquet},
+               {"table", faro::TableFormat::table}});
+    CLI::Option* compression =
+        addChoice(app, "--compression", "Inside Parquet (snappy by default) or HDF5, or on a folder's parts",
+                  settings.compression, {{"none", none}, {"gzip", gzip}, {"zstd", zstd}, {"snappy", snappy}});
+    app.add_flag_callback(
+           "--compress", [&] { settings.compression = gzip; }, "The same as --compression gzip")
+        ->excludes(compression);
     app.add_flag("--for-spreadsheet", settings.forSpreadsheet,
                  "Put an apostrophe before text that a spreadsheet would run");
     app.add_option("--folders", settings.folders, "Write a folder COLUMN=VALUE for each value of these")
@@ -126,7 +143,7 @@ void addCommands(CLI::App& app, Settings& s) {
       ->required();
   CLI::App& partition =
       command("partition", "Cut a table into parts", "faro partition people.csv -n 8 --by city -o parts");
-  partition.add_option("-n,--partitions", s.count, "How many")->required();
+  partition.add_option("-n,--partitions", s.count, "How many (64)");
   CLI::Option* by = partition.add_option("--by", s.by, "Keep equal values together")->type_name("COLUMNS");
   partition.add_option("--range", s.range, "Give each part a range of values")->type_name("COLUMNS")->excludes(by);
   command("wordcount", "Count the words of text files, most frequent first", "faro wordcount book.txt -n 10")
@@ -167,7 +184,7 @@ std::vector<std::string> splitList(const std::string& list) {
 
 Settings parseArguments(int argc, char** argv) {
   Settings settings;
-  CLI::App app("Queries and converts CSV and HDF5 tables, alone or under mpirun or srun.", "faro");
+  CLI::App app("Queries and converts CSV, Parquet and HDF5 tables, alone or under mpirun or srun.", "faro");
   app.require_subcommand(0, 1)->set_version_flag("--version", "faro " FARO_VERSION);
   addCommands(app, settings);
   try {

@@ -22,9 +22,10 @@ struct Settings {
   std::string how = "inner";
   std::string folders;
   std::optional<long> count;
+  std::optional<faro::TableFormat> format;
+  std::optional<faro::Compression> compression;
   int truncate = 20;
   bool overwrite = false;
-  bool compress = false;
   bool forSpreadsheet = false;
   bool explain = false;
   faro::CsvOptions csv;
