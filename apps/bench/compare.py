@@ -193,6 +193,24 @@ def budget(bench: Bench) -> None:
     compare_in_budget(bench)
 
 
+def parquet(bench: Bench) -> None:
+    from stored import compare_reading
+
+    compare_reading(bench)
+
+
+def writing(bench: Bench) -> None:
+    from stored import compare_writing
+
+    compare_writing(bench)
+
+
+def saved(bench: Bench) -> None:
+    from stored import compare_saved
+
+    compare_saved(bench)
+
+
 def drawn(bench: Bench) -> None:
     from queries import compare_drawn
 
@@ -208,7 +226,7 @@ def windows(bench: Bench) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
-    + (ranks, network, breadth, features, growth, tables, drawn, windows, budget)
+    + (ranks, network, breadth, features, growth, tables, drawn, windows, budget, parquet, writing, saved)
 }
 
 
@@ -231,7 +249,10 @@ def main() -> None:
         parser.error(f"there is no section called {unknown.pop()}")
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
-    if set(names) - {"tables", "budget", "drawn", "windows"} and not (data / "complete").exists():
+    if (
+        set(names) - {"tables", "budget", "drawn", "windows", "parquet", "writing", "saved"}
+        and not (data / "complete").exists()
+    ):
         print(f"Generating {data}", file=sys.stderr)
         options = [f"--scale={args.scale}", f"--seed={args.seed}"]
         subprocess.run([sys.executable, HERE / "generate.py", data, *options], check=True)

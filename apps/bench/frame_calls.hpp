@@ -2,6 +2,7 @@
 
 #include <faro/faro.hpp>
 #include <functional>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -76,6 +77,16 @@ inline std::optional<DataFrame> ofOne(const DataFrame& x, const Words& w) {
   return w[0] == "fillna" ? std::optional(x.fillna(faro::expr(w[1]))) : std::nullopt;
 }
 
+/// Runs an action that writes Parquet or a saved table. False if it is another.
+inline bool saved(const DataFrame& x, const Words& w) {
+  using enum faro::Compression;
+  static const std::map<std::string, faro::Compression> codecs = {
+      {"none", none}, {"snappy", snappy}, {"gzip", gzip}, {"zstd", zstd}};
+  if (w[0] == "writeParquet") x.writeParquet(w[1], {.overwrite = true, .compression = codecs.at(w[2])});
+  if (w[0] == "saveTable") x.saveTable(w[1], {.overwrite = true});
+  return w[0] == "writeParquet" || w[0] == "saveTable";
+}
+
 /// A frame, and the words of the action that is to run on it.
 struct Program {
   DataFrame frame;
@@ -90,6 +101,8 @@ inline Program interpret(faro::Context& ctx, const std::string& text,
     const Words w = split(call, '\x1f');
     if (w[0] == "csv") {
       stack.push_back(read(w));
+    } else if (w[0] == "read") {
+      stack.push_back(ctx.read(w[1]));
     } else if (w[0] == "sql") {
       faro::NamedFrames tables;
       for (std::size_t i = 2; i < w.size(); ++i) tables[w[i]] = stack.at(i - 2);

@@ -1,5 +1,5 @@
-// Times queries on tables in memory. Each job is a file with a program, as frame_calls.hpp reads them. A table is
-// loaded in the run that warms up, and the clock covers keeping the whole result.
+// Times queries. Each job is a file with a program, as frame_calls.hpp reads them. A CSV table is loaded into memory in
+// the run that warms up, and any other is read in each. The clock covers keeping or writing the whole result.
 
 #include <filesystem>
 #include <fstream>
@@ -39,7 +39,9 @@ int main(int argc, char** argv) {
       };
       std::string program;
       std::getline(std::ifstream(std::filesystem::path(folder) / name), program);
-      const DataFrame result = interpret(ctx, program, load).frame.cache();
+      const auto [frame, action] = interpret(ctx, program, load);
+      if (saved(frame, action)) return ready();
+      const DataFrame result = frame.cache();
       result.count();
       return [result] { return checksumsOf(result); };
     };

@@ -4,6 +4,7 @@ As there, each engine loads the tables off the clock in whatever form suits it, 
 """
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -114,12 +115,17 @@ def generate(rows: int, variant: Variant, seed: int) -> Tables:
     return tables
 
 
-def faro_programs(tables: Tables, folder: Path) -> dict[str, str]:
-    def reader(name: str) -> list[str]:
-        return ["csv", str(folder / f"{name}.csv")]
+def program_of(*calls: list[str]) -> str:
+    return "\x1e".join(map("\x1f".join, calls))
 
+
+def faro_programs(tables: Tables, folder: Path) -> dict[str, str]:
     for name, table in tables.items():
-        table.write_csv(reader(name)[1])
+        table.write_csv(folder / f"{name}.csv")
+    return faro_questions(tables, lambda name: ["csv", str(folder / f"{name}.csv")])
+
+
+def faro_questions(tables: Tables, reader: Callable[[str], list[str]]) -> dict[str, str]:
     calls = {
         name: [reader("facts"), ["agg", str(len(keys.split())), *keys.split(), *results]]
         for name, (keys, results) in GROUPINGS.items()
@@ -129,7 +135,7 @@ def faro_programs(tables: Tables, folder: Path) -> dict[str, str]:
         # DuckDB leaves a key where the left side has it, and Faro puts it first.
         rest = [column + "_right" * (column in tables["left"]) for column in tables[other].columns if column != key]
         calls[name] = [reader("left"), reader(other), ["join", how, key], ["select", *tables["left"].columns, *rest]]
-    return {name: "\x1e".join(map("\x1f".join, [*steps, ["count"]])) for name, steps in calls.items()}
+    return {name: program_of(*steps, ["count"]) for name, steps in calls.items()}
 
 
 def load_into_duckdb(db: Any, tables: Tables) -> dict[str, str]:
@@ -148,6 +154,10 @@ def load_into_duckdb(db: Any, tables: Tables) -> dict[str, str]:
         casts = enums.get(name, "id4::level1 AS id4, id5::level2 AS id5")
         db.execute(f'CREATE TABLE "{name}" AS SELECT * REPLACE ({casts}) FROM plain_{name}')
         db.unregister(f"plain_{name}")
+    return duckdb_questions()
+
+
+def duckdb_questions() -> dict[str, str]:
     questions = {
         name: f"SELECT {', '.join(keys.split() + results)} FROM facts GROUP BY {', '.join(keys.split())}"
         for name, (keys, results) in GROUPINGS.items()
@@ -158,8 +168,7 @@ def load_into_duckdb(db: Any, tables: Tables) -> dict[str, str]:
     }
 
 
-def polars_plans(tables: Tables) -> dict[str, pl.LazyFrame]:
-    loaded = {name: table.cast({pl.String: pl.Categorical}).lazy() for name, table in tables.items()}
+def polars_plans(loaded: dict[str, pl.LazyFrame]) -> dict[str, pl.LazyFrame]:
     plans = {
         name: loaded["facts"]
         .group_by(keys.split())
@@ -181,7 +190,9 @@ def compare_tables(bench: Bench) -> None:
         ranking = Ranking()
         with tempfile.TemporaryDirectory(dir=bench.data.parent) as folder, connect(bench) as db:
             ours = in_faro(bench, Path(folder), faro_programs(tables, Path(folder)))
-            plans = polars_plans(tables)
+            plans = polars_plans(
+                {name: table.cast({pl.String: pl.Categorical}).lazy() for name, table in tables.items()}
+            )
             for name, sql in load_into_duckdb(db, tables).items():
                 rank(bench, ranking, f"{label}: {name}", ours[name], in_duckdb(bench, db, sql), plans[name])
         ranking.show()
