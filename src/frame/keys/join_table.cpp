@@ -17,6 +17,22 @@ RowSet rowsWithoutNulls(const Chunk& chunk, const Positions& columns) {
 JoinTable::JoinTable(Positions keys, Positions strictKeys, std::size_t maxArrayBytes, std::uint64_t expectedProbes)
     : keys_(std::move(keys)), strictKeys_(std::move(strictKeys)), groups_(maxArrayBytes, expectedProbes) {}
 
+Chunk JoinTable::lookedUp(const Chunk& keys) const {
+  if (partitions_ == 1) return keys;
+  const Column& given = *keys.columns[0].flat();
+  Column blocks(Type::int64);
+  vectorised([from = given.cells<std::uint64_t>(), to = blocks.allocate<std::uint64_t>(keys.rows), rows = keys.rows,
+              count = partitions_] {
+    if (std::has_single_bit(count)) {
+      for (std::size_t row = 0; row < rows; ++row) to[row] = from[row] >> std::countr_zero(count);
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) to[row] = from[row] / count;
+    }
+  });
+  if (given.hasNulls()) RowSet::presentIn(given).markPresent(blocks);
+  return {.rows = keys.rows, .columns = {share(std::move(blocks))}};
+}
+
 void JoinTable::finish(const Chunk& padding) {
   size_ = builder_.rows();
   builder_.append(padding);
@@ -26,7 +42,7 @@ void JoinTable::finish(const Chunk& padding) {
   hasNullKeys_ = !rowsWithoutNulls(keys, strictKeys_).isAll();
   RowNumbers groups;
   groups_.expectGroups(size_);
-  groups_.insert(keys, groups);
+  groups_.insert(lookedUp(keys), groups);
   if (std::ranges::equal(groups, std::views::iota(std::size_t{0}, size_))) return;
 
   starts_.assign(groups_.size() + 3, 0);
@@ -45,7 +61,7 @@ void JoinTable::clear() {
 }
 
 void JoinTable::find(const Chunk& probeKeys, RowNumbers& groups) {
-  groups_.find(probeKeys, groups);
+  groups_.find(lookedUp(probeKeys), groups);
   if (hasNullKeys_)
     (~rowsWithoutNulls(probeKeys, strictKeys_)).forEach([&](std::size_t row) { groups[row] = noGroup(); });
 }

@@ -19,6 +19,9 @@ class JoinTable {
   /// `strictKeys` count among the keys. A row matches nothing if it has a null in any of them.
   JoinTable(Positions keys, Positions strictKeys, std::size_t maxArrayBytes, std::uint64_t expectedProbes = 0);
 
+  /// For a single long whose rows are all of one hash partition among `count`. That has one key from each block of
+  /// `count` integers, so the blocks' numbers can stand in for the keys, and are dense where those are.
+  void expectOnePartitionOf(int count) { partitions_ = count; }
   void add(const Chunk& chunk) { builder_.append(chunk); }
   std::size_t size() const { return size_; }
   std::size_t rowsAdded() const { return builder_.rows(); }
@@ -40,6 +43,9 @@ class JoinTable {
   }
 
  private:
+  Chunk lookedUp(const Chunk& keys) const;
+
+  std::uint64_t partitions_ = 1;
   Positions keys_;
   Positions strictKeys_;
   ChunkBuilder builder_;

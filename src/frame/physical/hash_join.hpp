@@ -37,6 +37,8 @@ class HashJoiner {
 
   /// Makes a table of the whole build side, or returns false if that does not fit.
   bool build(BuildSource source);
+  /// As JoinTable's.
+  void expectOnePartitionOf(int count) { table_.expectOnePartitionOf(count); }
   std::size_t bytes() const { return table_.bytes(); }
   /// After `build`. Each call gives the build side's own rows too, if the kind of join has any.
   void probe(ChunkSource source, ChunkSink out) { probeBlock(source, out, true); }

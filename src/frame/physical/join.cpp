@@ -104,6 +104,33 @@ void joinShuffled(const Task& task, const JoinSides& sides, const std::array<Key
   });
 }
 
+/// Joins a partition of two sides that are in place, straight from their steps.
+void joinInPlace(const Task& task, const JoinSpec& spec, int buildSide, std::uint64_t expectedProbes,
+                 bool isByHashOfLong) {
+  struct Full : Interrupt {};
+  Runtime& runtime = task.node.runtime();
+  const auto rowsOf = [&](int side, ChunkSink sink) {
+    scanChunks(task.node.input(side), task.partitions(), task.node.step(), sink);
+  };
+  const auto build = [&](ChunkSink sink, const bool& stop) {
+    try {
+      rowsOf(buildSide, [&](const Chunk& chunk) {
+        sink(chunk);
+        if (stop) throw Full();
+      });
+    } catch (const Full&) {
+      if (!stop) throw;  // it is from a later join
+    }
+  };
+  const auto probe = [&](ChunkSink sink) { rowsOf(1 - buildSide, sink); };
+  const auto out = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
+  HashJoiner joiner(task.comm(), spec, buildSide, maxTableBytes(runtime), expectedProbes);
+  if (isByHashOfLong) joiner.expectOnePartitionOf(task.node.partitions());
+  const bool fits = joiner.build(build);
+  const Pin pin({task.node.sharedRuntime(), &runtime.storage()}, joiner.bytes());
+  fits ? joiner.probe(probe, out) : joiner.joinInBlocks(build, probe, out);
+}
+
 class JoinPlanner {
  public:
   JoinPlanner(const Step& step, SidesPtr sides)
@@ -114,6 +141,7 @@ class JoinPlanner {
     if (spec_.keys[0].empty()) return build ? broadcast(*build) : shuffled(std::make_shared<HashKeyPlacement>(1));
     const KeyPlacementPtr placement = choosePlacement({{side(0).node, placementOf(0)}, {side(1).node, placementOf(1)}});
     const bool bothInPlace = routingOf(0, placement).isInPlace && routingOf(1, placement).isInPlace;
+    if (const auto small = bothInPlace ? sideWithSmallPartitions() : std::nullopt) return inPlace(*small);
     if (!build || bothInPlace) return shuffled(placement);
 
     const Layout& layout = side(*build).layout;
@@ -145,6 +173,17 @@ class JoinPlanner {
     const int smaller = !spec_.keys[0].empty() && side(0).estimate.rows < side(1).estimate.rows ? 0 : 1;
     if (!spec_.tracksMatches(smaller)) return smaller;
     return spec_.tracksMatches(1 - smaller) ? std::nullopt : std::optional(1 - smaller);
+  }
+
+  /// One whose usual partition makes a table that is quicker to use than buckets would be.
+  std::optional<int> sideWithSmallPartitions() const {
+    const int smaller = side(0).estimate.maxRows < side(1).estimate.maxRows ? 0 : 1;
+    const Stream& stream = side(smaller);
+    const double rows = stream.estimate.maxRows / stream.node->partitions();
+    const double bytes =
+        tableBytes(stream.layout, rows, hasText(stream.layout) ? rows * stream.layout.usualRowBytes() : 0);
+    const std::size_t most = std::min(2 * kernelBytes(runtime_), maxTableBytes(runtime_) / 2);
+    return bytes <= static_cast<double>(most) ? std::optional(smaller) : std::nullopt;
   }
 
   /// Which of the join's keys a side is placed by, if it is.
@@ -208,6 +247,20 @@ class JoinPlanner {
     if (spec_.kind.keepsLone(index) || std::ranges::none_of(strict, isNullable)) return side(index).node;
     return mapChunks(step_, side(index).node, "",
                      [strict](const Chunk& chunk) { return chunk.filtered(rowsWithoutNulls(chunk, strict)); });
+  }
+
+  Stream inPlace(int build) const {
+    const double probes = std::min(side(1 - build).estimate.rows / side(0).node->partitions(), 1e7);
+    const bool isByHashOfLong = spec_.keys[0].size() == 1 && spec_.slots[0][spec_.keys[0][0]].type == Type::int64 &&
+                                dynamic_cast<const HashKeyPlacement*>(placementOf(0).get()) != nullptr;
+    Stream result = resultOf(
+        {passedOn(step_, side(0).node, Role::skippedShuffle), passedOn(step_, side(1).node, Role::skippedShuffle)}, "",
+        [=, sides = sides_->withoutSteps()](const Task& task) {
+          joinInPlace(task, sides->spec, build, probes, isByHashOfLong);
+        });
+    result.isWorthKeeping = side(0).isWorthKeeping || side(1).isWorthKeeping;
+    for (const int index : {0, 1}) inheritPartitioning(result, index, side(index).partitioning);
+    return result;
   }
 
   Stream shuffled(const KeyPlacementPtr& placement) const {
