@@ -1,6 +1,7 @@
 """The tables of db-benchmark in files: its questions from Parquet, writing Parquet, and joining saved tables."""
 
 import functools
+import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any
 
 import polars as pl
 import pyarrow.parquet as pq
-from harness import Bench, Ranking, check_answers, ratio, row, timed
+from harness import HERE, Bench, Ranking, Result, check_answers, ratio, result_of, row, timed
 from queries import ROWS, connect, in_duckdb, in_faro, rank
 from tables import VARIANTS, Variant, duckdb_questions, faro_questions, generate, polars_plans, program_of
 
@@ -92,6 +93,34 @@ def compare_writing(bench: Bench) -> None:
                 row(case, *cells, ratio(min(results[1:])[0], results[0][0]))
 
 
+def show_joins(case: str, saved: Result, shuffled: Result) -> None:
+    check_answers(case, saved, shuffled)
+    row(case, saved.seconds, shuffled.seconds, ratio(saved.seconds, shuffled.seconds))
+
+
+def compare_as_datasets(bench: Bench, folder: Path) -> None:
+    """The hosts are on one machine, which needs root."""
+    replace(bench, data=folder, runs=1).faro("save", "saved")
+    launchers: dict[str, list[object]] = {"  as datasets": []}
+    if os.geteuid() == 0:
+        launchers["  over 1 Gbit/s"] = [HERE.parents[1] / "scripts/with-hosts", "--rate", "1gbit"]
+    for case, launcher in launchers.items():
+        command = [
+            *launcher,
+            "mpirun",
+            "-n",
+            bench.cores,
+            "--map-by",
+            "node",
+            "--bind-to",
+            "none",
+            bench.programs / "saved",
+            folder,
+            bench.runs,
+        ]
+        show_joins(case, *(result_of([*command, job], FARO_PROGRESS="0") for job in ("in_place", "shuffled")))
+
+
 def compare_saved(bench: Bench) -> None:
     """The join that shuffles reads the same parts as plain HDF5 files, and so without their partitioner."""
     tables = generate(round(ROWS * bench.scale), Variant(), bench.seed)
@@ -119,5 +148,6 @@ def compare_saved(bench: Bench) -> None:
                 for how, files in (("in_place", ""), ("shuffled", "/*.h5"))
             }
             saved, shuffled = in_faro(bench, folder, joins).values()
-            check_answers(key, saved, shuffled)
-            row(f"{key}, {parts} parts", saved.seconds, shuffled.seconds, ratio(saved.seconds, shuffled.seconds))
+            show_joins(f"{key}, {parts} parts", saved, shuffled)
+            if key == "id3":
+                compare_as_datasets(bench, folder)
