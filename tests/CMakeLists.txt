@@ -6,11 +6,13 @@ find_program(FARO_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has 
 add_library(harness OBJECT support/harness.cpp)
 target_include_directories(harness PUBLIC . ../src)
 target_compile_definitions(harness PRIVATE FARO_PYTHON="${FARO_PYTHON}")
+target_compile_definitions(harness PUBLIC FARO_HAS_PARQUET=$<TARGET_EXISTS:faro_parquet>)
 target_link_libraries(harness PUBLIC Faro::faro GTest::gmock)
 
 file(GLOB library_test_sources CONFIGURE_DEPENDS library/*.cpp)
 add_executable(library_tests ${library_test_sources})
 target_link_libraries(library_tests PRIVATE harness)
+target_compile_definitions(library_tests PRIVATE FARO_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 # It instantiates most of the API many times over, so it is built for a quick compile.
 target_compile_options(library_tests PRIVATE -Og)
 
@@ -43,7 +45,8 @@ function(faro_program_tests)
   endif()
   foreach(topic IN LISTS tests_UNPARSED_ARGUMENTS)
     faro_test(${tests_PREFIX}${topic}
-      ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
+      ENVIRONMENT FARO_BUILD=${PROJECT_BINARY_DIR} FARO_SAMPLES=${FARO_SAMPLES}
+                  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/programs
       COMMAND ${tests_UNDER} ${tests_PYTHON} -B -m unittest test_${topic})
   endforeach()
 endfunction()
@@ -79,6 +82,7 @@ set(run_large_tests $<TARGET_FILE:large_tests> --gtest_brief=1 --gtest_color=no)
 set(under_a_hard_cap ${MPIEXEC_EXECUTABLE} -n 2 prlimit --data=134217728 ${run_large_tests})
 faro_test(large_under_a_hard_cap COMMAND ${under_a_hard_cap} --gtest_filter=Memory.*)
 faro_test(large_frames_under_a_hard_cap COMMAND ${under_a_hard_cap} --gtest_filter=FrameMemory.*)
+faro_test(large_parquet_under_a_hard_cap COMMAND ${under_a_hard_cap} --gtest_filter=ParquetMemory.*)
 faro_test(large_limits COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Limits.*)
 faro_test(slow_past_2_GiB COMMAND ${MPIEXEC_EXECUTABLE} -n 2 ${run_large_tests} --gtest_filter=Slow.*)
 
@@ -88,7 +92,9 @@ faro_test_program(restartable programs/restartable.cpp)
 faro_test_program(reported programs/reported.cpp)
 add_library(no_locks SHARED programs/no_locks.cpp)
 faro_program_tests(jobs output files spark spark_frames examples command compiling restart report)
-faro_program_tests(drawn PYTHON ${FARO_PEERS_PYTHON})
+add_library(through_arrow MODULE programs/through_arrow.cpp)
+target_link_libraries(through_arrow PRIVATE Faro::faro)
+faro_program_tests(drawn arrow parquet PYTHON ${FARO_PEERS_PYTHON})
 faro_program_tests(slurm UNDER ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
 faro_program_tests(hosts UNDER ${PROJECT_SOURCE_DIR}/scripts/with-hosts)
 faro_test_program(on_nfs programs/on_nfs.cpp)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["FARO_BUILD"])
+HAS_PARQUET = (BUILD / "plugins/libfaro_parquet.so").exists()
 
 
 def wait_until(condition, pause=0.01):
