@@ -230,6 +230,19 @@ TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
   EXPECT_LT(runRounds(1000) - early, kMiB);
 }
 
+using ParquetMemory = Memory;
+
+TEST_F(ParquetMemory, FilesAndSavedTablesLargerThanTheBudget) {
+  if (FARO_HAS_PARQUET == 0) GTEST_SKIP() << "this build has no Parquet";
+  const long rows = rowsOf(400);
+  const faro::DataFrame made =
+      ctx.sql(fmt::format("SELECT id, id / 7 AS x, lpad(id, 100, 'x') AS name FROM range({})", rows));
+  made.writeParquet(path("rows.parquet"), {.compression = faro::Compression::none});
+  ctx.readParquet(path("rows.parquet")).repartition(64, "id").saveTable(path("table"));
+  const faro::DataFrame table = ctx.loadTable(path("table"));
+  EXPECT_EQ(table.join(table, "id").filter("name = name_right AND x * 7 > id - 1").count(), rows);
+}
+
 using Limits = FaroTest;
 
 TEST_F(Limits, AnEndlessLineIsRefused) {

@@ -51,8 +51,19 @@ void overwriteAndReadAgain(Context& ctx) {
     rowsAndKeys.writeCsv("folders", {.overwrite = true, .partitionBy = "k"});
     rowsAndKeys.writeCsv("one.csv", {.overwrite = true});
     rowsAndKeys.writeHdf5("one.h5", "/", {.overwrite = true});
+    rowsAndKeys.repartition(5, "id").saveTable("table", {.overwrite = true});
+    expectTable(ctx.loadTable("table"), rows, "table");
     for (const char* name : {"parts", "folders", "one.csv"}) expectTable(ctx.readCsv(name), rows, name);
     expectTable(ctx.readHdf5Table("one.h5"), rows, "one.h5");
+  }
+}
+
+void writeParquet(Context& ctx) {
+  for (const long rows : {70'001, 300, 41}) {
+    for (const std::string name : {"one.parquet", "parquet"}) {
+      table(ctx, rows).writeParquet(name, {.overwrite = true});
+      expectTable(ctx.readParquet(name), rows, name);
+    }
   }
 }
 
@@ -99,10 +110,8 @@ void endBySignal(Context& ctx) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(Context&)> scenarios = {{"shared_files", writeSharedFiles},
-                                                               {"overwrites", overwriteAndReadAgain},
-                                                               {"job_array", runAsJobArray},
-                                                               {"checkpoints", checkpointAndResume},
-                                                               {"signal", endBySignal}};
+  const std::map<std::string, void (*)(Context&)> scenarios = {
+      {"shared_files", writeSharedFiles}, {"overwrites", overwriteAndReadAgain}, {"parquet", writeParquet},
+      {"job_array", runAsJobArray},       {"checkpoints", checkpointAndResume},  {"signal", endBySignal}};
   return faro::run(argc, argv, scenarios.at(argv[1]));
 }

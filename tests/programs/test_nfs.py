@@ -8,7 +8,7 @@ import unittest
 
 import h5py
 import numpy as np
-from support import BUILD, SOURCE, ProgramTest
+from support import BUILD, HAS_PARQUET, SOURCE, ProgramTest
 
 
 @unittest.skipUnless(os.getuid() == 0 and shutil.which("apt-get"), "the virtual machine needs root and Debian")
@@ -25,7 +25,9 @@ class NfsTest(ProgramTest):
     def check(self, version, mapping):
         (self.folder / "parts/plots").mkdir(parents=True)
         (self.folder / "parts/plots/notes.txt").write_text("mine")
-        self.run_on(version, mapping, "shared_files", "overwrites", "job_array", "checkpoints")
+        self.run_on(
+            version, mapping, "shared_files", "overwrites", "job_array", "checkpoints", *["parquet"] * HAS_PARQUET
+        )
         for rows in 300, 70_001:
             text = ("id,x,s\n" + "".join(f"{i},{i / 4},row {i}\n" for i in range(rows))).encode()
             self.assertTrue((self.folder / f"{rows}.csv").read_bytes() == text)
