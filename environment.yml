@@ -21,3 +21,4 @@ dependencies:
   - re2
   - pkg-config
   - zstd
+  - libparquet=25
