@@ -45,6 +45,21 @@ TEST_F(ExactTypes, DecimalsCompareExactly) {
   EXPECT_EQ(valueOf("CAST(id + 9007199254740993 AS decimal(20,1)) = id + 9007199254740992"), "false boolean");
 }
 
+TEST_F(ExactTypes, DecimalsStayExactBesideConstantsAndWhenRounded) {
+  const std::string large = "(SELECT CAST(id AS string) || '100000000000000000.515' AS text FROM range(1))";
+  const auto of = [&](const std::string& formula) {
+    return valueOf(formula, "(SELECT CAST(text AS decimal(21,3)) AS d FROM " + large + ")");
+  };
+  EXPECT_EQ(of("coalesce(d, 0.0)"), "100000000000000000.515 decimal(21,3)");
+  EXPECT_EQ(of("ceil(d)"), "100000000000000001 long");
+  EXPECT_EQ(of("floor(-d)"), "-100000000000000001 long");
+  EXPECT_EQ(of("round(d, 2)"), "100000000000000000.52 decimal(21,2)");
+  EXPECT_EQ(of("d div 3"), "33333333333333333 long");
+  EXPECT_EQ(of("d % 0.5"), "0.015 decimal(21,3)");
+  EXPECT_EQ(of("d > sqrt(d)"), "true boolean");
+  EXPECT_THAT(errorOf([&] { of("coalesce(d, sqrt(d))"); }), HasSubstr("would change beside doubles"));
+}
+
 TEST_F(ExactTypes, SumsOfDecimalsAreExact) {
   EXPECT_EQ(valueOf("sum(CAST(0.1 AS decimal(2,1)))", "range(10001)"), "1000.1 decimal(12,1)");
   EXPECT_EQ(valueOf("sum(CAST(-999999999999999999 AS decimal(18,0)))", "range(100)"),

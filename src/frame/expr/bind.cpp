@@ -18,7 +18,7 @@ Function functionFor(const std::string& name, std::size_t arguments) {
     Functions all;
     for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions,
                            addMathFunctions, addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions,
-                           addDateFormats, addTimeZones, addIntervalArithmetic, addDecimalSigns})
+                           addDateFormats, addTimeZones, addIntervalArithmetic, addDecimalArithmetic})
       add(all);
     return all;
   }();

@@ -275,7 +275,20 @@ Bound tryCast(Arguments& x) {
   return nullOnFailure({x[0]}, [type](Arguments& operand) { return explicitCast(type, operand[0]); });
 }
 
+double exactDoubleOf(const Decimal& number) {
+  const double real = nearestDouble(number);
+  if (shortestDecimal(real) != number)
+    fail("the decimal {} would change beside doubles: cast it, if that is meant", toString(number));
+  return real;
+}
+
 Bound widenedExactly(const Bound& whole) {
+  if (isDecimal(whole.type)) {
+    if (precisionOf(whole.type) <= kDigitsOfDoubles) return castTo(float64, whole);
+    Bound checked = ofDecimal(float64, exactDoubleOf, whole);
+    checked.canFail = true;
+    return checked;
+  }
   if (whole.type == int64) return ofLongs(float64, kToDouble, kInlined<exactly<std::int64_t>>, whole);
   return strict<std::int64_t>(float64, [](std::int64_t cell) { return exactly(unsignedIn(cell)); }, whole);
 }
@@ -303,10 +316,11 @@ Bound inWholeMicros(const Bound& operand) {
 }
 
 void unify(std::vector<Bound*> operands) {
-  // A whole constant beside decimals needs only its own digits.
+  // A constant beside decimals is one too, with only its own digits.
   if (std::ranges::any_of(operands, isDecimal, &Bound::type)) {
     for (Bound* operand : operands) {
-      if (const auto* whole = operand->constantOf<std::int64_t>()) *operand = boundConstant(Decimal::of(*whole, 0));
+      const bool isPlain = operand->type == int64 || operand->type == float64;
+      if (const auto number = isPlain ? asDecimalConstant(*operand) : std::nullopt) *operand = boundConstant(*number);
     }
   }
   if (std::ranges::contains(operands, uint64, &Bound::type)) {
@@ -333,7 +347,8 @@ void unify(std::vector<Bound*> operands) {
       common = widerOf(operand->type, common.value_or(operand->type));
   }
   for (Bound* operand : operands) {
-    const bool widens = common == float64 && isWhole(operand->type) && !operand->constant && !operand->isAlwaysNull();
+    const bool widens = common == float64 && (isWhole(operand->type) || isDecimal(operand->type)) &&
+                        !operand->constant && !operand->isAlwaysNull();
     *operand = widens ? widenedExactly(*operand) : castTo(common.value_or(string), *operand);
   }
 }

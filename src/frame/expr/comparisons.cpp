@@ -6,6 +6,7 @@
 #include "frame/expr/decimal_kernels.hpp"
 #include "frame/text/cell_text.hpp"
 #include "frame/text/dates.hpp"
+#include "frame/text/value_text.hpp"
 
 namespace faro::detail {
 namespace {
@@ -98,7 +99,8 @@ Bound compare(Bound a, Bound b, Accepts accepts) {
   if (auto test = b.constant ? compareInOwnUnits(a, b, accepts) : compareInOwnUnits(b, a, mirrored)) return *test;
   if (isDecimal(a.type) || isDecimal(b.type)) {
     // Text would be rounded to the places of the decimal.
-    for (Bound* side : {&a, &b}) *side = side->type == Type::string ? asReal(*side) : *side;
+    const auto isInexact = [](const Bound& side) { return side.type == Type::string || side.type == Type::float64; };
+    if (isInexact(a) || isInexact(b)) std::tie(a, b) = std::pair(asReal(a), asReal(b));
     unify({&a, &b});
   }
   if (b.type == Type::uint64 && a.type != b.type && isNumeric(a.type)) return compare(b, a, mirrored);
@@ -184,6 +186,8 @@ class KnownCells {
 std::optional<Value> asTypeOf(const Bound& operand, const Bound& value) {
   if (!value.constant || value.isAlwaysNull()) return std::nullopt;
   if (value.type == operand.type) return value.constant;
+  if (const auto number = isDecimal(operand.type) ? asDecimalConstant(value) : std::nullopt)
+    return readValue(operand.type, toString(*number));
   if (operand.type == Type::date && (value.type == Type::string || value.type == Type::timestamp)) {
     const std::int64_t micros = castTo(Type::timestamp, value).constantOf<Timestamp>()->microseconds;
     return micros % kMicrosPerDay == 0 ? std::optional(Date{dayOf(micros)}) : std::nullopt;

@@ -5,15 +5,6 @@
 namespace faro::detail {
 namespace {
 
-template <class F>
-Bound changedDecimal(Type type, F change, const Bound& operand) {
-  return withDecimalCell(operand.type, [&]<class Cell>(Cell) {
-    return givingDecimal<Cell>(
-        type, [change, scale = scaleOf(operand.type)](Cell cell) { return Decimal::of(change(digitsIn(cell)), scale); },
-        operand);
-  });
-}
-
 Decimal decimalOfReal(double value) {
   // Digits past the last place of any decimal are rounded off first.
   std::optional<Decimal> number = shortestDecimal(value);
@@ -92,17 +83,6 @@ Bound compareDecimalWith(const Bound& operand, const Decimal& constant, Accepts 
     return accepts[number.unscaled() == digits ? 1 - side : (number.unscaled() < digits ? 0 : 2)];
   };
   return ofDecimal(Type::boolean, test, operand);
-}
-
-void addDecimalSigns(Functions& functions) {
-  using Change = Int128 (*)(Int128);
-  const std::map<std::string, Change> changes = {{"negative", [](Int128 digits) { return -digits; }},
-                                                 {"abs", [](Int128 digits) { return digits < 0 ? -digits : digits; }}};
-  for (const auto& [name, change] : changes) {
-    functions[name].bind = [change, ofOthers = functions[name].bind](Arguments& x) {
-      return isDecimal(x[0].type) ? changedDecimal(x[0].type, change, x[0]) : ofOthers(x);
-    };
-  }
 }
 
 }  // namespace faro::detail

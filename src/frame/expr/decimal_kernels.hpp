@@ -4,7 +4,7 @@
 #include "frame/expr/kernels.hpp"
 #include "frame/text/decimals.hpp"
 
-// Decimals are cast, compared and summed exactly. Their other arithmetic is that of doubles.
+// Exact casts and comparisons of decimals.
 
 namespace faro::detail {
 
@@ -31,6 +31,16 @@ Bound ofDecimal(Type type, F f, const Bound& operand) {
   return withDecimalCell(operand.type, [&]<class Cell>(Cell) {
     return infallible<Cell>(
         type, [f, scale = scaleOf(operand.type)](Cell cell) { return f(Decimal::of(digitsIn(cell), scale)); }, operand);
+  });
+}
+
+/// `change` gives the new digits from the old, at the operand's scale.
+template <class F>
+Bound changedDecimal(Type type, F change, const Bound& operand) {
+  return withDecimalCell(operand.type, [&]<class Cell>(Cell) {
+    return givingDecimal<Cell>(
+        type, [change, scale = scaleOf(operand.type)](Cell cell) { return Decimal::of(change(digitsIn(cell)), scale); },
+        operand);
   });
 }
 

@@ -96,7 +96,7 @@ void addDateFormats(Functions& functions);
 void addTimeZones(Functions& functions);
 // These extend the operators, so they come after addArithmetic.
 void addIntervalArithmetic(Functions& functions);
-void addDecimalSigns(Functions& functions);
+void addDecimalArithmetic(Functions& functions);
 
 /// A function as a type, so that a loop can inline it.
 template <auto F>
