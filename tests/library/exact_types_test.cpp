@@ -80,6 +80,12 @@ TEST_F(ExactTypes, NanosecondsAreNeverDroppedUnasked) {
   EXPECT_EQ(valueOf("CAST(t AS time)", times), "23:59:59.999999999 time");
   EXPECT_EQ(valueOf("t > '1969-12-31 23:59:59.999999998' AND t < date '9999-12-31'", times), "true boolean");
   EXPECT_THAT(errorOf([&] { valueOf("t - timestamp '1969-01-01'", times); }), HasSubstr("would lose its nanoseconds"));
+  EXPECT_EQ(valueOf("timestampadd(HOUR, 1, t + INTERVAL 1 MONTH)", times),
+            "1970-02-01 00:59:59.999999999 timestamp_ns");
+  EXPECT_EQ(valueOf("from_utc_timestamp(t, 'Europe/Berlin')", times), "1970-01-01 00:59:59.999999999 timestamp_ns");
+  EXPECT_EQ(valueOf("round(extract(SECOND FROM t), 9)", times), "59.999999999 double");
+  EXPECT_EQ(valueOf("date_format(t, 'ss.SSS')", times), "59.999 string");
+  EXPECT_THAT(errorOf([&] { valueOf("date_format(t, 'ss.SSSSSSSSS')", times); }), HasSubstr("would lose"));
   EXPECT_EQ(valueOf("minute(time '12:34:56')"), "34 long");
 }
 

@@ -29,7 +29,8 @@ Function readingTimes(Type type, bool forgives) {
 
 Bound timeInFormat(const Bound& time, const Bound& format) {
   const auto write = [pattern = patternIn(format)](Bytes& out, std::int64_t micros) { pattern->write(out, micros); };
-  return strict<std::int64_t>(Type::string, write, inWholeMicros(time));
+  const bool showsNanos = constantText(format, "format").contains("SSSSSSS");
+  return strict<std::int64_t>(Type::string, write, showsNanos ? castTo(Type::timestamp, time) : inWholeMicros(time));
 }
 
 }  // namespace

@@ -125,7 +125,7 @@ Day dateFrom(std::int64_t year, std::int64_t month, std::int64_t day) {
 Bound fieldOfTime(Arguments& x) {
   const std::string field = lowerCase(constantText(x[0], "field"));
   const bool isLength = x[1].type == Type::interval;
-  if (field == "epoch") return boundCall("double", {isLength ? x[1] : inWholeMicros(x[1])});
+  if (field == "epoch") return boundCall("double", {isLength ? x[1] : castTo(Type::timestamp, x[1])});
   if (field == "second" && !isLength)
     return boundCall("date_part", {x[0], evaluatingOnce(castTo(Type::timestamp, x[1]), [](const Bound& time) {
                                      return boundCall(

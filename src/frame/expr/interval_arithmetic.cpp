@@ -69,6 +69,22 @@ Bound quotientOfTimes(const Bound& a, const Bound& b) {
   return strict<Micros, double>(Type::interval, divide, castTo(Type::interval, a), asReal(b));
 }
 
+/// Lets a function that moves the timestamp at `place`, or gives its seconds, take one with nanoseconds.
+void keepNanos(Function& function, std::size_t place) {
+  function.bind = [place, ofMicros = function.bind](Arguments& x) {
+    if (place >= x.size() || x[place].type != Type::nanoTimestamp) return ofMicros(x);
+    return evaluatingOnce(x[place], [&](const Bound& time) {
+      Arguments coarse = x;
+      coarse[place] = inWholeMicros(time);
+      const Bound result = ofMicros(coarse);
+      const Bound rest = boundCall("pmod", {retyped(Type::int64, time), boundConstant(kNanosPerMicro)});
+      if (result.type == Type::float64) return boundCall("+", {result, boundCall("/", {rest, boundConstant(1e9)})});
+      if (result.type != Type::timestamp) return result;
+      return retyped(time.type, boundCall("+", {retyped(Type::int64, castTo(time.type, result)), rest}));
+    });
+  };
+}
+
 }  // namespace
 
 void addIntervalArithmetic(Functions& functions) {
@@ -88,6 +104,9 @@ void addIntervalArithmetic(Functions& functions) {
       return x[0].type == Type::interval ? ofMicros(name, Type::interval, x) : ofNumber(x);
     };
   }
+  for (const char* name : {kPlusMonths, "from_utc_timestamp", "to_utc_timestamp"}) keepNanos(functions.at(name), 0);
+  for (const char* name : {"timestampadd", "convert_timezone"}) keepNanos(functions.at(name), 2);
+  keepNanos(functions.at("date_part"), 1);
   functions["unix_nanos"] = {1, 1,
                              [](Arguments& x) { return retyped(Type::int64, castTo(Type::nanoTimestamp, x[0])); }};
   for (const auto& [unit, micros] : {std::pair<std::string, Micros>("millis", 1000), {"micros", 1}}) {
