@@ -91,6 +91,8 @@ TEST_F(ExactTypes, NanosecondsAreNeverDroppedUnasked) {
 
 TEST_F(ExactTypes, BinaryIsTextOnlyWhereItIsUtf8) {
   EXPECT_EQ(valueOf("CAST('é' AS binary)"), R"(\xC3\xA9 binary)");
+  EXPECT_EQ(valueOf("length(x'ff00') || hex(unhex('0aFf')) || hex(255) || hex('A')"), "20AFFFF41 string");
+  EXPECT_THAT(errorOf([&] { valueOf("unhex('abc')"); }), HasSubstr("not pairs of hexadecimal digits"));
   EXPECT_EQ(valueOf("upper(CAST('é' AS binary))"), "É string");
   const faro::DataFrame bytes =
       ctx.range(0, 1).toDataFrame("id").select(faro::Expr(faro::Value(faro::Binary{"\xff"})).alias("b"));

@@ -16,9 +16,10 @@ namespace {
 Function functionFor(const std::string& name, std::size_t arguments) {
   static const Functions functions = [] {
     Functions all;
-    for (const auto add : {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions,
-                           addMathFunctions, addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions,
-                           addDateFormats, addTimeZones, addIntervalArithmetic, addDecimalArithmetic})
+    for (const auto add :
+         {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions, addMathFunctions,
+          addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions, addDateFormats, addTimeZones,
+          addIntervalArithmetic, addDecimalArithmetic, addBinaryFunctions})
       add(all);
     return all;
   }();

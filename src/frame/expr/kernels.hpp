@@ -94,7 +94,8 @@ void addRegexFunctions(Functions& functions);
 void addListFunctions(Functions& functions);
 void addDateFormats(Functions& functions);
 void addTimeZones(Functions& functions);
-// These extend the operators, so they come after addArithmetic.
+// These extend earlier functions, so they come last.
+void addBinaryFunctions(Functions& functions);
 void addIntervalArithmetic(Functions& functions);
 void addDecimalArithmetic(Functions& functions);
 

@@ -228,6 +228,7 @@ Expr ExpressionParser::word() {
   const Token::Kind next = tokens_.peek().kind;
   if ((start.keyword == "date" || start.keyword == "time" || start.keyword == "timestamp") && next == Token::Kind::text)
     return Expr(tokens_.take().value).cast(start.keyword);
+  if (start.keyword == "x" && next == Token::Kind::text) return Expr::call("unhex", {tokens_.take().value});
   const bool isAmountNext = next == Token::Kind::text || next == Token::Kind::number ||
                             (tokens_.isNext("-") && timeUnitNamed(tokens_.peek(2).keyword));
   if (start.keyword == "interval" && isAmountNext) return interval();
