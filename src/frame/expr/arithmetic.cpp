@@ -166,6 +166,19 @@ void addArithmetic(Functions& functions) {
              });
   functions["div"] = alsoOfUnsigned(std::divides(), "div", functions["div"]);
   for (const char* name : {"%", "pmod"}) functions[name] = alsoOfUnsigned(std::modulus(), name, functions[name]);
+  // So that a filter such as `id % 100 = 0` can move, and a scan can use it.
+  for (const char* name : {"/", "%", "pmod"}) {
+    functions[name].bind = [bind = functions[name].bind](Arguments& x) {
+      Bound call = bind(x);
+      const auto isPlain = [](const Bound& operand) {
+        return operand.type == Type::int64 || operand.type == Type::float64;
+      };
+      const bool isSafe = isPlain(x[0]) && isPlain(x[1]) && x[1].constant && !x[1].isAlwaysNull() &&
+                          *asReal(x[1]).constantOf<double>() != 0;
+      if (isSafe) call.canFail = x[0].canFail;
+      return call;
+    };
+  }
   functions["negative"] = unary([](Long a) { return subtract(0, a); }, std::negate());
   functions["abs"] =
       unary([](Long a) { return a < 0 ? subtract(0, a) : a; }, [](auto a) noexcept { return std::abs(a); });
