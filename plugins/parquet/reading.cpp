@@ -114,10 +114,9 @@ class Footer final : public ParquetFooter {
 
   std::size_t bytes() const override { return metadata_->size(); }
 
-  bool isFromSpark() const override {
+  std::optional<std::string> valueOf(const std::string& key) const override {
     const auto& pairs = metadata_->key_value_metadata();
-    return pairs && (pairs->Contains("org.apache.spark.version") ||
-                     pairs->Contains("org.apache.spark.sql.parquet.row.metadata"));
+    return pairs && pairs->Contains(key) ? std::optional(*pairs->Get(key)) : std::nullopt;
   }
 
   void exportSchema(ArrowSchema& out) const override {

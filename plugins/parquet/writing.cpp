@@ -74,7 +74,7 @@ class Framer final : public PageFramer {
     leaves_ = leavesOf(*schema_);
     // Arrow's readers find here what Parquet has no words for, such as a time zone or a duration.
     PARQUET_ASSIGN_OR_THROW(const auto serialized, arrow::ipc::SerializeSchema(*schema, pool));
-    pairs_ = arrow::key_value_metadata({"ARROW:schema"}, {arrow::util::base64_encode(std::string_view(*serialized))});
+    arrowSchema_ = arrow::util::base64_encode(std::string_view(*serialized));
 
     constexpr int kGzipLevel = 6;  // zlib's default, where Arrow's is the slowest
     const auto options = compression == Compression::gzip ? parquet::CodecOptions(kGzipLevel) : parquet::CodecOptions();
@@ -100,7 +100,7 @@ class Framer final : public PageFramer {
                                                      Encoding::RLE, Encoding::RLE, std::ssize(page)));
   }
 
-  std::string footer(std::span<const RowGroup> groups) const override {
+  std::string footer(std::span<const RowGroup> groups, const std::map<std::string, std::string>& pairs) const override {
     const auto file = parquet::FileMetaDataBuilder::Make(schema_.get(), properties_);
     for (const RowGroup& group : groups) {
       parquet::RowGroupMetaDataBuilder& described = *file->AppendRowGroup();
@@ -112,11 +112,13 @@ class Framer final : public PageFramer {
       }
       described.Finish(static_cast<std::int64_t>(bytes));
     }
+    const auto all = arrow::key_value_metadata({"ARROW:schema"}, {arrowSchema_});
+    for (const auto& [key, value] : pairs) all->Append(key, value);
     std::string text;
     const Out append = [&](std::string_view bytes) { text += bytes; };
     CallbackStream stream;
     stream.out = &append;
-    parquet::WriteFileMetaData(*file->Finish(pairs_), &stream);
+    parquet::WriteFileMetaData(*file->Finish(all), &stream);
     return text;
   }
 
@@ -125,7 +127,7 @@ class Framer final : public PageFramer {
   std::shared_ptr<arrow::ResizableBuffer> compressed_;
   std::shared_ptr<parquet::SchemaDescriptor> schema_;
   std::vector<ParquetLeaf> leaves_;
-  std::shared_ptr<const arrow::KeyValueMetadata> pairs_;
+  std::string arrowSchema_;
   std::shared_ptr<CallbackStream> sink_ = std::make_shared<CallbackStream>();
   std::unique_ptr<parquet::PageWriter> pages_;
 };

@@ -266,6 +266,7 @@ class WritingTest(ParquetTest):
         self.write("in.parquet", table, row_group_size=2)
         self.faro("convert", "in.parquet", "-o", "out", "--format", "parquet", "--folders", "code,day")
         assert_same(self, self.query("SELECT * FROM 'out' ORDER BY n"), table)
+        self.assertEqual(sorted(pl.read_parquet(self.folder / "out")["n"]), [1, 2, 3, 4])
         theirs = self.db.sql(f"SELECT code, n, day FROM '{self.folder}/out/*/*/*.parquet' ORDER BY n")
         self.assertEqual(theirs.to_arrow_table().to_pylist(), table.to_pylist())
         self.assertEqual(sorted(pq.read_table(self.folder / "out")["n"].to_pylist()), [1, 2, 3, 4])

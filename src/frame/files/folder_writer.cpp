@@ -100,6 +100,7 @@ void writeFolder(const Frame& frame, const Step& step, const std::string& path, 
   }
   checkKeys(folders, step);
   PartColumns columns;
+  if (!keys.empty()) columns.schema = schemaText(fields);
   for (const std::size_t column : inFiles) {
     columns.fields.push_back(fields[column]);
     columns.layout.add(frame.ids[column], stream.layout.slots()[column]);

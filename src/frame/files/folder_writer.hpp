@@ -21,6 +21,7 @@ struct PartColumns {
   std::vector<Field> fields;
   Layout layout;
   bool mayHaveRows = true;
+  std::string schema{};  ///< the schemaText of the whole table, if folders hold some of its columns
 };
 
 using OpenPart = std::function<std::unique_ptr<PartFile>(const std::string& path)>;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace faro::detail {
 namespace {
@@ -72,15 +73,21 @@ std::string schemaText(const std::vector<Field>& fields) {
   return text;
 }
 
+std::vector<Field> fieldsInSchema(const std::string& text) {
+  std::vector<Field> fields;
+  std::istringstream lines(text);
+  for (std::string type, name; std::getline(lines, type, ' ') && std::getline(lines, name);)
+    fields.push_back({.name = unescaped(name), .type = typeNamed(type)});
+  return fields;
+}
+
 std::vector<Field> schemaIn(const Paths& paths) {
   std::vector<Field> fields;
   if (paths.size() != 1) return fields;
   const std::string path = fmt::format("{}/{}", paths[0], kSchemaFile);
-  std::ifstream lines(path);
-  withContext(path, [&] {
-    for (std::string type, name; std::getline(lines, type, ' ') && std::getline(lines, name);)
-      fields.push_back({.name = unescaped(name), .type = typeNamed(type)});
-  });
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  withContext(path, [&] { fields = fieldsInSchema(text.str()); });
   return fields;
 }
 

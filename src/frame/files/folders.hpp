@@ -25,6 +25,7 @@ using FolderValues = std::vector<std::pair<std::string, std::optional<std::strin
 FolderValues folderValuesOf(const std::string& file, const Paths& paths);
 
 std::string schemaText(const std::vector<Field>& fields);
+std::vector<Field> fieldsInSchema(const std::string& text);
 /// Nothing unless the paths are one folder that has a schema.
 std::vector<Field> schemaIn(const Paths& paths);
 

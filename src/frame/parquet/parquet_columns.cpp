@@ -17,8 +17,7 @@ const CsvOptions& folderOptions() {
 
 }  // namespace
 
-ParquetColumns::ParquetColumns(const ParquetSurvey& survey, const Paths& paths, const std::vector<Field>& schema)
-    : survey_(survey) {
+ParquetColumns::ParquetColumns(const ParquetSurvey& survey, const Paths& paths) : survey_(survey) {
   std::unordered_map<std::string, std::size_t> byKey;
   const auto add = [&](Entry entry) {
     if (byKey.emplace(entry.key, entries_.size()).second) entries_.push_back(std::move(entry));
@@ -31,6 +30,7 @@ ParquetColumns::ParquetColumns(const ParquetSurvey& survey, const Paths& paths, 
       name = lowerCase(name);
     }
   }
+  const std::vector<Field> schema = fieldsInSchema(survey.schemas.size() == 1 ? *survey.schemas.begin() : "");
   std::unordered_map<std::string, std::size_t> places;
   for (const Field& field : schema) places.emplace(field.name, places.size());
   for (Entry& entry : entries_) {

@@ -9,8 +9,7 @@ namespace faro::detail {
 /// that lacks one has nulls in it.
 class ParquetColumns {
  public:
-  /// `schema` is that of a folder that Faro wrote, or is empty.
-  ParquetColumns(const ParquetSurvey& survey, const Paths& paths, const std::vector<Field>& schema);
+  ParquetColumns(const ParquetSurvey& survey, const Paths& paths);
 
   std::vector<std::string> names() const;
   /// Throws if a frame cannot hold the column, or if no type suits all its files.

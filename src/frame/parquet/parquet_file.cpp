@@ -30,7 +30,7 @@ ParquetFile::ParquetFile(std::string name) : path(std::move(name)) {
                    Released<ArrowSchema> schema;
                    footer->exportSchema(schema);
                    columns = columnsIn(schema);
-                   const bool isFromSpark = footer->isFromSpark();
+                   const bool isFromSpark = footer->valueOf("org.apache.spark.sql.parquet.row.metadata").has_value();
                    for (ArrowColumn& column : columns)
                      refineType(column, footer->leaves().at(column.leaf), isFromSpark);
                  });

@@ -9,6 +9,10 @@
 
 namespace faro::detail {
 
+/// In the footer of a part in `column=value` folders, for the types and order of all the table's columns. A file beside
+/// the folders would stop Polars from reading them.
+inline constexpr const char* kSchemaKey = "faro.schema";
+
 /// A file's footer, and its columns as a frame sees them.
 struct ParquetFile {
   explicit ParquetFile(std::string name);

@@ -50,6 +50,7 @@ void addFile(const ParquetFile& file, int number, ColumnList& list, ParquetSurve
     }
   }
   for (const ParquetColumn& column : columns) list.add(column);
+  survey.schemas.insert(file.footer->valueOf(kSchemaKey).value_or(""));
 }
 
 }  // namespace
@@ -92,6 +93,7 @@ ParquetSurvey surveyParquet(Runtime& runtime, const Paths& paths, FooterCache& f
   ColumnList merged;
   gatherEach(comm, mine, [&](const ParquetSurvey& theirs) {
     for (const ParquetColumn& column : theirs.columns) merged.add(column);
+    all.schemas.insert_range(theirs.schemas);
     all.groups.append_range(theirs.groups);
     all.uncompressedBytes += theirs.uncompressedBytes;
   });

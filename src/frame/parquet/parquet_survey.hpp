@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "frame/parquet/parquet_file.hpp"
 #include "io/file_source.hpp"
 
@@ -32,6 +34,7 @@ struct ParquetSurvey {
   std::vector<GroupSize> groups;  ///< in order, and none that is empty
   std::uint64_t rows = 0;
   std::uint64_t uncompressedBytes = 0;
+  std::set<std::string> schemas;  ///< the values of kSchemaKey, which is empty where a file has none
 };
 
 /// Collective. The ranks share out the footers.

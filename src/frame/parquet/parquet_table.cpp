@@ -147,7 +147,7 @@ ParquetSource::ParquetSource(std::shared_ptr<Runtime> given, const Step& call, c
   lookTogether(*runtime, step, paths, "as Parquet", 0, [&] {
     library = pinParquetLibrary(runtime);
     survey = surveyParquet(*runtime, paths, footers);
-    columns.emplace(survey, paths, fromRoot<std::vector<Field>>(runtime->comm(), [&] { return schemaIn(paths); }));
+    columns.emplace(survey, paths);
     return true;
   });
 }

@@ -10,6 +10,7 @@
 #include "frame/parquet/leaf_writer.hpp"
 #include "frame/parquet/library.hpp"
 #include "frame/parquet/parquet.hpp"
+#include "frame/parquet/parquet_file.hpp"
 #include "frame/physical/planner.hpp"
 #include "io/parts.hpp"
 #include "io/save.hpp"
@@ -37,6 +38,7 @@ struct FileFormat {
     const auto forms = columns.layout.slots() | std::views::transform(parquetFormOf) | std::ranges::to<std::vector>();
     Released<ArrowSchema> schema;
     exportSchema(names, forms, schema);
+    if (!columns.schema.empty()) pairs[kSchemaKey] = columns.schema;
     framer = parquetLibrary().framer(schema, compression);
     for (const ArrowForm& form : forms) leaves.emplace_back(framer->leaves().at(leaves.size()), form.format);
   }
@@ -45,6 +47,7 @@ struct FileFormat {
   Dictionaries dictionaries;
   std::unique_ptr<PageFramer> framer;
   std::vector<LeafValues> leaves;
+  std::map<std::string, std::string> pairs;
 };
 
 /// Holds rows, at their narrowest, until they make a row group.
@@ -105,7 +108,7 @@ class ParquetPart final : public PartFile {
   void add(const Chunk& chunk) override { groups_.add(chunk); }
 
   void close() override {
-    append(format_.framer->footer(groups_.finish()));
+    append(format_.framer->footer(groups_.finish(), format_.pairs));
     file_.sync();
   }
 
@@ -141,7 +144,7 @@ void writeSharedFile(const Stream& stream, const Step& step, const std::string& 
   const auto append = [&](std::string_view bytes) { file.write(std::exchange(offset, offset + bytes.size()), bytes); };
   RunReader runs(all);
   while (const std::optional<Run> run = runs.next()) append(run->bytes);
-  if (comm.rank() == comm.size() - 1) append(format.framer->footer(groups));
+  if (comm.rank() == comm.size() - 1) append(format.framer->footer(groups, format.pairs));
   file.close();
 }
 
@@ -159,7 +162,7 @@ void writeParquet(const Frame& frame, const Step& step, const std::string& path,
                  const std::string& part) { return std::make_unique<ParquetPart>(part, *format); };
     };
     writeFolder(frame, step, path, options.partitionBy, options.overwrite,
-                {.extension = ".parquet", .listsTypes = !options.partitionBy.empty(), .openerFor = openerFor});
+                {.extension = ".parquet", .listsTypes = false, .openerFor = openerFor});
     return;
   }
   const Stream stream = planQuery(frame);

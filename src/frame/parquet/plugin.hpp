@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -94,7 +95,8 @@ class ParquetFooter {
   virtual ~ParquetFooter() = default;
 
   virtual std::size_t bytes() const = 0;
-  virtual bool isFromSpark() const = 0;
+  /// From the file's own pairs of keys and values.
+  virtual std::optional<std::string> valueOf(const std::string& key) const = 0;
   virtual void exportSchema(ArrowSchema& out) const = 0;
   virtual const std::vector<ParquetLeaf>& leaves() const = 0;
   virtual std::vector<std::uint64_t> rowsOfGroups() const = 0;
@@ -114,7 +116,8 @@ class PageFramer {
   /// Gives the size that it would have if it were not compressed.
   virtual std::size_t write(Kind kind, std::string_view page, std::size_t count, const Out& out) = 0;
   /// All that follows a file's last page.
-  virtual std::string footer(std::span<const RowGroup> groups) const = 0;
+  virtual std::string footer(std::span<const RowGroup> groups,
+                             const std::map<std::string, std::string>& pairs) const = 0;
 };
 
 class ParquetPlugin {
