@@ -45,11 +45,11 @@ arrow::Compression::type codecOf(Compression compression) {
 
 void describe(const ColumnChunk& chunk, parquet::ColumnChunkMetaDataBuilder& out) {
   parquet::EncodedStatistics statistics;
-  const auto& [nulls, min, max] = chunk.statistics;
+  const auto& [nulls, min, max, areExact] = chunk.statistics;
   if (nulls) statistics.set_null_count(static_cast<std::int64_t>(*nulls));
   if (min && max) {
     statistics.set_min(*min).set_max(*max).set_is_signed(out.descr()->sort_order() == parquet::SortOrder::SIGNED);
-    statistics.is_min_value_exact = statistics.is_max_value_exact = true;
+    statistics.is_min_value_exact = statistics.is_max_value_exact = areExact;
   }
   out.SetStatistics(statistics);
   const bool isCoded = chunk.codedPages > 0;

@@ -142,7 +142,7 @@ class BatchSource {
  public:
   BatchSource(std::vector<std::string> names, const Layout& layout, NodePtr stored)
       : names_(std::move(names)), dictionaries_(layout.dictionaries()), stored_(std::move(stored)) {
-    for (const Slot& slot : layout.slots()) forms_.emplace_back(arrowFormOf(slot)).isDictionary = false;
+    for (const Slot& slot : layout.slots()) forms_.emplace_back(arrowFormOf(slot)).indexFormat.clear();
   }
 
   static ArrowArrayStream streamOf(std::unique_ptr<BatchSource> source) {

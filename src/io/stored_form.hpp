@@ -26,8 +26,11 @@ using StoredAttributes = std::map<std::string, StoredAttribute>;
 struct ArrowForm {
   std::string format{};  ///< of its cells or elements, as the C data interface spells it. Empty if there is none
   std::string listFormat{};
-  std::string metadata{};  ///< as that interface encodes it
-  bool isDictionary = false;
+  std::string metadata{};     ///< as that interface encodes it
+  std::string indexFormat{};  ///< if it is a dictionary
+  /// The values of a dictionary whose order has a meaning, as pandas' ordered categories have. It may be ordered
+  /// before they are known.
+  std::optional<std::vector<std::string>> categories{};
   bool isRequired = false;
 
   bool operator==(const ArrowForm&) const = default;
@@ -51,6 +54,7 @@ struct StoredForm {
     if (array != other.array || axes != other.axes || element != other.element) both.axes.clear();
     if (arrow.format != other.arrow.format || arrow.listFormat != other.arrow.listFormat) both.arrow = {};
     if (arrow.metadata != other.arrow.metadata) both.arrow.metadata.clear();
+    if (arrow.categories != other.arrow.categories) both.arrow.categories.reset();
     both.arrow.isRequired &= other.arrow.isRequired;
     std::erase_if(both.attributes, [&](const auto& ours) {
       const auto theirs = other.attributes.find(ours.first);

@@ -15,6 +15,7 @@ if not HAS_PARQUET:
     sys.exit(77)
 
 import duckdb  # noqa: E402
+import pandas as pd  # noqa: E402
 import polars as pl  # noqa: E402
 import pyarrow.parquet as pq  # noqa: E402
 
@@ -69,6 +70,13 @@ class ReadingTest(ParquetTest):
         ours, theirs = self.query("SELECT * FROM 'in.parquet'"), pq.read_table(self.folder / "in.parquet")
         self.assertTrue(ours.equals(theirs), ours.schema)
         self.assertEqual(ours.field("x").metadata, {b"units": b"kpc"})
+
+    def test_ordered_categories_keep_their_order(self):
+        levels = pd.Categorical(["high", "low", None, "high"] * 3, ["low", "mid", "high"], ordered=True)
+        pd.DataFrame({"level": levels}).to_parquet(self.folder / "in.parquet", row_group_size=5)
+        ours = self.query("SELECT * FROM 'in.parquet'")
+        self.assertEqual(ours.schema.types, pq.read_schema(self.folder / "in.parquet").types)
+        pd.testing.assert_extension_array_equal(ours.to_pandas()["level"].array, levels)
 
     def test_every_type_groups_sorts_and_joins_as_in_pyarrow(self):
         table = every_type(500, lists=False).drop_columns(["float16", "uuid"])

@@ -30,7 +30,8 @@ void findType(const ArrowSchema& field, ArrowColumn& column) {
   if (holdsLists) form.listFormat = field.format;
   form.format = (element.dictionary != nullptr ? *element.dictionary : element).format;
   form.metadata = metadataOf(field);
-  form.isDictionary = field.dictionary != nullptr;
+  if (field.dictionary != nullptr) form.indexFormat = field.format;
+  if ((field.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0) form.categories.emplace();
   if (const auto cells = CellFormat::named(form.format))
     column.type = holdsLists ? listTypeOf(cells->type) : cells->type;
 }
@@ -91,8 +92,11 @@ void exportField(const std::string& name, const ArrowForm& form, ArrowSchema& ou
     startField(list.children[0], {form.format, "element"}, 0, false);
     return;
   }
-  FieldParts& field = startField(out, {form.isDictionary ? "i" : form.format, name, form.metadata}, 0, form.isRequired);
-  if (!form.isDictionary) return;
+  const bool isDictionary = !form.indexFormat.empty();
+  FieldParts& field =
+      startField(out, {isDictionary ? form.indexFormat : form.format, name, form.metadata}, 0, form.isRequired);
+  if (!isDictionary) return;
+  if (form.categories) out.flags |= ARROW_FLAG_DICTIONARY_ORDERED;
   startField(field.dictionary, {form.format}, 0, false);
   out.dictionary = &field.dictionary;
 }
@@ -146,6 +150,9 @@ ArrowForm arrowFormOf(const Slot& slot) {
             .listFormat = isList(slot.type) ? "+l" : ""};
   }
   if (form.format.starts_with('v')) form.format = form.format == "vu" ? "U" : "Z";
+  // Several dictionaries may have more values together than the index of each could count.
+  if (form.categories && form.categories->empty()) form.categories.reset();
+  if (!form.indexFormat.empty() && !form.categories) form.indexFormat = "i";
   form.isRequired &= !slot.nullable;
   return form;
 }

@@ -38,16 +38,19 @@ class LeafWriter {
  public:
   LeafWriter(const LeafValues& values, PageFramer& framer, const PageFramer::Out& out)
       : values_(values), leaf_(values.leaf()), framer_(framer), out_(out) {
+    chunk_.statistics.areExact = true;
     for (const AccumulatorKind* kind : {&kMin, &kMax})
       extremes_.emplace_back(kind->forGroups({values.type()}))->resize(1);
   }
 
   /// Unless the values turn out to repeat too little.
-  void writeDictionary(ChunkSource source, std::uint64_t rows) {
+  void writeDictionary(const std::vector<std::string>& categories, ChunkSource source, std::uint64_t rows) {
     // Doubles are told apart by their bits, so that a zero keeps its sign.
     const bool areReals = values_.type() == Type::float64;
     GroupTable table(kMaxDictionaryBytes, rows);
     RowNumbers groups;
+    for (const std::string& category : categories)
+      table.insert({.rows = 1, .columns = {repeated(Type::string, category, 1)}}, groups);
     std::uint64_t rowsSeen = 0;
     bool pays = leaf_.physical != Physical::boolean;
     source([&](const Chunk& chunk) {
@@ -58,11 +61,13 @@ class LeafWriter {
       rowsSeen += chunk.rows;
       const double most = static_cast<double>(codes_.size() * rows) / static_cast<double>(3 * rowsSeen);
       const bool seemTooMany = 2 * table.size() > codes_.size() && likelyDistinct(codes_.size(), table.size()) > most;
-      pays = !seemTooMany && static_cast<double>(table.size()) <= most && table.bytes() <= kMaxDictionaryBytes;
+      pays = !categories.empty() ||
+             (!seemTooMany && static_cast<double>(table.size()) <= most && table.bytes() <= kMaxDictionaryBytes);
     });
     if (!pays || table.size() == 0) return;
     const Vector keys = table.keys().columns[0];
     addPlain(areReals ? viewedAs(Type::float64, keys) : keys);
+    chunk_.statistics.areExact = categories.empty();
     writePage(PageFramer::Kind::dictionary, plain_.view(), table.size());
     plain_.clear();
     chunk_.dictionaryBytes = chunk_.storedBytes;
@@ -193,10 +198,10 @@ class LeafWriter {
 
 }  // namespace
 
-ColumnChunk writeColumnChunk(const LeafValues& values, ChunkSource source, std::uint64_t rows, PageFramer& framer,
-                             const PageFramer::Out& out) {
+ColumnChunk writeColumnChunk(const LeafValues& values, const std::vector<std::string>& categories, ChunkSource source,
+                             std::uint64_t rows, PageFramer& framer, const PageFramer::Out& out) {
   LeafWriter writer(values, framer, out);
-  writer.writeDictionary(source, rows);
+  writer.writeDictionary(categories, source, rows);
   source([&](const Chunk& chunk) { writer.add(chunk.columns[0]); });
   return writer.finish();
 }

@@ -32,10 +32,27 @@ class ColumnList {
   std::unordered_map<std::string, std::size_t> byKey_;
 };
 
+/// The order of categories is that of the dictionary. It is left empty unless all row groups have the same one.
+ArrowColumn withCategories(const ParquetFile& file, ArrowColumn column) {
+  if (!column.form.categories || column.type != Type::string) return column;
+  std::set<std::vector<std::string>> found;
+  for (int group = 0; std::cmp_less(group, file.rowsOfGroups.size()); ++group) {
+    const std::unique_ptr<PageDecoder> pages = file.footer->decoder(group, column.leaf);
+    if (file.footer->chunk(group, column.leaf).plainPages > 0 || !pages->hasMore() || !pages->isCoded()) return column;
+    std::vector<std::string> values;
+    for (const auto& [size, data] : pages->dictionary()) values.emplace_back(data, size);
+    found.insert(std::move(values));
+    if (found.size() > 1) return column;
+  }
+  if (!found.empty()) column.form.categories = *found.begin();
+  return column;
+}
+
 void addFile(const ParquetFile& file, int number, ColumnList& list, ParquetSurvey& survey) {
   std::vector<ParquetColumn> columns;
   for (const ArrowColumn& column : file.columns)
-    columns.push_back({.key = file.keys[columns.size()], .kinds = {{column, number}}, .files = 1});
+    columns.push_back(
+        {.key = file.keys[columns.size()], .kinds = {{withCategories(file, column), number}}, .files = 1});
   for (int index = 0; std::cmp_less(index, file.rowsOfGroups.size()); ++index) {
     if (file.rowsOfGroups[index] == 0) continue;
     GroupSize& group = survey.groups.emplace_back(number, index, file.rowsOfGroups[index]);

@@ -35,7 +35,7 @@ struct FileFormat {
       : runtime(given), dictionaries(columns.layout.dictionaries()) {
     if (columns.fields.empty()) fail("a frame with no columns cannot be written");
     const auto names = columns.fields | std::views::transform(&Field::name) | std::ranges::to<std::vector>();
-    const auto forms = columns.layout.slots() | std::views::transform(parquetFormOf) | std::ranges::to<std::vector>();
+    forms = columns.layout.slots() | std::views::transform(parquetFormOf) | std::ranges::to<std::vector>();
     Released<ArrowSchema> schema;
     exportSchema(names, forms, schema);
     if (!columns.schema.empty()) pairs[kSchemaKey] = columns.schema;
@@ -46,6 +46,7 @@ struct FileFormat {
   Runtime& runtime;
   Dictionaries dictionaries;
   std::unique_ptr<PageFramer> framer;
+  std::vector<ArrowForm> forms;
   std::vector<LeafValues> leaves;
   std::map<std::string, std::string> pairs;
 };
@@ -80,7 +81,8 @@ class RowGroupWriter {
         coalesceChunks([&](ChunkSink pieces) { decodeChunks(held_.view(), format_.dictionaries, pieces, &wanted); },
                        sink);
       };
-      ColumnChunk chunk = writeColumnChunk(leaf, source, group.rows, *format_.framer, out_);
+      ColumnChunk chunk = writeColumnChunk(leaf, format_.forms[group.columns.size()].categories.value_or({}), source,
+                                           group.rows, *format_.framer, out_);
       chunk.offset = std::exchange(offset_, offset_ + chunk.storedBytes);
       group.columns.push_back(std::move(chunk));
       format_.runtime.comm().poll(Clock::now());

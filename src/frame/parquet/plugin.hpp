@@ -40,6 +40,7 @@ struct ChunkStatistics {
   std::optional<std::uint64_t> nulls{};
   std::optional<std::string> min{};
   std::optional<std::string> max{};
+  bool areExact = false;  ///< some row has each bound
 };
 
 /// A leaf in one row group.
