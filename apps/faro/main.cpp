@@ -139,28 +139,6 @@ void listContents(faro::Context& ctx, const std::string& paths) {
   }
 }
 
-void runCommand(faro::Context& ctx, const Settings& settings) {
-  const bool asksForRows = !settings.where.empty() || !settings.select.empty() || settings.explain;
-  if (const auto address = hdf5AddressOf(settings.input);
-      settings.command == "inspect" && address && !address->object && !asksForRows) {
-    listContents(ctx, address->file);
-    return;
-  }
-  const DataFrame frame = resultOf(ctx, settings);
-  if (settings.explain) {
-    ctx.println("{}", std::regex_replace(frame.explain(), std::regex(R"( at \S*apps/faro/\w+\.cpp:\d+|\n$)"), ""));
-  } else if (settings.command == "show") {
-    frame.show(settings.count.value_or(20), settings.truncate);
-  } else if (settings.command == "inspect") {
-    const std::string schema = frame.schemaString();
-    const std::vector<std::int64_t> sizes = frame.partitionSizes();
-    ctx.println("{}rows: {}\npartitions: {}\npartition sizes: {}", schema, std::reduce(sizes.begin(), sizes.end()),
-                sizes.size(), fmt::join(sizes, " "));
-  } else {
-    write(frame, settings);
-  }
-}
-
 /// The library's messages name lines of C++ and fields of options, where this command's users have flags.
 std::string forTheCommandLine(std::string message) {
   constexpr std::size_t kMostBytes = 4000;
@@ -175,6 +153,51 @@ std::string forTheCommandLine(std::string message) {
                     flag == "--header" || flag == "--comments" ? flag + " or --no-" + flag.substr(2) : flag);
   }
   return faro::printable(message);
+}
+
+/// It lists even the columns that cannot be read, such as Parquet's maps, so that the user can choose among the rest.
+std::string schemaByColumn(const DataFrame& frame) {
+  std::string text = "root\n";
+  for (const std::string& name : frame.columns()) {
+    try {
+      const std::string one = frame.select(name).schemaString();
+      text += one.substr(one.find(" |--"), one.size() - 1 - one.find(" |--"));
+    } catch (const faro::Error& error) {
+      text += fmt::format(" |-- {}: cannot be read ({})\n", faro::printable(name), forTheCommandLine(error.what()));
+    }
+  }
+  return text + "\n";
+}
+
+std::string schemaOf(faro::Context& ctx, const Settings& settings, const DataFrame& frame) {
+  try {
+    return frame.schemaString();
+  } catch (const faro::Error&) {
+    if (!settings.select.empty() || ctx.formatOf(settings.input) != faro::TableFormat::parquet) throw;
+    return schemaByColumn(frame);
+  }
+}
+
+void runCommand(faro::Context& ctx, const Settings& settings) {
+  const bool asksForRows = !settings.where.empty() || !settings.select.empty() || settings.explain;
+  if (const auto address = hdf5AddressOf(settings.input);
+      settings.command == "inspect" && address && !address->object && !asksForRows) {
+    listContents(ctx, address->file);
+    return;
+  }
+  const DataFrame frame = resultOf(ctx, settings);
+  if (settings.explain) {
+    ctx.println("{}", std::regex_replace(frame.explain(), std::regex(R"( at \S*apps/faro/\w+\.cpp:\d+|\n$)"), ""));
+  } else if (settings.command == "show") {
+    frame.show(settings.count.value_or(20), settings.truncate);
+  } else if (settings.command == "inspect") {
+    const std::string schema = schemaOf(ctx, settings, frame);
+    const std::vector<std::int64_t> sizes = frame.partitionSizes();
+    ctx.println("{}rows: {}\npartitions: {}\npartition sizes: {}", schema, std::reduce(sizes.begin(), sizes.end()),
+                sizes.size(), fmt::join(sizes, " "));
+  } else {
+    write(frame, settings);
+  }
 }
 
 }  // namespace

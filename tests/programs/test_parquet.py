@@ -114,8 +114,9 @@ class ReadingTest(ParquetTest):
                 assert_same(self, ours.cast(expected.select(names).schema), expected.select(names))
 
     def test_files_of_duckdb_polars_and_pandas(self):
-        rows = """SELECT i, i % 7 = 0 AS flag, 'w' || nullif(i % 13, 0) AS word, 'u' || i AS name, (i / 8)::DECIMAL(12, 3) AS price,
-            DATE '2020-01-01' + (i % 900)::INT AS day, [i, NULL, 2] AS items, {'a': i, 'b': 'x'} AS point FROM range(30000) t(i)"""
+        rows = """SELECT i, i % 7 = 0 AS flag, 'w' || nullif(i % 13, 0) AS word, 'u' || i AS name,
+            (i / 8)::DECIMAL(12, 3) AS price, DATE '2020-01-01' + (i % 900)::INT AS day,
+            [i, NULL, 2] AS items, {'a': i, 'b': 'x'} AS point FROM range(30000) t(i)"""
         expected = self.db.sql(rows).to_arrow_table()
         self.db.sql(f"COPY ({rows}) TO '{self.folder}/v1.parquet' (ROW_GROUP_SIZE 4096)")
         self.db.sql(f"COPY ({rows}) TO '{self.folder}/v2.parquet' (PARQUET_VERSION V2, COMPRESSION gzip)")
@@ -142,6 +143,12 @@ class ReadingTest(ParquetTest):
         )
         self.write("in/d.parquet", {"x": [2**53 + 1]})
         self.assertRegex(self.error_of("SELECT x FROM 'in'"), "d.parquet.*9007199254740993")
+
+    def test_a_map_is_an_error_only_where_it_is_used(self):
+        self.write("in.parquet", {"m": pa.array([[(1, 2)]], pa.map_(pa.int8(), pa.int8())), "n": [7]})
+        self.assertEqual(self.query("SELECT n FROM 'in.parquet'").to_pydict(), {"n": [7]})
+        self.assertIn('"m" is a map', self.error_of("SELECT * FROM 'in.parquet'"))
+        self.assertRegex(self.faro("inspect", "in.parquet").stdout, "m: cannot be read.*\n.*n: long")
 
     def test_folders_of_each_program(self):
         table = pa.table({"n": range(6), "year": [2023, 2024] * 3, "site": ["a b", "a/b", None, "é=%", "x", "x"]})
