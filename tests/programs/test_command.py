@@ -148,7 +148,7 @@ class CommandTest(ProgramTest):
         self.assertIn("absent.csv: No such file", self.error("show", "absent.csv"))
         self.assertIn("--by is required", self.error("sort", "people.csv"))
         self.assertIn("pass --overwrite", self.error("convert", "people.csv", "-o", "people.csv"))
-        for name in "out.parquet", "out.mat", "out.nc:/table":
+        for name in "out.json", "out.mat", "out.nc:/table":
             self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", name))
         self.assertIn("--folders needs", self.error("convert", "people.csv", "-o", "-", "--folders", "city"))
         self.assertIn("not an aggregate", self.error("groupby", "people.csv", "--agg", "sqrt:age"))
