@@ -139,6 +139,9 @@ void File::copyFrom(const File& source) const {
 
 void File::forgetCachedPages() const { posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED); }
 
+// It is only a hint, and `sync` reports any failure.
+void File::startSync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void File::sync() const {
   // EINVAL means that this file system has nothing to sync, as some say of folders.
   if (fsync(descriptor_) != 0 && errno != EINVAL) failWithErrno("write", name_);

@@ -55,6 +55,8 @@ class File {
   void copyFrom(const File& source) const;
   /// Makes the next read or write go by what the file system has, and not by this node's copy.
   void forgetCachedPages() const;
+  /// Lets the disk begin on what was written, so that `sync` has less to wait for.
+  void startSync() const;
   /// Makes what was written durable, and reports the errors that the system had put off.
   void sync() const;
 

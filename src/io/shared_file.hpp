@@ -30,6 +30,8 @@ class SharedFile {
 
   /// Local. No byte may be written twice. It is quickest if a write goes on where an earlier one ended.
   void write(std::uint64_t offset, std::string_view bytes);
+  /// Local. As File's.
+  void startSync() const { cached_->startSync(); }
   /// Local. Makes this rank's writes durable.
   void close();
   /// Collective, after `close`. One at a time, each rank for which `hasTurn` holds calls `edit`, which may read and

@@ -98,6 +98,15 @@ class RowGroupWriter {
   std::vector<RowGroup> groups_;
 };
 
+/// Writes at `end` and moves that on. The disk works on each few megabytes while the next are encoded.
+template <class Output>
+void appendTo(Output& file, std::uint64_t& end, std::string_view bytes) {
+  constexpr std::uint64_t kSyncBytes = 8 * kMiB;
+  const std::uint64_t start = std::exchange(end, end + bytes.size());
+  file.write(start, bytes);
+  if (start / kSyncBytes != end / kSyncBytes) file.startSync();
+}
+
 class ParquetPart final : public PartFile {
  public:
   ParquetPart(const std::string& path, FileFormat& format)
@@ -115,7 +124,7 @@ class ParquetPart final : public PartFile {
   }
 
  private:
-  void append(std::string_view bytes) { file_.write(std::exchange(size_, size_ + bytes.size()), bytes); }
+  void append(std::string_view bytes) { appendTo(file_, size_, bytes); }
 
   FileFormat& format_;
   File file_;
@@ -123,27 +132,31 @@ class ParquetPart final : public PartFile {
   RowGroupWriter groups_;
 };
 
-/// Each rank stores its row groups, so that it can learn where they go in the file. The last one adds the footer.
+/// The first rank writes its row groups at once. The others store theirs, until they learn where those go. The last
+/// adds the footer.
 void writeSharedFile(const Stream& stream, const Step& step, const std::string& staged, FileFormat& format) {
   Comm& comm = format.runtime.comm();
+  SharedFile file(comm, staged);
+  std::uint64_t end = 0;
+  const auto append = [&](std::string_view bytes) { appendTo(file, end, bytes); };
+  if (comm.rank() == 0) append(kMagic);
   std::vector<RowGroup> groups;
   const StorePtr share = Store::filledBy(format.runtime.storage(), [&](Store& store) {
-    const auto put = [&](std::string_view bytes) { store.put(0, {.bytes = bytes, .count = bytes.empty() ? 0U : 1U}); };
-    if (comm.rank() == 0) put(kMagic);
-    RowGroupWriter writer(format, comm.rank() == 0 ? kMagic.size() : 0, put);
+    RowGroupWriter writer(format, end, [&](std::string_view bytes) {
+      comm.rank() == 0 ? append(bytes) : store.put(0, {.bytes = bytes, .count = bytes.empty() ? 0U : 1U});
+    });
     scanChunks(*stream.node, stream.node->owned(), step, [&](const Chunk& chunk) { writer.add(chunk); });
     groups = writer.finish();
   });
   const Slice all{.store = share.get(), .first = 0, .end = 1};
-  const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(comm, {all.extent().bytes});
-  std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank());
+  const std::vector<std::uint64_t> sizes = gatherAll<std::uint64_t>(comm, {end + all.extent().bytes});
+  const std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank());
   for (RowGroup& group : groups) {
     for (ColumnChunk& chunk : group.columns) chunk.offset += offset;
   }
   groups = gatherAll(comm, groups);
 
-  SharedFile file(comm, staged);
-  const auto append = [&](std::string_view bytes) { file.write(std::exchange(offset, offset + bytes.size()), bytes); };
+  end += offset;
   RunReader runs(all);
   while (const std::optional<Run> run = runs.next()) append(run->bytes);
   if (comm.rank() == comm.size() - 1) append(format.framer->footer(groups, format.pairs));
