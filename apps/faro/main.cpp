@@ -33,7 +33,7 @@ class Inputs {
   DataFrame read(const std::string& input) {
     faro::CsvOptions options = options_;
     options.types.clear();
-    const DataFrame untyped = ctx_.read(input, options);
+    DataFrame untyped = ctx_.read(input, options);
     if (options_.types.empty() || ctx_.formatOf(input) != faro::TableFormat::csv) return untyped;
     for (const auto& [name, type] : options_.types) {
       if (!hasColumn(untyped, name)) continue;

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <arrow/memory_pool.h>
+#include <arrow/result.h>
+#include <parquet/exception.h>
 #include <parquet/schema.h>
 
 #include "frame/parquet/plugin.hpp"
 
 namespace faro::detail {
+
+template <class T>
+T valueOrThrow(arrow::Result<T> result) {
+  PARQUET_THROW_NOT_OK(result.status());
+  return result.MoveValueUnsafe();
+}
 
 std::vector<ParquetLeaf> leavesOf(const parquet::SchemaDescriptor& schema);
 

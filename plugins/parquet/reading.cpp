@@ -199,7 +199,7 @@ class Footer final : public ParquetFooter {
     properties.enable_buffered_stream();  // so that a column holds a page at a time, and not its whole chunk
     properties.set_buffer_size(kBufferBytes);
     properties.set_page_checksum_verification(true);
-    PARQUET_ASSIGN_OR_THROW(const auto file, arrow::io::ReadableFile::Open(path_, pool_));
+    const auto file = valueOrThrow(arrow::io::ReadableFile::Open(path_, pool_));
     std::shared_ptr<parquet::ParquetFileReader> reader = parquet::ParquetFileReader::Open(file, properties, metadata_);
     reader_ = reader;
     return reader;

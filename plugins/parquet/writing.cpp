@@ -69,11 +69,11 @@ class Framer final : public PageFramer {
                         ->memory_pool(pool)
                         ->build()),
         compressed_(parquet::AllocateBuffer(pool)) {
-    PARQUET_ASSIGN_OR_THROW(const auto schema, arrow::ImportSchema(&given));
+    const auto schema = valueOrThrow(arrow::ImportSchema(&given));
     PARQUET_THROW_NOT_OK(parquet::arrow::ToParquetSchema(schema.get(), *properties_, &schema_));
     leaves_ = leavesOf(*schema_);
     // Arrow's readers find here what Parquet has no words for, such as a time zone or a duration.
-    PARQUET_ASSIGN_OR_THROW(const auto serialized, arrow::ipc::SerializeSchema(*schema, pool));
+    const auto serialized = valueOrThrow(arrow::ipc::SerializeSchema(*schema, pool));
     arrowSchema_ = arrow::util::base64_encode(std::string_view(*serialized));
 
     constexpr int kGzipLevel = 6;  // zlib's default, where Arrow's is the slowest

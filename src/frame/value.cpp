@@ -25,7 +25,7 @@ std::partial_ordering operator<=>(const List& a, const List& b) { return a.items
 
 std::weak_ordering operator<=>(const Decimal& a, const Decimal& b) {
   if (a.scale == b.scale) return a.unscaled() <=> b.unscaled();
-  if (a.scale < b.scale) return 0 <=> (b <=> a);
+  if (a.scale < b.scale) return Decimal::of(-b.unscaled(), b.scale) <=> Decimal::of(-a.unscaled(), a.scale);
   const Int128 unit = detail::kPowersOfTen[a.scale - b.scale];
   return std::pair(a.unscaled() / unit, a.unscaled() % unit) <=> std::pair(b.unscaled(), Int128{0});
 }

@@ -11,7 +11,7 @@
 namespace faro {
 
 /// A column's type. Any column may hold nulls.
-enum class Type : std::uint16_t {
+enum class Type : std::uint16_t {  // NOLINT(performance-enum-size): decimals and lists use the high bits
   boolean,
   int64,
   float64,

@@ -36,7 +36,7 @@ NodePtr printed(const Step& step, const Stream& stream, const CsvPrinter& printe
 class CsvPart final : public PartFile {
  public:
   CsvPart(const std::string& path, Compression compression, CsvPrinter printer, std::string_view header)
-      : file_(path, compression), printer_(std::move(printer)) {
+      : file_(path, compression), printer_(printer) {
     file_.write(header);
   }
 

@@ -37,7 +37,7 @@ bool areWhole(const Arguments& x) {
 
 /// Works on integers if both operands are, and else on doubles.
 template <class OnIntegers, class OnReals>
-Function binary(OnIntegers onIntegers, OnReals onReals) {
+Function ofTwoNumbers(OnIntegers onIntegers, OnReals onReals) {
   return {2, 2, [=](Arguments& x) {
             if (areWhole(x)) return strict<Long, Long>(Type::int64, onIntegers, asNumber(x[0]), asNumber(x[1]));
             return strict<double, double>(Type::float64, onReals, asReal(x[0]), asReal(x[1]));
@@ -54,7 +54,7 @@ Bound ofReals(Plain plain, const Bound& a, const Bound& b) {
   return strict<double, double>(Type::float64, plain, a, b);
 }
 
-/// As `binary`, where `plain` serves for doubles and for longs that are too small to overflow.
+/// As `ofTwoNumbers`, where `plain` serves for doubles and for longs that are too small to overflow.
 template <class Checked, class Plain>
 Function ring(Checked checked, Plain plain) {
   return {2, 2, [=](Arguments& x) {
@@ -155,15 +155,16 @@ void addArithmetic(Functions& functions) {
   functions["*"] = ring(multiply, std::multiplies());
   functions["/"] = {
       2, 2, [=](Arguments& x) { return strict<double, double>(Type::float64, divide, asReal(x[0]), asReal(x[1])); }};
-  const Function quotient = binary([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; }, divide);
+  const Function quotient =
+      ofTwoNumbers([](Long a, Long b) { return divisor(b) == -1 ? subtract(0, a) : a / b; }, divide);
   functions["div"] = {2, 2, [quotient](Arguments& x) { return asWhole(quotient.bind(x)); }};
-  functions["%"] = binary(kInlined<remainderOf>, [](double a, double b) { return std::fmod(a, divisor(b)); });
+  functions["%"] = ofTwoNumbers(kInlined<remainderOf>, [](double a, double b) { return std::fmod(a, divisor(b)); });
   functions["pmod"] =
-      binary([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
-             [](double a, double b) {
-               const double rest = std::fmod(a, divisor(b));
-               return rest < 0 ? std::fmod(rest + b, b) : rest;  // the sum may round up to b
-             });
+      ofTwoNumbers([](Long a, Long b) { return remainderOf(a, b) < 0 && b > 0 ? (a % b) + b : remainderOf(a, b); },
+                   [](double a, double b) {
+                     const double rest = std::fmod(a, divisor(b));
+                     return rest < 0 ? std::fmod(rest + b, b) : rest;  // the sum may round up to b
+                   });
   functions["div"] = alsoOfUnsigned(std::divides(), "div", functions["div"]);
   for (const char* name : {"%", "pmod"}) functions[name] = alsoOfUnsigned(std::modulus(), name, functions[name]);
   // So that a filter such as `id % 100 = 0` can move, and a scan can use it.

@@ -76,7 +76,7 @@ void keepNanos(Function& function, std::size_t place) {
     return evaluatingOnce(x[place], [&](const Bound& time) {
       Arguments coarse = x;
       coarse[place] = inWholeMicros(time);
-      const Bound result = ofMicros(coarse);
+      Bound result = ofMicros(coarse);
       const Bound rest = boundCall("pmod", {retyped(Type::int64, time), boundConstant(kNanosPerMicro)});
       if (result.type == Type::float64) return boundCall("+", {result, boundCall("/", {rest, boundConstant(1e9)})});
       if (result.type != Type::timestamp) return result;

@@ -71,7 +71,7 @@ Vector LeafReader::readRows(std::size_t rows) {
   if (holdsLists_) return readLists(rows);
   loadPage();
   if (!pages_->isCoded()) return readPlain(rows);
-  const Vector coded = readCoded(rows);
+  Vector coded = readCoded(rows);
   if (coded.size() == rows) return coded;
   Column both(values_.type());
   both.append(*coded.flat());

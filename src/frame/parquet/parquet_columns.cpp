@@ -59,7 +59,7 @@ Slot ParquetColumns::slotInFolders(const Entry& entry) const {
   for (int file = 0; std::cmp_less(file, folders_.size()); ++file)
     evidence.observe(folderCell({.cell = {}, .folderValue = folderValue(file, entry)}), {}, folderOptions());
   try {
-    const Reading reading = evidence.decide({}, folderOptions(), entry.given);
+    Reading reading = evidence.decide({}, folderOptions(), entry.given);
     if (!isMoment(reading.type) || reading.dayFirst) return reading;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): 01-02-2024 has two meanings as a date, and stays text
   }

@@ -50,6 +50,7 @@ ArrowColumn withCategories(const ParquetFile& file, ArrowColumn column) {
 
 void addFile(const ParquetFile& file, int number, ColumnList& list, ParquetSurvey& survey) {
   std::vector<ParquetColumn> columns;
+  columns.reserve(file.columns.size());
   for (const ArrowColumn& column : file.columns)
     columns.push_back(
         {.key = file.keys[columns.size()], .kinds = {{withCategories(file, column), number}}, .files = 1});

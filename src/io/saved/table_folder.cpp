@@ -26,7 +26,9 @@ std::string partPath(const std::string& folder, std::size_t partition) {
 std::uint64_t checksumOfFile(const File& file, Comm& comm) {
   Bytes block;
   std::uint64_t sum = 0;
-  for (std::uint64_t offset = 0; const std::size_t size = file.read(offset, block.reset(kMiB), kMiB); offset += size) {
+  for (std::uint64_t offset = 0;; offset += kMiB) {
+    const std::size_t size = file.read(offset, block.reset(kMiB), kMiB);
+    if (size == 0) break;
     sum = checksum({block.data(), size}, sum);
     comm.poll(Clock::now());
   }
