@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -14,10 +15,7 @@ class Pin {
   Pin() = default;
   /// The stores spill to make room.
   Pin(std::shared_ptr<Storage> storage, std::size_t bytes) : storage_(std::move(storage)), bytes_(bytes) {
-    storage_->makeRoom(bytes);
-    storage_->pool_.shedIdleBlocks(bytes);
-    storage_->pool_.recount(0, bytes);
-    storage_->bytesPinned_ += bytes;
+    add(*storage_, bytes);
   }
   Pin(Pin&& other) noexcept = default;
   Pin& operator=(Pin&& other) noexcept {
@@ -37,7 +35,21 @@ class Pin {
     return limit - std::min(limit, storage.bytesPinned_);
   }
 
+  /// Counts a library that was opened at run time, once. It is never unloaded, so it counts until the job ends.
+  static void library(Storage& storage, const std::string& name, std::size_t bytes) {
+    if (std::ranges::contains(storage.pinnedLibraries_, name)) return;
+    add(storage, std::min(bytes, room(storage) / 4 * 3));
+    storage.pinnedLibraries_.push_back(name);
+  }
+
  private:
+  static void add(Storage& storage, std::size_t bytes) {
+    storage.makeRoom(bytes);
+    storage.pool_.shedIdleBlocks(bytes);
+    storage.pool_.recount(0, bytes);
+    storage.bytesPinned_ += bytes;
+  }
+
   std::shared_ptr<Storage> storage_;
   std::size_t bytes_ = 0;
 };

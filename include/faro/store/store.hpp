@@ -48,6 +48,7 @@ class Storage {
   std::uint64_t bytesStored_ = 0;
   std::uint64_t mostBytesStored_ = 0;
   std::size_t bytesPinned_ = 0;
+  std::vector<std::string> pinnedLibraries_;
 };
 
 struct Extent {

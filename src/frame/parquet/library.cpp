@@ -2,9 +2,8 @@
 
 #include <dlfcn.h>
 
-#include <map>
-
 #include "faro/core/error.hpp"
+#include "store/pin.hpp"
 
 namespace faro::detail {
 
@@ -24,15 +23,9 @@ const ParquetPlugin& parquetLibrary() {
   return *plugin;
 }
 
-std::shared_ptr<const Pin> pinParquetLibrary(const std::shared_ptr<Runtime>& runtime) {
-  constexpr std::size_t kLibraryBytes = 32 * kMiB;
-  thread_local std::map<const Runtime*, std::weak_ptr<const Pin>> pins;
-  std::erase_if(pins, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<const Pin> pin = pins[runtime.get()].lock();
-  if (!pin)
-    pins[runtime.get()] = pin = std::make_shared<Pin>(std::shared_ptr<Storage>(runtime, &runtime->storage()),
-                                                      std::min(kLibraryBytes, Pin::room(runtime->storage()) / 4 * 3));
-  return pin;
+void loadParquetLibrary(Runtime& runtime) {
+  parquetLibrary();
+  Pin::library(runtime.storage(), "Arrow", 32 * kMiB);
 }
 
 void readingParquet(FunctionRef<std::string()> where, FunctionRef<void()> read) {

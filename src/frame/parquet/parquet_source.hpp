@@ -1,7 +1,6 @@
 #pragma once
 
 #include "frame/parquet/parquet_columns.hpp"
-#include "store/pin.hpp"
 
 namespace faro::detail {
 
@@ -15,7 +14,6 @@ struct ParquetSource {
 
   std::shared_ptr<Runtime> runtime;
   Step step;
-  std::shared_ptr<const Pin> library;
   FooterCache footers;
   ParquetSurvey survey;
   std::optional<ParquetColumns> columns;

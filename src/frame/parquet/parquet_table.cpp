@@ -145,7 +145,7 @@ class ParquetTable final : public Table {
 ParquetSource::ParquetSource(std::shared_ptr<Runtime> given, const Step& call, const Paths& paths)
     : runtime(std::move(given)), step(call) {
   lookTogether(*runtime, step, paths, "as Parquet", 0, [&] {
-    library = pinParquetLibrary(runtime);
+    loadParquetLibrary(*runtime);
     survey = surveyParquet(*runtime, paths, footers);
     columns.emplace(survey, paths);
     return true;

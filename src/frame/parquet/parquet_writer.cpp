@@ -166,11 +166,7 @@ void writeSharedFile(const Stream& stream, const Step& step, const std::string& 
 }  // namespace
 
 void writeParquet(const Frame& frame, const Step& step, const std::string& path, const ParquetSaveOptions& options) {
-  std::shared_ptr<const Pin> library;
-  frame.runtime->act(step, "Parquet's library", [&] {
-    library = pinParquetLibrary(frame.runtime);
-    parquetLibrary();
-  });
+  frame.runtime->act(step, "Parquet's library", [&] { loadParquetLibrary(*frame.runtime); });
   if (!options.partitionBy.empty() || !isParquetName(path)) {
     const auto openerFor = [&](const PartColumns& columns) {
       return [format = std::make_shared<FileFormat>(columns, options.compression, *frame.runtime)](
