@@ -74,6 +74,7 @@ class Vector {
   /// As scatterRows.
   Vector scattered(RowSpan places) const;
   Vector take(const Selection& rows) const;
+  Vector withoutNulls() const { return mayHaveNulls() ? take(selectionOf(present().numbers())) : *this; }
 
   /// The rows that are noted but not copied yet, if any.
   const Selection& pending() const { return pending_; }

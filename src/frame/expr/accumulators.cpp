@@ -37,10 +37,6 @@ std::span<const Cell> cellsIn(const Vector& input) {
   return {input.flat()->cells<Cell>(), input.size()};
 }
 
-Vector withoutNulls(const Vector& input) {
-  return input.mayHaveNulls() ? input.take(selectionOf(input.present().numbers())) : input;
-}
-
 /// With few groups, rows take turns among several copies of the totals, so that no sum waits for the one before it.
 template <class Number, class ValueAt>
 void addByGroup(const std::span<Number> totals, const RowSpan groups, const ValueAt valueAt) {
@@ -193,7 +189,7 @@ class Extreme final : public GroupsAccumulator {
     if constexpr (std::is_same_v<Cell, bool>) {
       update(RowNumbers(rows), inputs);
     } else {
-      const Vector values = withoutNulls(inputs[0]);
+      const Vector values = inputs[0].withoutNulls();
       best_[0] = vectorised([known = best_[0], cells = cellsIn<Cell>(values)] {
         return folded(cells, known, [](Cell a, Cell b) { return better(a, b); });
       });
@@ -267,7 +263,7 @@ std::unique_ptr<GroupsAccumulator> findExtreme(const InputTypes& types) {
 class Variance final : public GroupsAccumulator {
   void resize(std::size_t groups) override { states_.resize(groups); }
   void updateOnly(std::size_t /*rows*/, Vectors inputs) override {
-    const Vector values = withoutNulls(inputs[0]);
+    const Vector values = inputs[0].withoutNulls();
     states_[0].merge(vectorised([cells = cellsIn<double>(values)] { return VarianceState::of(cells); }));
   }
   void update(const RowSpan groups, Vectors inputs) override {

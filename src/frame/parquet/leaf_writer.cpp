@@ -18,13 +18,9 @@ using Levels = std::vector<std::uint8_t>;
 constexpr std::size_t kPageBytes = 256 * kKiB;
 constexpr std::size_t kMaxDictionaryBytes = 16 * kMiB;
 
-Vector presentCells(const Vector& cells) {
-  return cells.mayHaveNulls() ? cells.take(selectionOf(cells.present().numbers())) : cells;
-}
-
 /// The values that a leaf stores for some rows.
 Vector storedValuesOf(const Vector& cells) {
-  return presentCells(isList(cells.type()) ? elementsOf(*cells.flat()).cells : cells);
+  return (isList(cells.type()) ? elementsOf(*cells.flat()).cells : cells).withoutNulls();
 }
 
 /// The same 64 bits, under another type.
