@@ -141,21 +141,11 @@ class Writer {
 
   /// Fills the buffers with each of this rank's tiles in turn.
   void forEachTile(Store& records, FunctionRef<void(std::uint64_t tile)> visit) {
-    std::uint64_t tile = sliceStart(tiling_.count(), comm_.rank(), comm_.size());
-    RunReader runs({.store = &records, .first = 0, .end = static_cast<std::uint64_t>(comm_.size())});
-    while (const std::optional<Run> run = runs.next()) {
-      Reader in(run->bytes);
-      for (std::size_t left = run->count; left > 0;) {
-        const std::size_t size = tiling_.firstRecord(tile + 1) - tiling_.firstRecord(tile);
-        const std::size_t count = std::min(left, size - buffers_.count());
-        buffers_.add(in, count);
-        left -= count;
-        if (buffers_.count() < size) continue;
-        visit(tile++);
-        buffers_.clear();
-        comm_.poll(Clock::now());
-      }
-    }
+    buffers_.forEachTile({.store = &records, .first = 0, .end = static_cast<std::uint64_t>(comm_.size())}, tiling_,
+                         sliceStart(tiling_.count(), comm_.rank(), comm_.size()), [&](std::uint64_t tile) {
+                           visit(tile);
+                           comm_.poll(Clock::now());
+                         });
   }
 
   void writeByTiles(SharedFile& file) {

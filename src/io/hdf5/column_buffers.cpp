@@ -52,6 +52,23 @@ void ColumnBuffers::add(Reader& in, std::size_t count) {
   }
 }
 
+void ColumnBuffers::forEachTile(const Slice& records, const Tiling& tiling, std::uint64_t tile,
+                                FunctionRef<void(std::uint64_t)> visit) {
+  RunReader runs(records);
+  while (const std::optional<Run> run = runs.next()) {
+    Reader in(run->bytes);
+    for (std::size_t left = run->count; left > 0;) {
+      const std::size_t size = tiling.firstRecord(tile + 1) - tiling.firstRecord(tile);
+      const std::size_t count = std::min(left, size - count_);
+      add(in, count);
+      left -= count;
+      if (count_ < size) continue;
+      visit(tile++);
+      clear();
+    }
+  }
+}
+
 void ColumnBuffers::addValue(const Shape& shape, Reader& in, Bytes& out) {
   if (shape.bytes > 0) {
     out.append({in.take(shape.bytes), shape.bytes});

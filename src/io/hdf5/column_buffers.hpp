@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "faro/core/function_ref.hpp"
 #include "faro/record/reader.hpp"
+#include "faro/store/store.hpp"
 #include "io/hdf5/layout.hpp"
+#include "io/hdf5/tiling.hpp"
 
 namespace faro::detail::hdf5 {
 
@@ -21,6 +24,9 @@ class ColumnBuffers {
   ColumnBuffers(std::vector<Shape> shapes, bool framed);
 
   void add(Reader& in, std::size_t count);
+  /// Holds each tile of the records in turn, from `tile` on, while `visit` runs.
+  void forEachTile(const Slice& records, const Tiling& tiling, std::uint64_t tile,
+                   FunctionRef<void(std::uint64_t tile)> visit);
   std::size_t count() const { return count_; }
   Bytes& column(std::size_t index) { return columns_[index]; }
   void clear();

@@ -62,26 +62,14 @@ void writePart(const std::string& path, const Slice& records, const PartLayout& 
         .create(file, grid, tiling);
 
   hdf5::ColumnBuffers buffers(layout.rows.shapes, layout.isFramed);
-  std::uint64_t tile = 0;
-  RunReader runs(records);
-  while (const std::optional<Run> run = runs.next()) {
-    Reader in(run->bytes);
-    for (std::size_t left = run->count; left > 0;) {
-      const std::size_t size = tiling.firstRecord(tile + 1) - tiling.firstRecord(tile);
-      const std::size_t count = std::min(left, size - buffers.count());
-      buffers.add(in, count);
-      left -= count;
-      if (buffers.count() < size) continue;
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        columns[i].write(hdf5::Handle(H5Dopen2(file, columns[i].name().c_str(), H5P_DEFAULT)), tiling, tile,
-                         buffers.column(i).view());
-        file.checkWrites();
-      }
-      ++tile;
-      buffers.clear();
-      comm.poll(Clock::now());
+  buffers.forEachTile(records, tiling, 0, [&](std::uint64_t tile) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      columns[i].write(hdf5::Handle(H5Dopen2(file, columns[i].name().c_str(), H5P_DEFAULT)), tiling, tile,
+                       buffers.column(i).view());
+      file.checkWrites();
     }
-  }
+    comm.poll(Clock::now());
+  });
   file.close();
 }
 
