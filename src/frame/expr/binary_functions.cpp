@@ -32,10 +32,11 @@ void addBinaryFunctions(Functions& functions) {
   functions["hex"] = {1, 1, inHexadecimal};
   functions["unhex"] = {
       1, 1, [](Arguments& x) { return strict<std::string_view>(Type::binary, readHexadecimal, asText(x[0])); }};
-  functions["length"].bind = [ofText = functions["length"].bind](Arguments& x) {
+  functions["length"].overload([](Arguments& x) {
     const auto bytesIn = [](std::string_view bytes) noexcept -> std::int64_t { return std::ssize(bytes); };
-    return x[0].type == Type::binary ? strict<std::string_view>(Type::int64, bytesIn, x[0]) : ofText(x);
-  };
+    return x[0].type == Type::binary ? std::optional(strict<std::string_view>(Type::int64, bytesIn, x[0]))
+                                     : std::nullopt;
+  });
 }
 
 }  // namespace faro::detail

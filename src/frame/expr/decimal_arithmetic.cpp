@@ -50,11 +50,9 @@ std::optional<Bound> dividedExactly(Arguments x) {
 void addDecimalArithmetic(Functions& functions) {
   const auto extend = [&](const char* name, std::size_t operands,
                           std::function<std::optional<Bound>(const Arguments&)> ofDecimals) {
-    functions[name].bind = [=, ofOthers = functions[name].bind](Arguments& x) {
-      const std::optional<Bound> exact =
-          std::ranges::any_of(std::span(x).first(operands), isDecimal, &Bound::type) ? ofDecimals(x) : std::nullopt;
-      return exact ? *exact : ofOthers(x);
-    };
+    functions[name].overload([=](Arguments& x) {
+      return std::ranges::any_of(std::span(x).first(operands), isDecimal, &Bound::type) ? ofDecimals(x) : std::nullopt;
+    });
   };
   extend("negative", 1, [](const Arguments& x) { return changedDecimal(x[0].type, std::negate(), x[0]); });
   extend("abs", 1, [](const Arguments& x) {

@@ -92,17 +92,17 @@ void addIntervalArithmetic(Functions& functions) {
   const std::map<std::string, Operation> operations = {
       {"+", sumOfTimes}, {"-", differenceOfTimes}, {"*", productOfTimes}, {"/", quotientOfTimes}};
   for (const auto& [name, ofTimes] : operations) {
-    functions[name].bind = [ofTimes, ofNumbers = functions[name].bind](Arguments& x) {
+    functions[name].overload([ofTimes](Arguments& x) {
       const auto isOfTime = [](const Bound& operand) {
         return isMoment(operand.type) || operand.type == Type::interval;
       };
-      return std::ranges::any_of(x, isOfTime) ? ofTimes(x[0], x[1]) : ofNumbers(x);
-    };
+      return std::ranges::any_of(x, isOfTime) ? std::optional(ofTimes(x[0], x[1])) : std::nullopt;
+    });
   }
   for (const char* name : {"negative", "abs"}) {
-    functions[name].bind = [name, ofNumber = functions[name].bind](Arguments& x) {
-      return x[0].type == Type::interval ? ofMicros(name, Type::interval, x) : ofNumber(x);
-    };
+    functions[name].overload([name](Arguments& x) {
+      return x[0].type == Type::interval ? std::optional(ofMicros(name, Type::interval, x)) : std::nullopt;
+    });
   }
   for (const char* name : {kPlusMonths, "from_utc_timestamp", "to_utc_timestamp"}) keepNanos(functions.at(name), 0);
   for (const char* name : {"timestampadd", "convert_timezone"}) keepNanos(functions.at(name), 2);

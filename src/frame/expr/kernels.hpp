@@ -24,6 +24,14 @@ struct Function {
   std::size_t leastArguments;
   std::size_t mostArguments;
   std::function<Bound(Arguments&)> bind;
+
+  /// Adds a form for some types, which is tried first. It gives nothing for the others.
+  void overload(std::function<std::optional<Bound>(Arguments&)> special) {
+    bind = [special = std::move(special), general = std::move(bind)](Arguments& x) {
+      const std::optional<Bound> call = special(x);
+      return call ? *call : general(x);
+    };
+  }
 };
 
 inline constexpr std::size_t kAnyNumber = ~std::size_t{0};
