@@ -13,15 +13,17 @@ bool endsIn(const std::string& path, const std::string& extensions) {
   return std::regex_search(path, std::regex("\\.(" + extensions + ")$", std::regex::icase));
 }
 
+bool isStandardOutput(const std::string& output) { return output.empty() || output == "-"; }
+
 /// Nothing if the name is that of a folder.
 std::optional<TableFormat> formatOfName(const std::string& output) {
-  if (output.empty() || output == "-" || endsIn(output, R"([ct]sv(\.gz|\.zst)?)")) return TableFormat::csv;
+  if (isStandardOutput(output) || endsIn(output, R"([ct]sv(\.gz|\.zst)?)")) return TableFormat::csv;
   if (faro::detail::hdf5AddressOf(output)) return TableFormat::hdf5;
   return faro::detail::isParquetName(output) ? std::optional(TableFormat::parquet) : std::nullopt;
 }
 
 TableFormat formatOf(const Settings& settings) {
-  const bool prints = settings.output.empty() || settings.output == "-";
+  const bool prints = isStandardOutput(settings.output);
   const std::optional<TableFormat> named = formatOfName(settings.output);
   if (named && settings.format && named != settings.format)
     throw faro::Error(prints ? "--format needs -o" : "--format names another format than " + settings.output);
@@ -48,7 +50,7 @@ void writeHdf5(const faro::DataFrame& frame, const Settings& settings) {
 void write(const faro::DataFrame& frame, const Settings& settings) {
   const TableFormat format = formatOf(settings);
   const std::string& output = settings.output;
-  if (output.empty() || output == "-") {
+  if (isStandardOutput(output)) {
     frame.printCsv({.forSpreadsheet = settings.forSpreadsheet});
   } else if (format == TableFormat::hdf5) {
     writeHdf5(frame, settings);
