@@ -33,7 +33,7 @@ void VectorBuilder::appendCodes(const Vector& vector) {
 
 Vector VectorBuilder::view() const {
   if (!coding_.dictionary) return {column_};
-  return {Type::string, size_, Codes(codes_.data(), Codes::widthFor(coding_.limit)), coding_};
+  return {column_->type(), size_, Codes(codes_.data(), Codes::widthFor(coding_.limit)), coding_};
 }
 
 void VectorBuilder::clear() {

@@ -8,7 +8,7 @@
 
 namespace faro::detail {
 
-/// Copies vectors end to end. Strings stay codes for as long as they all come from one dictionary.
+/// Copies vectors end to end. Values stay codes for as long as they all come from one dictionary.
 class VectorBuilder {
  public:
   void append(const Vector& vector);

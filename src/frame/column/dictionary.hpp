@@ -9,8 +9,8 @@
 
 namespace faro::detail {
 
-/// The strings of a cached column: a null, and then each string once, in order. It is the same on every rank, so its
-/// codes can be shuffled, compared and sorted in place of the strings.
+/// The values of a column of strings, or of a grid's coordinate: a null, and then each value once, in order. It is the
+/// same on every rank, so its codes can be shuffled, compared and sorted in place of the values.
 struct Dictionary {
   /// Strings that are longer are left as they are, so that a chunk of codes never decodes to a huge one.
   static constexpr std::size_t kMaxStringBytes = 512;

@@ -132,14 +132,16 @@ Vector pack(const ColumnPtr& column) {
 ColumnPtr unpack(const Vector& vector) {
   Column column(vector.type());
   withCell(vector.type(), [&]<class Cell>(Cell) {
-    if constexpr (std::is_integral_v<Cell>) {
+    if (const DictionaryPtr& dictionary = vector.coding().dictionary) {
+      vector.codes().visit([&, valueAt = cellsOf<Cell>(*dictionary->values)](const auto* codes) {
+        column.fill<Cell>(vector.size(), [=](std::size_t row) { return valueAt(codes[row]); });
+      });
+    } else if constexpr (std::is_integral_v<Cell>) {
       vector.codes().visit([&](const auto* codes) { unpackIntegers<Cell>(column, vector, codes); });
     } else if constexpr (std::is_same_v<Cell, double>) {
       fillQuickly<double>(column, vector.size(), [codes = vector.codes().as<std::uint32_t>()](std::size_t row) {
         return std::bit_cast<float>(codes[row]);
       });
-    } else {
-      withTexts(vector, [&](const auto textAt) { column.fill<Cell>(vector.size(), textAt); });
     }
   });
   if (vector.mayHaveNulls()) vector.present().markPresent(column);

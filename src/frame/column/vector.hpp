@@ -21,7 +21,7 @@ enum class Encoding : std::uint8_t {
   flat,
   constant,
   packed,      ///< integers, booleans or times: `base + code`
-  dictionary,  ///< strings: a row of the dictionary
+  dictionary,  ///< a row of the dictionary
   floats,      ///< doubles that 32 bits hold exactly, and no nulls
 };
 

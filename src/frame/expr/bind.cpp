@@ -81,7 +81,7 @@ Bound evaluatedNow(Bound call) {
 struct BoundTerm {
   Bound bound;
   bool readsColumns = false;
-  std::optional<std::size_t> onlyText{};  // if it reads one column alone, which may have a dictionary
+  std::optional<std::size_t> onlyCoded{};  // if it reads one column alone, which may have a dictionary
 };
 
 BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
@@ -89,14 +89,14 @@ BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
   if (term.kind == Expr::Kind::constant) return {.bound = boundConstant(term.value)};
   if (term.kind == Expr::Kind::column) {
     const Bound column = bindColumn(term.columnId);
-    return {.bound = column, .readsColumns = true, .onlyText = column.dictionary ? column.column : std::nullopt};
+    return {.bound = column, .readsColumns = true, .onlyCoded = column.dictionary ? column.column : std::nullopt};
   }
   BoundTerm call;
   Arguments arguments;
   for (const Expr& given : term.arguments) {
     BoundTerm argument = bindTerm(given, bindColumn);
     if (argument.readsColumns)
-      call.onlyText = !call.readsColumns || call.onlyText == argument.onlyText ? argument.onlyText : std::nullopt;
+      call.onlyCoded = !call.readsColumns || call.onlyCoded == argument.onlyCoded ? argument.onlyCoded : std::nullopt;
     call.readsColumns |= argument.readsColumns;
     arguments.push_back(std::move(argument.bound));
   }
@@ -106,9 +106,9 @@ BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
     fail("{}{}: {}", placeOf(expression), expression.text(), error.what());
   }
   if (!call.readsColumns && !call.bound.constant) call.bound = evaluatedNow(std::move(call.bound));
-  if (call.onlyText && call.bound.type != Type::string) {
-    call.bound = onceForEachString(std::move(call.bound), *call.onlyText);
-    call.onlyText.reset();
+  if (call.onlyCoded && call.bound.type != Type::string) {
+    call.bound.evaluate = DictionaryFormula(call.bound, *call.onlyCoded);
+    call.onlyCoded.reset();
   }
   return call;
 }
@@ -119,6 +119,7 @@ void checkCall(const std::string& function, std::size_t arguments) { functionFor
 
 Vector Bound::vectorIn(const Chunk& chunk) const {
   if (column) return chunk.columns[*column];
+  if (const auto* byDictionary = evaluate.target<DictionaryFormula>()) return byDictionary->vectorIn({chunk});
   return constant ? Vector::constant(repeated(type, *constant, 1), chunk.rows) : Vector((*this)(chunk));
 }
 

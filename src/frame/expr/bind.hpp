@@ -28,7 +28,7 @@ struct Slot {
   bool isAltered = false;  ///< a function or a cast has made its cells of theirs
   /// How a file held it. Only a column whose cells are unchanged has one.
   std::shared_ptr<const StoredForm> stored{};
-  FutureDictionary dictionary{};  ///< that its strings may come from
+  FutureDictionary dictionary{};  ///< that its values may come from
 
   /// For a column whose cells may also come from `other`.
   void addOrigins(const Slot& other);

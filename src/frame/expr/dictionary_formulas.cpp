@@ -1,39 +1,52 @@
 #include "frame/expr/dictionary_formulas.hpp"
 
 namespace faro::detail {
-namespace {
 
-struct DictionaryResults {
-  DictionaryPtr dictionary;
-  ColumnPtr results;  // null if the formula fails on some string, which no row may have
-  std::uint64_t rowsSeen = 0;
-};
-
-}  // namespace
-
-Bound onceForEachString(Bound formula, std::size_t column) {
-  const auto known = std::make_shared<DictionaryResults>();
-  formula.evaluate = [known, column, plainly = formula.evaluate](const Scope& scope) {
-    const Vector& text = scope.chunk.columns[column];
-    const DictionaryPtr& dictionary = text.coding().dictionary;
-    known->rowsSeen += text.size();
-    if (!dictionary || known->rowsSeen < dictionary->values->size() / 4) return plainly(scope);
-    if (known->dictionary != dictionary) {
-      Chunk strings{.rows = dictionary->values->size(), .columns = std::vector<Vector>(column + 1)};
-      strings.columns[column] = dictionary->values;
-      known->dictionary = dictionary;
-      try {
-        known->results = plainly({strings});
-      } catch (const Error&) {
-        known->results.reset();
-      }
+Vector DictionaryFormula::vectorIn(const Scope& scope) const {
+  const Vector& input = scope.chunk.columns[column_];
+  const DictionaryPtr& dictionary = input.coding().dictionary;
+  known_->rowsSeen += input.size();
+  if (!dictionary || known_->rowsSeen < dictionary->values->size() / 4) return plainly_(scope);
+  if (known_->dictionary != dictionary) {
+    Chunk values{.rows = dictionary->values->size(), .columns = std::vector<Vector>(column_ + 1)};
+    values.columns[column_] = dictionary->values;
+    known_->dictionary = dictionary;
+    try {
+      known_->values = Vector(plainly_({values})).narrowed();
+    } catch (const Error&) {
+      known_->values.reset();
     }
-    if (!known->results) return plainly(scope);
+  }
+  if (!known_->values) return plainly_(scope);
+  const Vector& results = *known_->values;
+  const std::size_t count = input.size();
+  if (!results.isCoded() || results.type() == Type::boolean) {
     RowNumbers rows;
-    text.codes().visit([&](const auto* codes) { rows.assign(codes, codes + text.size()); });
-    return takeRows(*known->results, rows);
+    input.codes().visit([&](const auto* codes) { rows.assign(codes, codes + count); });
+    return takeRows(*results.flat(), rows);
+  }
+  bool hasNulls = false;
+  const auto fill = [&]<class Code>(Code* __restrict to) {
+    input.codes().visit([&, from = results.codes().as<Code>()](const auto* codes) {
+      vectorised([=] {
+        // The outer axes of a grid give long runs of one code.
+        if (count > 0 && std::equal(codes + 1, codes + count, codes)) {
+          std::fill_n(to, count, from[codes[0]]);
+          return;
+        }
+        for (std::size_t row = 0; row < count; ++row) to[row] = from[codes[row]];
+      });
+    });
+    hasNulls = vectorised([=] {
+      Code least = 1;
+      for (std::size_t row = 0; row < count; ++row) least = std::min(least, to[row]);
+      return least == 0;
+    });
   };
-  return formula;
+  Codes codes = Codes::make(count, results.codes().width(), fill);
+  Coding coding = results.coding();
+  coding.mayHaveNulls = hasNulls;
+  return {results.type(), count, std::move(codes), std::move(coding)};
 }
 
 }  // namespace faro::detail

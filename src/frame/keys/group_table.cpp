@@ -46,6 +46,12 @@ void addMismatches(const Vector& key, const Vector& known, const RowSpan rows, c
           return equalLongCells(ours(a), theirs(b));
         });
       });
+    } else if (const DictionaryPtr& dictionary = known.coding().dictionary) {
+      known.codes().visit([&, words = dictionary->hashes.data()](const auto* theirs) {
+        check([=, ours = cellsOf<Cell>(*key.flat())](std::size_t a, std::size_t b) {
+          return wordOf(ours(a)) == (theirs[b] == 0 ? 0 : words[theirs[b]]);
+        });
+      });
     } else {
       check([ours = cellsOf<Cell>(*key.flat()), theirs = cellsOf<Cell>(*known.flat())](std::size_t a, std::size_t b) {
         return wordOf(ours(a)) == wordOf(theirs(b));
@@ -243,7 +249,7 @@ void GroupTable::addGroups(const Chunk& keys, const RowNumbers& rows) {
   if (rows.empty()) return;
   Chunk added = rows.size() == keys.rows ? keys : keys.take(rows);
   for (Vector& key : added.columns) {
-    if (key.type() == Type::float64) key = withoutSignedZeros(key);
+    if (key.type() == Type::float64 && !key.isCoded()) key = withoutSignedZeros(key);
   }
   keys_.append(added);
 }

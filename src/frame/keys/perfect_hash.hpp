@@ -11,7 +11,7 @@
 namespace faro::detail {
 
 /// Numbers every combination of some keys' values, so that an array can stand in for a hash table. Each key is an axis:
-/// a null, and then a range of integers or the strings of a dictionary. Keys must be packed or from a dictionary.
+/// a null, and then a range of integers or the values of a dictionary. Keys must be packed or from a dictionary.
 class PerfectHash {
  public:
   bool covers(Vectors keys) const;

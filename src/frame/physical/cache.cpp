@@ -74,7 +74,7 @@ class CacheTable final : public StreamTable {
 TablePtr cacheOf(const Step& step, const Stream& input) {
   Layout layout;
   for (Slot slot : input.layout.slots()) {
-    slot.dictionary = slot.type == Type::string ? std::make_shared<DictionaryPtr>() : nullptr;
+    if (slot.type == Type::string) slot.dictionary = std::make_shared<DictionaryPtr>();
     layout.add(input.layout.ids()[layout.size()], std::move(slot));
   }
   const auto total = std::make_shared<Extent>();

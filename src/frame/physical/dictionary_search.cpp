@@ -4,7 +4,7 @@
 
 #include "faro/exec/gather.hpp"
 #include "frame/column/packing.hpp"
-#include "frame/keys/sorting.hpp"
+#include "frame/keys/dictionaries.hpp"
 
 namespace faro::detail {
 namespace {
@@ -15,38 +15,13 @@ constexpr std::uint64_t kMaxStrings = 1 << 22;
 
 Slice allOf(const StorePtr& store) { return {.store = store.get(), .first = 0, .end = ~std::uint64_t{0}}; }
 
-std::size_t bytesOf(const Column& values) { return values.bytes() + (values.size() * sizeof(std::uint64_t)); }
-
-/// From distinct strings, of which one is null. `codes` gets the code of each.
-DictionaryPtr dictionaryOf(const std::shared_ptr<Runtime>& runtime, const Chunk& strings, RowNumbers& codes) {
-  RowSorter sorter({SortOrder()});
-  const RowSpan order = sorter.sort(strings);
-  codes.resize(order.size());
-  for (std::uint32_t code = 0; const std::uint32_t row : order) codes[row] = code++;
-  auto dictionary = std::make_shared<Dictionary>();
-  const Column& values = *(dictionary->values = takeRows(*strings.columns[0].flat(), order));
-  dictionary->hashes.push_back(kNullWord);
-  for (std::size_t row = 1; row < values.size(); ++row)
-    dictionary->hashes.push_back(wordOf(cellsOf<std::string_view>(values)(row)));
-  dictionary->longestText = longestText(values);
-  dictionary->pin = Pin({runtime, &runtime->storage()}, bytesOf(values));
-  return dictionary;
-}
-
 }  // namespace
 
 Vector Recoder::recode(const Vector& plain) {
   RowNumbers groups;
   strings.find({.rows = plain.size(), .columns = {plain}}, groups);
   if (std::ranges::contains(groups, strings.size())) fail("the input changed while the job was using it");
-  const Coding coding{.encoding = Encoding::dictionary,
-                      .mayHaveNulls = plain.mayHaveNulls(),
-                      .limit = static_cast<std::uint32_t>(codes.size()),
-                      .dictionary = dictionary};
-  const auto fill = [&]<class Code>(Code* to) {
-    for (const std::uint32_t group : groups) *to++ = static_cast<Code>(codes[group]);
-  };
-  return {Type::string, plain.size(), Codes::make(plain.size(), Codes::widthFor(coding.limit), fill), coding};
+  return codedBy(dictionary, codes, groups, plain.mayHaveNulls());
 }
 
 DictionarySearch::DictionarySearch(std::shared_ptr<Runtime> runtime, std::size_t columns, std::uint64_t rows)
