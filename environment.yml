@@ -12,6 +12,9 @@ dependencies:
   - libboost-devel
   - libboost-mpi
   - hdf5=*=mpi_openmpi_*
+  - libnetcdf=*=mpi_openmpi_*
+  - blosc
+  - liblzf
   - fmt
   - cli11
   - xxhash

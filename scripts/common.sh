@@ -38,7 +38,7 @@ need_library_packages() {
   need_packages ninja-build ccache openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
     libboost1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
     libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libcli11-dev \
-    libicu-dev libre2-dev pkgconf libsnappy1v5 "$@"
+    libicu-dev libre2-dev libnetcdf-mpi-dev libblosc-dev liblzf-dev pkgconf libsnappy1v5 "$@"
 }
 
 find_conda() {
