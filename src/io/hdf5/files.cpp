@@ -8,6 +8,7 @@
 
 #include "core/file.hpp"
 #include "faro/core/error.hpp"
+#include "io/hdf5/filters.hpp"
 
 #if __has_include(<H5FDdevelop.h>)
 #include <H5FDdevelop.h>
@@ -56,6 +57,7 @@ bool hasLocks(const std::string& path) {
 }  // namespace
 
 Handle openToRead(const std::string& path) {
+  registerFilters();
   // HDF5 takes any read that fits through its sieve, which would only copy a long run of rows once more.
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_sieve_buf_size(access, kSieveBytes));
