@@ -56,12 +56,11 @@ std::optional<ChunkReader> ChunkReader::open(hid_t dataset, std::size_t elementB
   if (reader.chunk_.empty()) return std::nullopt;
   reader.dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset)));
   reader.chunkSteps_ = stepsThrough(reader.chunk_, elementBytes);
-  reader.bandSteps_ = stepsThrough(reader.dimensions_, elementBytes);
+  reader.rowBytes_ = stepsThrough(reader.dimensions_, elementBytes)[0];
   const Handle properties(H5Dget_create_plist(dataset));
   unsigned options = 0;
   check(H5Pget_chunk_opts(properties, &options));
-  if (options != 0 || reader.bandSteps_[0] + (2 * reader.chunkSteps_[0]) > limit / reader.chunk_[0])
-    return std::nullopt;
+  if (options != 0 || reader.rowBytes_ + (2 * reader.chunkSteps_[0]) > limit / reader.chunk_[0]) return std::nullopt;
   for (int index = 0, filters = check(H5Pget_nfilters(properties)); index < filters; ++index) {
     unsigned parameter = 0;
     std::size_t parameters = 1;
@@ -79,7 +78,6 @@ std::optional<ChunkReader> ChunkReader::open(hid_t dataset, std::size_t elementB
 }
 
 bool ChunkReader::read(hid_t dataset, std::uint64_t first, std::size_t count, char* to) {
-  const std::size_t rowBytes = bandSteps_[0];
   for (std::uint64_t row = first, end = first + count; row < end;) {
     const std::uint64_t skipped = row % chunk_[0];
     if (bandFirst_ != row - skipped) {
@@ -88,8 +86,36 @@ bool ChunkReader::read(hid_t dataset, std::uint64_t first, std::size_t count, ch
     }
     if (!bandIsWhole_) return false;
     const std::uint64_t rows = std::min<std::uint64_t>(chunk_[0] - skipped, end - row);
-    to = std::copy_n(band_.data() + (skipped * rowBytes), rows * rowBytes, to);
+    to = std::copy_n(band_.data() + (skipped * rowBytes_), rows * rowBytes_, to);
     row += rows;
+  }
+  return true;
+}
+
+bool ChunkReader::readBox(hid_t dataset, const Dimensions& start, const Dimensions& count, char* to) {
+  const Dimensions steps = stepsThrough(count, chunkSteps_.back());
+  Dimensions first = start;
+  for (std::size_t axis = 0; axis < first.size(); ++axis) first[axis] -= first[axis] % chunk_[axis];
+  Dimensions corner = first;
+  // A chunk at the box's edge is stored whole, and only part of it counts.
+  const auto copy = [&, &chunk = chunk_, &chunkSteps = chunkSteps_](this const auto& self, std::size_t axis,
+                                                                    const char* from, char* into) -> void {
+    const hsize_t low = std::max(corner[axis], start[axis]);
+    const hsize_t length = std::min(corner[axis] + chunk[axis], start[axis] + count[axis]) - low;
+    from += (low - corner[axis]) * chunkSteps[axis];
+    into += (low - start[axis]) * steps[axis];
+    if (axis + 1 == corner.size()) {
+      copyBytes(into, {from, length * steps[axis]});
+      return;
+    }
+    for (std::size_t i = 0; i < length; ++i) self(axis + 1, from + (i * chunkSteps[axis]), into + (i * steps[axis]));
+  };
+  for (std::size_t axis = 1; axis > 0;) {
+    if (!loadChunk(dataset, corner)) return false;
+    copy(0, loaded_.data(), to);
+    for (axis = corner.size(); axis > 0 && (corner[axis - 1] += chunk_[axis - 1]) >= start[axis - 1] + count[axis - 1];
+         --axis)
+      corner[axis - 1] = first[axis - 1];
   }
   return true;
 }
@@ -98,16 +124,11 @@ bool ChunkReader::loadBand(hid_t dataset, std::uint64_t first) {
   bandFirst_.reset();
   Dimensions start(dimensions_.size());
   start[0] = first;
-  for (std::size_t axis = 1; axis > 0;) {
-    if (!loadChunk(dataset, start)) return false;
-    if (std::equal(chunk_.begin() + 1, chunk_.end(), dimensions_.begin() + 1)) {
-      std::swap(band_, loaded_);
-    } else {
-      copyToBand(start, 0, loaded_.data(), band_.reset(chunk_[0] * bandSteps_[0]));
-    }
-    for (axis = start.size() - 1; axis > 0 && (start[axis] += chunk_[axis]) >= dimensions_[axis]; --axis)
-      start[axis] = 0;
-  }
+  Dimensions count = dimensions_;
+  count[0] = chunk_[0];
+  if (count != chunk_) return readBox(dataset, start, count, band_.reset(chunk_[0] * rowBytes_));
+  if (!loadChunk(dataset, start)) return false;
+  std::swap(band_, loaded_);
   return true;
 }
 
@@ -138,18 +159,6 @@ bool ChunkReader::loadChunk(hid_t dataset, const Dimensions& start) {
     std::swap(loaded_, spare_);
   }
   return true;
-}
-
-/// A chunk at the dataset's edge is stored whole, and only part of it counts.
-void ChunkReader::copyToBand(const Dimensions& start, std::size_t axis, const char* from, char* to) const {
-  const std::size_t length = std::min(chunk_[axis], dimensions_[axis] - start[axis]);
-  if (axis > 0) to += start[axis] * bandSteps_[axis];
-  if (axis + 1 == start.size()) {
-    copyBytes(to, {from, length * chunkSteps_[axis]});
-    return;
-  }
-  for (std::size_t i = 0; i < length; ++i)
-    copyToBand(start, axis + 1, from + (i * chunkSteps_[axis]), to + (i * bandSteps_[axis]));
 }
 
 }  // namespace faro::detail::hdf5

@@ -17,17 +17,18 @@ class ChunkReader {
   bool isCompressed() const { return isCompressed_; }
   /// False if a chunk is unwritten, unfiltered or damaged. HDF5 knows what to make of those.
   bool read(hid_t dataset, std::uint64_t first, std::size_t count, char* to);
+  /// The same for any box. It keeps no chunk for the next call, so boxes should hold whole ones.
+  bool readBox(hid_t dataset, const Dimensions& start, const Dimensions& count, char* to);
 
  private:
   ChunkReader() = default;
   bool loadBand(hid_t dataset, std::uint64_t first);
   bool loadChunk(hid_t dataset, const Dimensions& start);
-  void copyToBand(const Dimensions& start, std::size_t axis, const char* from, char* to) const;
 
   Dimensions dimensions_;
   Dimensions chunk_;
   Dimensions chunkSteps_;  // in bytes, along each axis
-  Dimensions bandSteps_;
+  std::size_t rowBytes_ = 0;
   std::size_t shuffledBytes_ = 0;
   bool isCompressed_ = false;
   Bytes loaded_;
