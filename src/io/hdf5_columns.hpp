@@ -42,9 +42,11 @@ std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> co
 struct FramedRows {
   std::vector<Shape> shapes;
   std::vector<StoredAttributes> attributes;  ///< for each shape. Those of the options come before them
-  /// These run on the root, with an HDF5 file: before any work if the file exists, and before the datasets are made.
+  /// These run on the root, with an HDF5 file: before any work if the file exists, and before and after the datasets
+  /// are made.
   std::function<void(std::int64_t file)> check;
   std::function<void(std::int64_t file)> prepare;
+  std::function<void(std::int64_t file)> finish{};
 };
 
 /// An action.

@@ -9,6 +9,7 @@
 #include "io/hdf5/column_buffers.hpp"
 #include "io/hdf5/edited_file.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/hdf5/group_attributes.hpp"
 #include "io/hdf5/replacing.hpp"
 #include "io/shared_file.hpp"
 
@@ -55,8 +56,9 @@ class Writer {
  public:
   /// Collective.
   Writer(Node& source, const Step& step, std::string path, std::vector<ColumnWriter> columns,
-         const std::vector<Shape>& shapes, const std::vector<std::int64_t>& grid, const FramedRows* framed)
+         const std::vector<Shape>& shapes, const Hdf5SaveOptions& options, const FramedRows* framed)
       : source_(source),
+        options_(options),
         framed_(framed),
         step_(step),
         comm_(source.runtime().comm()),
@@ -64,7 +66,7 @@ class Writer {
         columns_(std::move(columns)),
         buffers_(shapes, framed != nullptr),
         offsets_(offsetsOf(source)),
-        grid_(gridFor(grid, offsets_.back())),
+        grid_(gridFor(options.shape, offsets_.back())),
         tiling_(grid_, recordsPerTile()) {}
 
   /// Collective.
@@ -105,13 +107,15 @@ class Writer {
     std::vector<std::uint64_t> starts;
     EditedFile file(path_);
     if (isWide()) shrinkMetadataCache(file);
-    if (framed_ != nullptr) framed_->prepare(file);
+    if (framed_ != nullptr && framed_->prepare) framed_->prepare(file);
     std::vector<std::string> names(columns_.size());
     std::ranges::transform(columns_, names.begin(), &ColumnWriter::name);
     replaceDatasets(file, names, [&](std::size_t index) {
       withContext(fmt::format("the dataset {:?}", names[index]),
                   [&] { starts.push_back(columns_[index].create(file, grid_, tiling_)); });
     });
+    writeGroupAttributes(file, options_);
+    if (framed_ != nullptr && framed_->finish) framed_->finish(file);
     file.close();
     return starts;
   }
@@ -197,6 +201,7 @@ class Writer {
   }
 
   Node& source_;
+  const Hdf5SaveOptions& options_;
   const FramedRows* framed_;
   const Step& step_;
   Comm& comm_;
@@ -212,8 +217,8 @@ class Writer {
 }  // namespace
 
 void writeRows(Node& source, const Step& step, const std::string& path, std::vector<hdf5::ColumnWriter> columns,
-               const std::vector<Shape>& shapes, const std::vector<std::int64_t>& grid, const FramedRows* framed) {
-  Writer(source, step, path, std::move(columns), shapes, grid, framed).write();
+               const std::vector<Shape>& shapes, const Hdf5SaveOptions& options, const FramedRows* framed) {
+  Writer(source, step, path, std::move(columns), shapes, options, framed).write();
 }
 
 }  // namespace faro::detail

@@ -11,6 +11,6 @@ namespace faro::detail {
 
 /// Collective. Makes the columns' datasets in the file, and fills them with the source's records.
 void writeRows(Node& source, const Step& step, const std::string& path, std::vector<hdf5::ColumnWriter> columns,
-               const std::vector<Shape>& shapes, const std::vector<std::int64_t>& grid, const FramedRows* framed);
+               const std::vector<Shape>& shapes, const Hdf5SaveOptions& options, const FramedRows* framed);
 
 }  // namespace faro::detail

@@ -11,6 +11,7 @@
 #include "io/hdf5/column_buffers.hpp"
 #include "io/hdf5/edited_file.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/hdf5/group_attributes.hpp"
 #include "io/hdf5/replacing.hpp"
 #include "io/hdf5_rows.hpp"
 #include "io/save.hpp"
@@ -20,23 +21,26 @@ namespace {
 
 using namespace hdf5;
 
-void checkNames(const std::string& path, const Names& datasets, bool overwrite, const FramedRows* framed) {
+void checkNames(const std::string& path, const Names& datasets, const Hdf5SaveOptions& options,
+                const FramedRows* framed) {
   if (File(path, O_RDONLY).status().st_size == 0) return;
   const Quiet quiet;
   const Handle file = openToRead(path);
   if (datasets.size() > kMaxOpenDatasets) shrinkMetadataCache(file);
   for (const std::string& name : datasets) checkIsLocal(file, name);
   if (framed != nullptr) framed->check(file);
+  checkGroupAttributes(file, options);
   for (const std::string& name : datasets) {
     const H5I_type_t kind = kindOf(file, name);
     if (kind != H5I_BADID && kind != H5I_DATASET)
       fail("{:?} in {} is a group, and a dataset never replaces one", name, path);
-    if (hasLink(file, name) && !overwrite)
+    if (hasLink(file, name) && !options.overwrite)
       fail("{} already has a dataset {:?}: pass {{.overwrite = true}} to replace it", path, name);
   }
 }
 
-void copyDatasets(const std::string& from, const std::string& to, const Names& datasets, const FramedRows* framed) {
+void copyDatasets(const std::string& from, const std::string& to, const Names& datasets, const Hdf5SaveOptions& options,
+                  const FramedRows* framed) {
   EditedFile target(to);
   const Handle source = openToRead(from);
   if (framed != nullptr) framed->prepare(target);
@@ -45,6 +49,7 @@ void copyDatasets(const std::string& from, const std::string& to, const Names& d
     check(H5Ocopy(source, name, target, name, H5P_DEFAULT, linkCreation()));
     target.checkWrites();
   });
+  writeGroupAttributes(target, options);
   target.close();
 }
 
@@ -92,18 +97,18 @@ void saveColumns(const NodePtr& source, const Step& step, const std::string& fil
     fail("{}: not every HDF5 library can read zstd or snappy: use Compression::gzip", step.text());
   const std::string arguments =
       fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
-                  hashOf(std::tuple(options.compression, options.shape, options.attributes)));
+                  hashOf(std::tuple(options.compression, options.shape, options.attributes, options.groupAttributes)));
   const auto stage = [&] {
-    const auto check = [&](const std::string& path) { checkNames(path, datasets, options.overwrite, framed); };
+    const auto check = [&](const std::string& path) { checkNames(path, datasets, options, framed); };
     const auto transfer = [&](const std::string& from, const std::string& to) {
-      withContext("writing " + file, [&] { copyDatasets(from, to, datasets, framed); });
+      withContext("writing " + file, [&] { copyDatasets(from, to, datasets, options, framed); });
     };
     return std::make_unique<StagedOutput>(file, StagedOutput::Addition{.check = check, .transfer = transfer});
   };
   save(source, step, arguments, stage, [&](const std::string& path) {
     fixEvenLengths(*source, shapes);
     withContext("writing " + file, [&] {
-      writeRows(*source, step, path, columnsFor(datasets, shapes, options, framed), shapes, options.shape, framed);
+      writeRows(*source, step, path, columnsFor(datasets, shapes, options, framed), shapes, options, framed);
     });
   });
 }

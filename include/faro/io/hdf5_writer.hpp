@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Hdf5SaveOptions {
   std::vector<std::int64_t> shape{};
   /// For each dataset that is written.
   Attributes attributes{};
+  /// For each group that is named, such as "Header" or "/". One that is absent is made.
+  std::map<std::string, Attributes> groupAttributes{};
 };
 
 namespace detail {
