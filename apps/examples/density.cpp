@@ -22,16 +22,12 @@ int main(int argc, char** argv) {
       }
       return std::pair(cell, 1L);
     });
-    const auto emptyCells = ctx.range(0, side * side * side).map([](long cell) { return std::pair(cell, 0L); });
 
-    particles.unionWith(emptyCells)
-        .reduceByKey(std::plus{})
-        .sortByKey()
-        .map([=](const auto& cell) { return weight * static_cast<double>(cell.second); })
-        .saveAsHdf5(
-            argv[3], "density",
+    particles.reduceByKey(std::plus{})
+        .mapValues([=](long count) { return weight * static_cast<double>(count); })
+        .saveAsGrid(
+            argv[3], "density", {side, side, side},
             {.overwrite = true,
-             .shape = {side, side, side},
              .attributes = {{"units", coordinates.attribute("units").text() + "^-3"}, {"cell_size", cellSize}}});
     ctx.println("{} snapshots binned into {}", snapshots.size(), argv[3]);
   });

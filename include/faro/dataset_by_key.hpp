@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "faro/dataset_actions.hpp"
+#include "faro/ops/grids.hpp"
 #include "faro/ops/joins.hpp"
 #include "faro/ops/sorts.hpp"
 
@@ -79,6 +80,17 @@ class DatasetByKey : public DatasetActions<T> {
   auto values(Site site = {}) const {
     FARO_EXPECT_PAIRS("values") {
       return Dataset<V>(detail::valuesOf<T>({"values", site}, node()));
+    }
+  }
+
+  /// An action. Writes the values as a dense HDF5 dataset of that shape, whatever their order. Each key is a cell's
+  /// index: a std::array with a number for each axis, or one integer that counts through the grid. It shuffles.
+  void saveAsGrid(const std::string& file, const Names& datasets, const std::vector<std::int64_t>& shape,
+                  const GridSaveOptions<V>& options = {}, Site site = {}) const {
+    FARO_EXPECT((detail::GridIndex<K> && detail::Tabular<V>),
+                "saveAsGrid: the records must be std::pair<index, value>, where an index is an integer or a "
+                "std::array of them, and for values, " FARO_TABULAR_RULE) {
+      detail::saveGrid<K, V>(node(), {"saveAsGrid", site}, file, datasets, shape, options);
     }
   }
 
