@@ -13,6 +13,7 @@
 
 namespace faro {
 
+class BoxPartitioner;
 class DataFrame;
 
 struct MapPartitionsOptions {
@@ -181,6 +182,11 @@ class Dataset : public DatasetByKey<T> {
           detail::mappedInBalance<T>({"mapBalanced", site}, node(), std::move(f)));
     }
   }
+
+  /// A `Ghosted<T>` for each record in the partition of its box, and a marked copy in each other partition whose box
+  /// is within `radius` of `position(record)`. It shuffles once.
+  template <class F>
+  auto withGhosts(F position, const BoxPartitioner& boxes, double radius, Site site = {}) const;
 
   /// Sorts stably by `key(record)`. It shuffles.
   template <class F>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "faro/box_partitioner.hpp"
 #include "faro/context.hpp"
 #include "faro/core/words.hpp"
 #include "faro/dataset.hpp"

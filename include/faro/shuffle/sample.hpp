@@ -69,16 +69,20 @@ struct Census {
   std::uint64_t picksFor(int partitions, std::uint64_t keyBytes) const;
 };
 
+/// Collective. So many of a stored step's keys, the same on every rank.
+template <class K>
+Sample<K> gatherSample(Node& stored, const Census& census, std::uint64_t picks) {
+  Comm& comm = stored.runtime().comm();
+  const Picker picker(census.total.rows, picks, census.start);
+  return gatherAll(comm, pickKeys<K>(comm, stored.type(), stored.slice(stored.owned()), picker));
+}
+
 /// Collective. Bounds for `partitions << bucketBits` ranges, of which every 2^bucketBits-th ends a partition. If the
 /// keys are too large for that many, bounds for the partitions alone.
 template <class K>
 std::vector<K> sampleBounds(Node& stored, int partitions, int bucketBits = 0) {
   const Census census(stored);
-  const auto sample = [&](std::uint64_t picks) {
-    Comm& comm = stored.runtime().comm();
-    const Picker picker(census.total.rows, picks, census.start);
-    return gatherAll(comm, pickKeys<K>(comm, stored.type(), stored.slice(stored.owned()), picker));
-  };
+  const auto sample = [&](std::uint64_t picks) { return gatherSample<K>(stored, census, picks); };
   std::uint64_t picks = census.picksFor(partitions, sizeof(K));
   if constexpr (!FixedSize<K>) {
     // Records are large, but their keys may not be.
