@@ -28,7 +28,7 @@ for name in "a.h5", "plain.h5":
         f["own"].attrs["_FillValue"] = np.int16(5)
 )");
   EXPECT_EQ(table("n"), "a:long b:long c:long d:double e:long | 1 9007199254740993 255 NaN 7 | NULL NULL 0 NULL NULL");
-  EXPECT_EQ(table("own"), "own:double | -32767.0 | NULL");
+  EXPECT_EQ(table("own"), "own:long | -32767 | NULL");
   EXPECT_EQ(table("n/a", "plain.h5"), "a:long | 1 | -32767");
   EXPECT_TRUE(std::isnan(ctx.readHdf5<double>(path("a.h5"), "n/a").collect().at(1)));
   EXPECT_THAT(ctx.readHdf5<double>(path("a.h5"), "n/a", {.raw = true}).collect(), ElementsAre(1, -32767));

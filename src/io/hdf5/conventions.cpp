@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,27 +20,24 @@ using Numbers = std::vector<long double>;
 
 bool isNumeric(hid_t type) { return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT; }
 
-class Variable {
+class Variable final : public VariableAttributes {
  public:
   explicit Variable(hid_t dataset) : dataset_(dataset), names_(attributeNames(dataset)) {}
 
-  bool has(std::string_view name) const { return std::ranges::contains(names_, name); }
+  bool has(const char* name) const override { return std::ranges::contains(names_, name); }
 
-  /// Empty unless the attribute is a string.
-  std::string text(const std::string& name) const {
+  std::string text(const char* name) const override {
     if (!has(name)) return "";
     const Attributes found = readAttributes(dataset_, {name});
     const auto* texts = found.empty() ? nullptr : std::get_if<std::vector<std::string>>(&found.at(name).values());
     return texts == nullptr || texts->empty() ? "" : texts->front();
   }
 
-  /// Empty unless the attribute is numbers. Some programs write a word in their place.
-  Numbers numbers(const char* name) const {
+  Numbers numbers(const char* name) const override {
     return has(name) && isNumeric(typeOf(name)) ? numbersIn(open(name)) : Numbers();
   }
 
-  /// Throws if the attribute is there, and is not one number.
-  std::optional<long double> number(const char* name) const {
+  std::optional<long double> number(const char* name) const override {
     if (!has(name)) return std::nullopt;
     Numbers all;
     withContext(fmt::format("its attribute {} ({{.raw = true}} ignores it)", name), [&] {
@@ -49,10 +47,10 @@ class Variable {
     return all.front();
   }
 
-  Handle typeOf(const char* name) const { return Handle(H5Aget_type(open(name))); }
+  bool isFloating(const char* name) const override { return H5Tget_class(typeOf(name)) == H5T_FLOAT; }
 
   /// Files from before netCDF 4.4.1 do not say so, but their variables are filled with its default.
-  bool isNetcdf(long double defaultFill) const {
+  bool isNetcdf(long double defaultFill) const override {
     if (has("_Netcdf4Dimid") || has("_Netcdf4Coordinates") ||
         H5Aexists_by_name(dataset_, "/", "_NCProperties", H5P_DEFAULT) > 0)
       return true;
@@ -63,24 +61,16 @@ class Variable {
   }
 
  private:
+  Handle typeOf(const char* name) const { return Handle(H5Aget_type(open(name))); }
   Handle open(const char* name) const { return Handle(H5Aopen(dataset_, name, H5P_DEFAULT)); }
 
   hid_t dataset_;
   std::vector<std::string> names_;
 };
 
-/// What netCDF leaves in cells that were never written. Bytes have none, since every value of theirs is needed.
-std::optional<long double> defaultFillOf(const Layout& stored) {
-  if (stored.number == Shape::Form::floating) return 9.9692099683868690e+36;
-  if (stored.bytes == 1) return std::nullopt;
-  const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
-  const int fromTheEnd = stored.bytes == 8 ? 2 : 1;
-  return stored.number == Shape::Form::signedInteger ? fromTheEnd - (values / 2) : values - fromTheEnd;
-}
-
 bool isFraction(long double number) { return number != std::round(number); }
 
-void addValidRange(const Variable& variable, const Layout& stored, Packing& packing) {
+void addValidRange(const VariableAttributes& variable, NumberType stored, Packing& packing) {
   const Numbers range = variable.numbers("valid_range");
   const bool hasRange = range.size() == 2;
   const Numbers least = hasRange ? Numbers{range[0]} : variable.numbers("valid_min");
@@ -89,11 +79,11 @@ void addValidRange(const Variable& variable, const Layout& stored, Packing& pack
   if (most.size() == 1) packing.validMax = most[0];
   if (least.empty() && most.empty()) return;
   // Limits should be stored values, but those of packed integers are often given as unpacked ones.
-  const Handle type = variable.typeOf(hasRange ? "valid_range" : (least.empty() ? "valid_max" : "valid_min"));
-  if (stored.number == Shape::Form::floating || H5Tget_class(type) != H5T_FLOAT || !packing.scales()) return;
+  const bool isFloating = variable.isFloating(hasRange ? "valid_range" : (least.empty() ? "valid_max" : "valid_min"));
+  if (stored.form == Shape::Form::floating || !isFloating || !packing.scales()) return;
   const auto packed = [&](long double limit) { return std::round((limit - packing.offset) / packing.scale); };
   const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
-  const long double lowest = stored.number == Shape::Form::signedInteger ? -values / 2 : 0;
+  const long double lowest = stored.form == Shape::Form::signedInteger ? -values / 2 : 0;
   const auto canOnlyBeStored = [&](long double limit) {
     return !isFraction(limit) && limit >= lowest && limit < lowest + values &&
            (packed(limit) < lowest || packed(limit) >= lowest + values);
@@ -114,7 +104,28 @@ void changeSigns(Packing& packing, Shape::Form integers, std::size_t bytes) {
   change(packing.validMax);
 }
 
-void addPacking(const Variable& variable, const Layout& stored, bool isFaros, Conventions& conventions) {
+}  // namespace
+
+std::optional<long double> defaultFillOf(NumberType stored) {
+  if (stored.form == Shape::Form::floating) return 9.9692099683868690e+36;
+  if (stored.bytes == 1) return std::nullopt;
+  const long double values = std::ldexp(1.0L, static_cast<int>(8 * stored.bytes));
+  const int fromTheEnd = stored.bytes == 8 ? 2 : 1;
+  return stored.form == Shape::Form::signedInteger ? fromTheEnd - (values / 2) : values - fromTheEnd;
+}
+
+bool isAboutStorage(const std::string& attribute) {
+  static const std::set<std::string_view> names = {
+      "scale_factor",  "add_offset",    "missing_value", "valid_min",   "valid_max",     "valid_range",
+      "actual_range",  "coordinates",   "bounds",        "climatology", "grid_mapping",  "ancillary_variables",
+      "cell_measures", "formula_terms", "CLASS",         "NAME",        "VERSION",       "FLAVOR",
+      "EXTDIM",        "_FillValue",    "_Unsigned",     "_Encoding",   "REFERENCE_LIST"};
+  return names.contains(attribute) || attribute.starts_with("_Netcdf4") || attribute.starts_with("MATLAB_") ||
+         attribute.starts_with("DIMENSION_");
+}
+
+Conventions Conventions::ofNumbers(const VariableAttributes& variable, NumberType stored, bool isFaros) {
+  Conventions conventions;
   const std::optional<long double> scale = variable.number("scale_factor");
   const std::optional<long double> offset = variable.number("add_offset");
   Packing packing{.scale = static_cast<double>(scale.value_or(1)),
@@ -122,16 +133,16 @@ void addPacking(const Variable& variable, const Layout& stored, bool isFaros, Co
                   .fills = variable.numbers("missing_value")};
   if (const std::optional<long double> fill = variable.number("_FillValue")) packing.fills.push_back(*fill);
   conventions.namesFills = !packing.fills.empty();
-  conventions.isReal |= scale || offset || conventions.namesFills;
+  conventions.isReal = scale || offset;
   if (!isFaros) {
     const std::string isUnsigned = variable.text("_Unsigned");
-    if (stored.number == Shape::Form::signedInteger && strcasecmp(isUnsigned.c_str(), "true") == 0)
+    if (stored.form == Shape::Form::signedInteger && strcasecmp(isUnsigned.c_str(), "true") == 0)
       conventions.integers = Shape::Form::unsignedInteger;
-    if (stored.number == Shape::Form::unsignedInteger && strcasecmp(isUnsigned.c_str(), "false") == 0)
+    if (stored.form == Shape::Form::unsignedInteger && strcasecmp(isUnsigned.c_str(), "false") == 0)
       conventions.integers = Shape::Form::signedInteger;
     addValidRange(variable, stored, packing);
     // The older way to say that bytes are unsigned.
-    if (stored.bytes == 1 && stored.number == Shape::Form::signedInteger && packing.validMin >= 0 &&
+    if (stored.bytes == 1 && stored.form == Shape::Form::signedInteger && packing.validMin >= 0 &&
         packing.validMax > 127 && packing.validMax <= 255)
       conventions.integers = Shape::Form::unsignedInteger;
     const std::optional<long double> fill = defaultFillOf(stored);
@@ -145,21 +156,26 @@ void addPacking(const Variable& variable, const Layout& stored, bool isFaros, Co
          packing.validMax);
   }
   if (packing.scales() || packing.hasMissing()) conventions.packing = packing;
+  return conventions;
 }
-
-}  // namespace
 
 Conventions Conventions::of(hid_t dataset, bool isFaros) {
   const Variable variable(dataset);
   Conventions conventions;
+  if (const Handle type(H5Dget_type(dataset)); isNumeric(type)) {
+    const Layout stored = layoutOf(type);
+    conventions = ofNumbers(variable, {.form = stored.number, .bytes = stored.bytes}, isFaros);
+  }
   conventions.isBareDimension =
       variable.text("NAME").starts_with("This is a netCDF dimension but not a netCDF variable");
   conventions.isMatlab = variable.has("MATLAB_class");
   conventions.isEmpty = conventions.isMatlab && variable.numbers("MATLAB_empty") == Numbers{1};
-  conventions.isReal =
+  conventions.isReal |=
       conventions.isEmpty && (variable.text("MATLAB_class") == "double" || variable.text("MATLAB_class") == "single");
-  if (const Handle type(H5Dget_type(dataset)); isNumeric(type))
-    addPacking(variable, layoutOf(type), isFaros, conventions);
+  // pandas stores an empty array as one value, and pickles its real shape.
+  conventions.isEmpty |= variable.has("value_type") && variable.has("shape") && variable.has("CLASS");
+  if (const std::string units = variable.text("units"); units.contains(" since "))
+    conventions.epoch = variable.has("calendar") ? fmt::format("{} ({})", units, variable.text("calendar")) : units;
   return conventions;
 }
 

@@ -7,10 +7,35 @@
 
 namespace faro::detail::hdf5 {
 
+/// The attributes of a variable, whichever library reads them.
+class VariableAttributes {
+ public:
+  virtual ~VariableAttributes() = default;
+
+  virtual bool has(const char* name) const = 0;
+  /// Empty unless the attribute is a string.
+  virtual std::string text(const char* name) const = 0;
+  /// Empty unless the attribute is numbers. Some programs write a word in their place.
+  virtual std::vector<long double> numbers(const char* name) const = 0;
+  /// Throws if the attribute is there, and is not one number.
+  virtual std::optional<long double> number(const char* name) const = 0;
+  virtual bool isFloating(const char* name) const = 0;
+  /// Whether cells that were never written hold netCDF's default.
+  virtual bool isNetcdf(long double defaultFill) const = 0;
+};
+
+/// What netCDF leaves in cells that were never written. Bytes have none, since every value of theirs is needed.
+std::optional<long double> defaultFillOf(NumberType stored);
+
+/// Whether an attribute says how to read the stored values, or tells of the variable's place in its own file. Such a
+/// one would be wrong in another.
+bool isAboutStorage(const std::string& attribute);
+
 /// What netCDF and MATLAB mean by a dataset, where that differs from what it stores.
 struct Conventions {
   /// In a table that Faro wrote, only the attributes that pack values or name missing ones apply.
   static Conventions of(hid_t dataset, bool isFaros = false);
+  static Conventions ofNumbers(const VariableAttributes& variable, NumberType stored, bool isFaros = false);
 
   /// The dataset's shape, as rows. MATLAB stores a column vector as 1 x N, and an empty array as a list of its sizes.
   Dimensions rowsOf(Dimensions stored) const;
@@ -26,6 +51,8 @@ struct Conventions {
   bool isBareDimension = false;
   bool isMatlab = false;
   bool isEmpty = false;
+  /// If its numbers are times, their units and calendar.
+  std::string epoch{};
 };
 
 }  // namespace faro::detail::hdf5

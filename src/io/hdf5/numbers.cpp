@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/vectorised.hpp"
 #include "faro/core/error.hpp"
 #include "faro/record/codec.hpp"
 
@@ -59,7 +60,8 @@ class MissingValues {
  public:
   explicit MissingValues(const Packing& packing)
       : min_(limit(kFloating<T> ? packing.validMin : std::ceil(packing.validMin))),
-        max_(limit(kFloating<T> ? packing.validMax : std::floor(packing.validMax))) {
+        max_(limit(kFloating<T> ? packing.validMax : std::floor(packing.validMax))),
+        hasLimits_(packing.hasLimits()) {
     for (const long double fill : packing.fills) {
       if (fits<T>(fill)) fills_.push_back(static_cast<T>(fill));
     }
@@ -72,6 +74,25 @@ class MissingValues {
     return value < min_ || value > max_;
   }
 
+  /// As `contain` for many values, in loops that can be vectorised. A fill of NaN matches any NaN.
+  bool mark(const T* const values, const std::span<char> flags) const {
+    bool any = false;
+    std::ranges::fill(flags, 0);
+    const auto add = [&](const auto isMissing) {
+      any |= vectorised([=, to = flags.data(), count = flags.size()] {
+        char found = 0;
+        for (std::size_t i = 0; i < count; ++i)
+          found |= to[i] = static_cast<char>(to[i] | static_cast<char>(isMissing(values[i])));
+        return found != 0;
+      });
+    };
+    if (hasLimits_) add([min = min_, max = max_](T value) { return value < min || value > max; });
+    for (const T fill : fills_)
+      std::isnan(fill) ? add([](T value) { return std::isnan(value); })
+                       : add([fill](T value) { return value == fill; });
+    return any;
+  }
+
  private:
   static T limit(long double number) {
     using Limits = std::numeric_limits<T>;
@@ -80,6 +101,7 @@ class MissingValues {
 
   T min_;
   T max_;
+  bool hasLimits_;
   std::vector<T> fills_;
 };
 
@@ -134,6 +156,13 @@ ConvertNumbers numberConversion(NumberType from, NumberType to) {
     using Stored = std::conditional_t<std::is_same_v<From, bool>, std::uint8_t, From>;
     return withType(to, []<class To>(To) -> ConvertNumbers { return convertNumbers<Stored, To>; });
   });
+}
+
+bool markMissing(NumberType type, const Packing& packing, const char* numbers, std::span<char> flags) {
+  bool any = false;
+  withNumber(type,
+             [&]<class T>(T) { any = MissingValues<T>(packing).mark(reinterpret_cast<const T*>(numbers), flags); });
+  return any;
 }
 
 void copyEach(const Strided values, const std::size_t bytes) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "faro/io/shape.hpp"
@@ -54,6 +55,18 @@ struct NumberType {
 
   bool operator==(const NumberType&) const = default;
 };
+
+/// Calls `visit` with a value of the type, which must be one that netCDF has.
+template <class Visit>
+void withNumber(NumberType type, const Visit& visit) {
+  [&]<class... Types>(TypeList<Types...>) {
+    ((type == NumberType{formOf<Types>(), sizeof(Types)} ? visit(Types()) : void()), ...);
+  }(TypeList<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t,
+             std::uint64_t, float, double>());
+}
+
+/// Sets a flag to 1 for each stored number that the packing calls missing, and else to 0. False if none is missing.
+bool markMissing(NumberType type, const Packing& packing, const char* numbers, std::span<char> flags);
 
 /// The packing, which may be null, applies only to a result that is floating-point or a long.
 using ConvertNumbers = void (*)(const Strided& values, const Packing* packing);

@@ -1,25 +1,12 @@
 #include "io/hdf5/stored_forms.hpp"
 
 #include <bit>
-#include <set>
-#include <string_view>
 
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/conventions.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
-
-/// Whether an attribute says how to read the stored values, or tells of the dataset's place in its own file. Such a one
-/// would be wrong in another.
-bool isAboutStorage(const std::string& name) {
-  static const std::set<std::string_view> names = {
-      "scale_factor", "add_offset",  "missing_value", "valid_min", "valid_max", "valid_range",
-      "actual_range", "coordinates", "bounds",        "CLASS",     "NAME",      "VERSION",
-      "FLAVOR",       "EXTDIM",      "_FillValue",    "_Unsigned", "_Encoding", "REFERENCE_LIST"};
-  return names.contains(name) || name.starts_with("_Netcdf4") || name.starts_with("MATLAB_") ||
-         name.starts_with("DIMENSION_");
-}
 
 bool holdsColumn(const Layout& number, const TableColumn& column) {
   if (number.form != Layout::Form::number || !number.enumNames.empty()) return false;
