@@ -16,6 +16,7 @@
 #include "faro/accumulator.hpp"
 #include "faro/dataset.hpp"
 #include "faro/frame/csv_options.hpp"
+#include "faro/frame/netcdf_options.hpp"
 #include "faro/io/binary_reader.hpp"
 #include "faro/io/hdf5_info.hpp"
 #include "faro/io/hdf5_reader.hpp"
@@ -29,7 +30,7 @@ namespace faro {
 
 class Context;
 
-enum class TableFormat : std::uint8_t { csv, hdf5, parquet, table };
+enum class TableFormat : std::uint8_t { csv, hdf5, parquet, table, netcdf };
 
 /// The frames that a query may name.
 using NamedFrames = std::map<std::string, DataFrame>;
@@ -169,12 +170,17 @@ class Context {
   /// A table with its header, delimiter and types found from the files.
   DataFrame readCsv(const Paths& paths, const CsvOptions& options = {}, Site site = {}) const;
   /// A compound dataset, or a group's datasets side by side. A name such as "/group/{x,y}" takes only those.
-  DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", Site site = {}) const;
+  DataFrame readHdf5Table(const Paths& paths, const std::string& table = "/", const Hdf5TableOptions& options = {},
+                          Site site = {}) const;
+  /// A grid as rows, with a column for each dimension and for each variable. A name may also be that of a group.
+  DataFrame readNetcdf(const Paths& paths, const Names& variables = {}, const NetcdfOptions& options = {},
+                       Site site = {}) const;
   /// The columns of all the files, matched by name, and those that `column=value` folders give.
   DataFrame readParquet(const Paths& paths, Site site = {}) const;
   /// A table of any format. The options are for CSV.
   DataFrame read(const std::string& path, const CsvOptions& options = {}, Site site = {}) const;
-  /// "FILE.h5" or "FILE.h5:/group" is HDF5. Other paths are CSV, unless their files show otherwise.
+  /// "FILE.h5" or "FILE.h5:/group" is HDF5, and "FILE.nc" is netCDF. Other paths are CSV, unless their files show
+  /// otherwise.
   TableFormat formatOf(const std::string& path, Site site = {}) const;
   /// The path itself, unless it is a pipe, or "-" for standard input. The root then copies all of that into a file,
   /// which lasts as long as this Context.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "faro/io/hdf5_reader.hpp"
 #include "faro/io/hdf5_writer.hpp"
 #include "frame/logical/frame.hpp"
 
@@ -22,7 +23,7 @@ inline Shape shapeFor(Type type) {
 
 // These are collective.
 Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
-                     const std::string& table);
+                     const std::string& table, const Hdf5TableOptions& options);
 Frame savedTableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const std::string& folder);
 void saveFrameTable(const Frame& frame, const Step& step, const std::string& folder, bool overwrite);
 void writeHdf5Table(const Frame& frame, const Step& step, const std::string& file, const std::string& group,

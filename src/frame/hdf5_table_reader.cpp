@@ -6,6 +6,7 @@
 #include "frame/column/row_set.hpp"
 #include "frame/hdf5_table.hpp"
 #include "frame/physical/file_scan.hpp"
+#include "frame/text/dates.hpp"
 #include "frame/text/value_text.hpp"
 #include "io/hdf5/numbers.hpp"
 #include "io/hdf5/table.hpp"
@@ -38,22 +39,22 @@ struct Place {
 struct Reads {
   Reads(const std::vector<TableColumn>& columns, const std::vector<std::size_t>& chosen, bool nullsMayBeAbsent)
       : mayLackNulls(nullsMayBeAbsent) {
-    std::size_t start = 0;  // of the last member in its row
-    std::size_t end = 0;
+    std::map<std::pair<std::string, std::string>, Place> starts;  // of each dataset's members
+    std::size_t end = 0;                                          // of the last member in its row
     for (const std::size_t index : chosen) {
       const TableColumn& column = columns[index];
       const Type type = typeInHdf5(typeNamed(column.type));
       const std::size_t cellBytes = withCell(type, [](auto cell) { return sizeof cell; });
-      if (places.empty() || index - places.back().column > column.element) {
-        const bool joins =
-            column.rowIsCompound && !places.empty() && columns[places.back().column].dataset == column.dataset;
+      const auto [entry, isNew] = starts.try_emplace({column.dataset, column.field});
+      Place& start = entry->second;
+      if (isNew) {
+        const bool joins = column.rowIsCompound && !datasets.empty() && datasets.back().dataset == column.dataset;
         add(column, type, joins);
-        start = joins ? end : 0;
-        end = start + (cellBytes * std::max<std::size_t>(1, column.width));
+        start.run = datasets.size() - (column.nulls.empty() ? 1 : 2);
+        start.offset = joins ? end : 0;
+        end = start.offset + (cellBytes * std::max<std::size_t>(1, column.width));
       }
-      places.push_back({.column = index,
-                        .run = datasets.size() - (column.nulls.empty() ? 1 : 2),
-                        .offset = start + (column.element * cellBytes)});
+      places.push_back({.column = index, .run = start.run, .offset = start.offset + (column.element * cellBytes)});
     }
   }
 
@@ -84,6 +85,31 @@ struct Reads {
   std::vector<Place> places;
 };
 
+Positions readableIn(const std::vector<TableColumn>& columns) {
+  Positions readable = firstPositions(columns.size());
+  std::erase_if(readable, [&](std::size_t index) { return !columns[index].problem.empty(); });
+  return readable;
+}
+
+Column pandasTimesFrom(const TableColumn& source, Type type, const Cells run) {
+  constexpr std::int64_t kNotATime = std::numeric_limits<std::int64_t>::min();
+  const std::int64_t unit = type == Type::nanoTimestamp ? 1 : kNanosPerMicro;
+  Column column(type, run.count);
+  for (std::size_t row = 0; row < run.count; ++row) {
+    const auto ticks = loadRaw<std::int64_t>(run.at(row));
+    std::int64_t cell = ticks / unit;
+    if (ticks == kNotATime) {
+      column.pushNull();
+    } else if (source.nanosPerTick < unit ? ticks % unit != 0
+                                          : __builtin_mul_overflow(ticks, source.nanosPerTick / unit, &cell)) {
+      fail("the column {:?} has a time that cannot be held in whole microseconds", source.name);
+    } else {
+      column.push(cell);
+    }
+  }
+  return column;
+}
+
 template <class Cell>
 bool isMissing(Cell cell, Type type, bool nanIsNull) {
   if constexpr (std::is_same_v<Cell, double>) {
@@ -96,6 +122,7 @@ bool isMissing(Cell cell, Type type, bool nanIsNull) {
 
 /// It may borrow the run's cells.
 Column columnFrom(const TableColumn& source, Type type, const Cells run, const char* nulls) {
+  if (source.nanosPerTick != 0) return pandasTimesFrom(source, type, run);
   Column column(type);
   if (typeInHdf5(type) != type) {
     for (std::size_t row = 0; row < run.count; ++row) {
@@ -187,6 +214,8 @@ class Hdf5Table final : public Table {
     Slots slots;
     for (const std::size_t index : columns) {
       const TableColumn& column = table_.columns[index];
+      if (!column.problem.empty())
+        fail("{}: the column {:?} {}, or select the other columns", step_.text(), column.name, column.problem);
       slots.push_back({.type = typeNamed(column.type),
                        .nullable = column.nullable(),
                        .stored = std::make_shared<StoredForm>(column.stored)});
@@ -198,7 +227,7 @@ class Hdf5Table final : public Table {
   NodePtr scan(const ScanRequest& request) override {
     const ColumnScan& wanted = request.wanted;
     const Positions& columns = wanted.columns();
-    const Reads reads(table_.columns, columns.empty() ? Positions{0} : columns, true);
+    const Reads reads(table_.columns, columns.empty() ? Positions{readableIn(table_.columns)[0]} : columns, true);
     const auto decode = [wanted, all = table_.columns, places = reads.places](Comm& comm, NextColumns next, Sink sink) {
       ColumnScan own = wanted;
       for (std::span<const Run> runs = next(); !runs.empty(); runs = next())
@@ -225,35 +254,55 @@ class Hdf5Table final : public Table {
   std::optional<PartitionedBy<std::size_t>> partitioning_;
 };
 
+/// Collective. The files, and one table that fits them all.
+std::pair<Survey, hdf5::Table> surveyTable(Runtime& runtime, const Paths& paths, const std::string& name,
+                                           const std::string& arguments, bool skipMissing) {
+  const auto describe = [&](hdf5::OpenFile& file) {
+    try {
+      return hdf5::describeTable(file, name);
+    } catch (const Error& error) {
+      if (skipMissing || paths == Paths(file.path()) || !hdf5::lacksTable(file, name)) throw;
+      fail("{}; {{.skipMissing = true}} leaves out the files that lack the table", error.what());
+    }
+  };
+  hdf5::Table table;
+  std::string source;  // the file that it was first found in
+  const auto widen = [&](const hdf5::Table& other, const std::string& path) {
+    if (table.columns.empty()) std::tie(table, source) = std::pair(other, path);
+    if (!other.columns.empty() && !widenColumns(table.columns, other.columns))
+      fail("the table {:?} in {} has other columns or types than in {}", name, path, source);
+    table.isContiguous &= other.isContiguous;
+  };
+  const auto datasetsIn = [&](hdf5::OpenFile& file, const std::string& firstPath) {
+    if (table.columns.empty() && file.path() != firstPath && !skipMissing) {
+      hdf5::OpenFile first(firstPath);
+      widen(describe(first), firstPath);
+    }
+    if (skipMissing && hdf5::lacksTable(file, name)) return std::vector<Hdf5Column>();
+    const hdf5::Table own = describe(file);
+    widen(own, file.path());
+    return Reads(own.columns, readableIn(own.columns), false).datasets;
+  };
+  Survey survey = surveyHdf5(runtime, paths, arguments, datasetsIn, {});
+  using Found = std::pair<hdf5::Table, std::string>;
+  Found mine(std::move(table), source);
+  std::tie(table, source) = fromRoot<Found>(runtime.comm(), [&] { return mine; });
+  // Only the ranks that found something else than the root did need to say so.
+  if (survey.files.size() > 1) {
+    if (equalKeys(mine.first.columns, table.columns)) mine = {};
+    gatherEach(runtime.comm(), mine, [&](const Found& theirs) { widen(theirs.first, theirs.second); });
+  }
+  if (table.columns.empty()) fail("none of the {} file(s) has the table {:?}", survey.files.size(), name);
+  return {std::move(survey), std::move(table)};
+}
+
 }  // namespace
 
 Frame hdf5TableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step, const Paths& paths,
-                     const std::string& name) {
-  const std::string arguments = fmt::format("with the table {:?}", name);
-  const auto look = [&] {
-    hdf5::Table table;
-    const auto datasetsIn = [&](hdf5::OpenFile& file, const std::string& firstPath) {
-      if (table.columns.empty() && file.path() != firstPath) {
-        hdf5::OpenFile first(firstPath);
-        table = hdf5::describeTable(first, name);
-      }
-      const hdf5::Table own = hdf5::describeTable(file, name);
-      if (table.columns.empty()) table = own;
-      if (!widenColumns(table.columns, own.columns))
-        fail("the table {:?} in {} has other columns or types than in {}", name, file.path(), firstPath);
-      return Reads(own.columns, firstPositions(own.columns.size()), false).datasets;
-    };
-    Survey survey = surveyHdf5(*runtime, paths, arguments, datasetsIn, {});
-    // Only the ranks that found other nulls or forms than the root did need to say so.
-    auto shared = fromRoot<hdf5::Table>(runtime->comm(), [&] { return table; });
-    if (survey.files.size() > 1) {
-      if (equalKeys(table.columns, shared.columns)) table.columns.clear();
-      gatherEach(runtime->comm(), table.columns,
-                 [&](const std::vector<TableColumn>& theirs) { widenColumns(shared.columns, theirs); });
-    }
-    return std::pair(std::move(survey), std::move(shared));
-  };
-  const auto found = lookTogether(*runtime, step, paths, arguments, 0, look);
+                     const std::string& name, const Hdf5TableOptions& options) {
+  const std::string arguments = fmt::format("with the table {:?}{}", name, options.skipMissing ? " where it is" : "");
+  const auto found = lookTogether(*runtime, step, paths, arguments, 0,
+                                  [&] { return surveyTable(*runtime, paths, name, arguments, options.skipMissing); });
   const auto table = std::make_shared<Hdf5Table>(runtime, step, found.first, found.second);
   return Frame::of(runtime, step, table, table->names(), {.inputs = digestOf(found.first.files)});
 }

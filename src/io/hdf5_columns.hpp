@@ -29,7 +29,7 @@ namespace hdf5 {
 class OpenFile;
 }
 
-/// Gives the columns to read from a file. It is also told the path of the first.
+/// Gives the columns to read from a file, or none to leave it out. It is also told the path of the first.
 using ColumnsIn = FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&, const std::string& firstPath)>;
 
 /// Collective. Checks that each file has its columns, and cuts the rows into partitions. The ranks share out the files,

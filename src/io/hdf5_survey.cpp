@@ -22,7 +22,7 @@ std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Colum
   const auto absent = [&](const std::string& name) {
     return file.kindOf(name) == H5I_BADID && !hdf5::hasLink(file, name);
   };
-  if (mayLack && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset)) return std::nullopt;
+  if (wanted.empty() || (mayLack && std::ranges::all_of(wanted, absent, &Hdf5Column::dataset))) return std::nullopt;
   std::vector<hdf5::ColumnReader> columns;
   columns.reserve(wanted.size());
   for (const Hdf5Column& column : wanted) columns.emplace_back(file, column, raw, wanted.size());

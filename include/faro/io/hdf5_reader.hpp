@@ -34,6 +34,11 @@ struct Hdf5Options {
   bool raw = false;
 };
 
+struct Hdf5TableOptions {
+  /// Leaves out the files that lack the table, as the parts of a snapshot may lack a type of particle.
+  bool skipMissing = false;
+};
+
 namespace detail {
 
 template <class... Columns>

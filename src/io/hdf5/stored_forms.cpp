@@ -28,6 +28,7 @@ void findStoredForms(hid_t dataset, std::span<TableColumn> columns) {
   const Layout* member = isCompound ? whole.parts.data() : &whole;
   for (TableColumn& column : columns) {
     if (isCompound && column.field.empty()) continue;
+    column.epoch = conventions.epoch;
     // Columns come in the order of the members, unless the same dataset was named twice.
     while (isCompound && member->name != column.field)
       member = member == &whole.parts.back() ? whole.parts.data() : member + 1;
@@ -36,7 +37,8 @@ void findStoredForms(hid_t dataset, std::span<TableColumn> columns) {
     const Layout* number = member;
     for (; number->form == Layout::Form::array; number = number->parts.data())
       form.axes.insert(form.axes.end(), number->dimensions.begin(), number->dimensions.end());
-    if (column.width > 1) {
+    if (column.isPandas) form.attributes.clear();
+    if (column.width > 1 && !column.isPandas) {
       form.array = column.name.substr(0, column.name.rfind('_'));
     } else {
       form.axes.clear();

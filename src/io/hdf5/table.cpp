@@ -7,6 +7,7 @@
 
 #include "faro/core/error.hpp"
 #include "io/hdf5/conventions.hpp"
+#include "io/hdf5/pandas_store.hpp"
 #include "io/hdf5/stored_forms.hpp"
 #include "io/hdf5/table_listing.hpp"
 
@@ -151,7 +152,7 @@ std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
     if (!columns.empty()) return columns;
   }
   if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, file.path(), name);
-  if (kind == H5I_GROUP) return columnsOfGroup(file, name);
+  if (kind == H5I_GROUP) return isPandasStore(file, name) ? columnsOfPandas(file, name) : columnsOfGroup(file, name);
   // One column of a table keeps its type and its nulls.
   const std::size_t slash = name.rfind('/');
   const std::string parent = slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
@@ -159,6 +160,8 @@ std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
   std::erase_if(columns,
                 [&](const TableColumn& column) { return column.dataset != inside(parent, name.substr(slash + 1)); });
   if (columns.empty()) addDataset(file, Member(file, name), true, columns);
+  const auto isUnnamed = [](const TableColumn& column) { return column.field.starts_with("values_block_"); };
+  if (std::ranges::any_of(columns, isUnnamed) && isPandasStore(file, parent)) failPandasTableLayout();
   return columns;
 }
 
@@ -171,6 +174,7 @@ Table describeTable(OpenFile& file, const std::string& name) {
     for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {
       end = std::find_if(first, table.columns.end(),
                          [&](const TableColumn& next) { return next.dataset != first->dataset; });
+      if (!first->problem.empty()) continue;
       const Handle dataset = file.dataset(first->dataset);
       findStoredForms(dataset, {first, end});
       table.isContiguous &= isPlain(dataset) || H5Pget_layout(Handle(H5Dget_create_plist(dataset))) == H5D_CONTIGUOUS;
@@ -179,13 +183,29 @@ Table describeTable(OpenFile& file, const std::string& name) {
   return table;
 }
 
+bool lacksTable(OpenFile& file, const std::string& name) {
+  const std::string object =
+      file.kindOf(name) == H5I_BADID && name.ends_with('}') ? name.substr(0, name.find('{')) : name;
+  const H5I_type_t kind = file.kindOf(object.empty() ? "/" : object);
+  return kind == H5I_GROUP ? linksIn(file, object.empty() ? "/" : object).empty()
+                           : kind == H5I_BADID && !hasLink(file, object);
+}
+
 bool widenColumns(std::vector<TableColumn>& table, const std::vector<TableColumn>& other) {
   const auto layout = [](const TableColumn& c) {
-    return std::tuple_cat(std::tie(c.name, c.dataset, c.field, c.rowIsCompound, c.width, c.element),
-                          std::tuple(c.type == "ulong" ? "long" : std::string_view(c.type)));
+    return std::tuple_cat(
+        std::tie(c.name, c.dataset, c.field, c.rowIsCompound, c.width, c.element, c.nanosPerTick, c.problem),
+        std::tuple(c.type == "ulong" ? "long" : std::string_view(c.type)));
   };
   if (!std::ranges::equal(table, other, {}, layout, layout)) return false;
   for (std::size_t i = 0; i < table.size(); ++i) {
+    if (table[i].epoch.empty()) table[i].epoch = other[i].epoch;
+    if (!other[i].epoch.empty() && other[i].epoch != table[i].epoch) {
+      fail(
+          "the column {:?} is in {:?} in one file, and in {:?} in another: readNetcdf, or a name that ends in .nc, "
+          "decodes each file's times",
+          table[i].name, table[i].epoch, other[i].epoch);
+    }
     if (table[i].nulls.empty()) table[i].nulls = other[i].nulls;
     if (table[i].type != other[i].type) table[i].type = "long";
     table[i].stored = table[i].stored.commonWith(other[i].stored);

@@ -24,6 +24,10 @@ struct TableColumn {
   bool hasFills = false;  ///< netCDF's missing values, which are read as the marks in numbers.hpp
   bool nanIsNull = false;
   bool isFaros = false;
+  bool isPandas = false;
+  std::int64_t nanosPerTick = 0;  ///< for pandas' times
+  std::string epoch{};            ///< as in Conventions
+  std::string problem{};          ///< why it cannot be read, which is an error only if it is used
   StoredForm stored{};
 
   bool nullable() const { return hasFills || !nulls.empty(); }
@@ -37,7 +41,11 @@ struct Table {
 /// The name of a group may end in `/{a,b}`, to take only those of its datasets.
 Table describeTable(OpenFile& file, const std::string& name);
 
-/// Makes `table` fit the columns of another file too. False if they differ in their names or kinds.
+/// Whether the file has nothing of that name, or only an empty group.
+bool lacksTable(OpenFile& file, const std::string& name);
+
+/// Makes `table` fit the columns of another file too. False if they differ in their names or kinds. Throws if their
+/// times count from different dates.
 bool widenColumns(std::vector<TableColumn>& table, const std::vector<TableColumn>& other);
 
 }  // namespace faro::detail::hdf5
