@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/calendar.hpp"
 #include "faro/io/shape.hpp"
 
 namespace faro::detail {
@@ -46,6 +48,9 @@ struct StoredForm {
   std::size_t element = 0;
   StoredAttributes attributes{};
   ArrowForm arrow{};
+  /// If its cells are dates as text, since only a model's calendar has them.
+  std::optional<Calendar> calendar{};
+  bool isDescending = false;  ///< as a grid's coordinate
 
   /// What holds for a column that has the cells of both.
   StoredForm commonWith(const StoredForm& other) const {
@@ -55,6 +60,7 @@ struct StoredForm {
     if (arrow.format != other.arrow.format || arrow.listFormat != other.arrow.listFormat) both.arrow = {};
     if (arrow.metadata != other.arrow.metadata) both.arrow.metadata.clear();
     if (arrow.categories != other.arrow.categories) both.arrow.categories.reset();
+    if (calendar != other.calendar) both.calendar.reset();
     both.arrow.isRequired &= other.arrow.isRequired;
     std::erase_if(both.attributes, [&](const auto& ours) {
       const auto theirs = other.attributes.find(ours.first);

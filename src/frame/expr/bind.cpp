@@ -19,7 +19,7 @@ Function functionFor(const std::string& name, std::size_t arguments) {
     for (const auto add :
          {addCasts, addComparisons, addLogic, addArithmetic, addStringFunctions, addDateFunctions, addMathFunctions,
           addBitFunctions, addTextLayout, addRegexFunctions, addListFunctions, addDateFormats, addTimeZones,
-          addIntervalArithmetic, addDecimalArithmetic, addBinaryFunctions})
+          addIntervalArithmetic, addDecimalArithmetic, addBinaryFunctions, addModelCalendars})
       add(all);
     return all;
   }();

@@ -3,6 +3,7 @@
 #include "faro/io/text_writer.hpp"
 #include "frame/expr/decimal_kernels.hpp"
 #include "frame/expr/file_column.hpp"
+#include "frame/expr/model_calendars.hpp"
 #include "frame/expr/number_casts.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/numbers.hpp"
@@ -178,6 +179,12 @@ std::int64_t exactMicrosOf(std::int64_t nanos) {
 Bound converted(Type type, const Bound& operand) {
   const auto is = [&](Type from, Type to) { return operand.type == from && type == to; };
   if (type == string) return toText(operand);
+  if (const std::optional<Calendar> calendar = calendarOf(operand); calendar && isMoment(type)) {
+    fail(
+        "the times are in the {} calendar: use year, month, day, dayofyear, hour, datediff or date_trunc, compare them "
+        "with text such as '2001-02-28', or CAST them to take them as real dates",
+        nameOf(*calendar));
+  }
   if (operand.type == string) return locatingBadText(fromText(type, operand), operand);
   if (isList(type) && isList(operand.type))
     return mapElements(operand, [&](const Bound& element) { return castTo(elementTypeOf(type), element); });
@@ -220,6 +227,11 @@ std::int64_t timestampAt(long double seconds) {
 /// Numbers are seconds, since 1970 for a timestamp, but only where the user asks for the cast.
 Bound explicitCast(Type type, const Bound& operand) {
   using Long = std::int64_t;
+  if (calendarOf(operand) && type != string) {
+    Bound text = operand;
+    text.stored.reset();
+    return castTo(type, text);
+  }
   if (operand.type == nanoTimestamp && (type == timestamp || isNumeric(type)))
     return explicitCast(type, inWholeMicros(operand));
   if (type == timestamp && isDecimal(operand.type)) return explicitCast(type, asReal(operand));

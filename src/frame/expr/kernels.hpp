@@ -104,6 +104,7 @@ void addDateFormats(Functions& functions);
 void addTimeZones(Functions& functions);
 // These extend earlier functions, so they come last.
 void addBinaryFunctions(Functions& functions);
+void addModelCalendars(Functions& functions);
 void addIntervalArithmetic(Functions& functions);
 void addDecimalArithmetic(Functions& functions);
 

@@ -1,0 +1,73 @@
+#include "frame/expr/model_calendars.hpp"
+
+#include "frame/expr/kernels.hpp"
+#include "frame/text/model_times.hpp"
+
+// The functions of dates, for a column that a file gave in a model's calendar.
+
+namespace faro::detail {
+namespace {
+
+template <class Field>
+Bound fieldOf(const Bound& text, Calendar calendar, Field field) {
+  const auto read = [=](std::string_view cell) -> std::int64_t {
+    return field(ModelTime::read(calendar, cell), calendar);
+  };
+  return strict<std::string_view>(Type::int64, read, text);
+}
+
+std::int64_t dayNumberIn(const ModelTime& time, Calendar /*calendar*/) { return time.day; }
+
+std::optional<Bound> daysBetweenModelTimes(Arguments& x) {
+  const std::optional<Calendar> end = calendarOf(x[0]);
+  const std::optional<Calendar> start = calendarOf(x[1]);
+  if (!end && !start) return std::nullopt;
+  if (end && start && end != start) fail("the calendars {} and {} do not go together", nameOf(*end), nameOf(*start));
+  const auto dayIn = [calendar = end ? *end : *start](const Bound& time) {
+    return fieldOf(castTo(Type::string, time), calendar, dayNumberIn);
+  };
+  return boundCall("-", {dayIn(x[0]), dayIn(x[1])});
+}
+
+std::optional<Bound> truncatedModelTime(Arguments& x) {
+  const std::optional<Calendar> calendar = calendarOf(x[1]);
+  const std::optional<TimeUnit> unit = calendar ? timeUnitNamed(constantText(x[0], "unit")) : std::nullopt;
+  if (!calendar || !unit || unit->micros > kMicrosPerDay) return std::nullopt;
+  const auto write = [calendar = *calendar, unit = *unit](Bytes& out, std::string_view cell) {
+    ModelTime time = ModelTime::read(calendar, cell);
+    time.microsOfDay = unit.months > 0 ? 0 : time.microsOfDay / unit.micros * unit.micros;
+    if (const auto months = static_cast<int>(unit.months); months > 0)
+      time.date = {.year = time.date.year, .month = 1 + ((time.date.month - 1) / months * months)};
+    time.write(out);
+  };
+  Bound truncated = strict<std::string_view>(Type::string, write, x[1]);
+  truncated.stored = x[1].stored;
+  return truncated;
+}
+
+}  // namespace
+
+void addModelCalendars(Functions& functions) {
+  using Time = const ModelTime&;
+  using Field = std::int64_t (*)(Time, Calendar);
+  const std::map<std::string, Field> fields = {
+      {"year", [](Time time, Calendar) -> std::int64_t { return time.date.year; }},
+      {"quarter", [](Time time, Calendar) -> std::int64_t { return (time.date.month + 2) / 3; }},
+      {"month", [](Time time, Calendar) -> std::int64_t { return time.date.month; }},
+      {"day", [](Time time, Calendar) -> std::int64_t { return time.date.day; }},
+      {"dayofyear",
+       [](Time time, Calendar calendar) { return time.day - dayNumberOf(calendar, {time.date.year}).value() + 1; }},
+      {"hour", [](Time time, Calendar) { return time.microsOfDay / (3600 * kMicrosPerSecond); }},
+      {"minute", [](Time time, Calendar) { return time.microsOfDay / (60 * kMicrosPerSecond) % 60; }},
+      {"second", [](Time time, Calendar) { return time.microsOfDay / kMicrosPerSecond % 60; }}};
+  for (const auto& [name, field] : fields) {
+    functions[name].overload([field](Arguments& x) {
+      return calendarOf(x[0]).transform([&](Calendar calendar) { return fieldOf(x[0], calendar, field); });
+    });
+  }
+  functions["dayofmonth"] = functions["day"];
+  functions["datediff"].overload(daysBetweenModelTimes);
+  functions["date_trunc"].overload(truncatedModelTime);
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/calendar.hpp"
+#include "frame/text/dates.hpp"
+
+// A time in a model's calendar is text, as in "2001-02-30" or "2001-02-30 12:00:00", since no timestamp could stand for
+// it. Such texts sort as their times do.
+
+namespace faro::detail {
+
+struct ModelTime {
+  /// Throws unless the text is a time of that calendar.
+  static ModelTime read(Calendar calendar, std::string_view text);
+  /// From microseconds since 1970-01-01 of that calendar. Throws outside the years 0 to 9999.
+  static ModelTime at(Calendar calendar, std::int64_t micros);
+
+  void write(Bytes& out) const;
+
+  CalendarDate date;
+  std::int64_t day = 0;  ///< as dayNumberOf gives it
+  std::int64_t microsOfDay = 0;
+};
+
+}  // namespace faro::detail
