@@ -1,9 +1,10 @@
-#include <limits>
 #include <numeric>
 
+#include "frame/encoded_rows.hpp"
 #include "frame/files/folders.hpp"
 #include "frame/hdf5_table.hpp"
 #include "frame/physical/planner.hpp"
+#include "io/hdf5/attributes.hpp"
 #include "io/hdf5/table_listing.hpp"
 #include "io/hdf5_columns.hpp"
 #include "io/saved/table_folder.hpp"
@@ -13,10 +14,19 @@ namespace {
 
 using hdf5::TableColumn;
 
-/// Of a column's numbers in the file: those that it was read from, if it is unchanged.
-Shape storedShapeOf(const Slot& slot) {
-  if (!slot.stored || slot.stored->bytes == 0) return shapeFor(slot.type);
-  return {.form = slot.stored->number, .bytes = slot.stored->bytes};
+/// Those that it was read with, and the units of times as the CF conventions spell them.
+StoredAttributes attributesOf(const Slot& slot) {
+  static const std::map<Type, std::string> units = {{Type::date, "days"},
+                                                    {Type::timestamp, "microseconds"},
+                                                    {Type::interval, "microseconds"},
+                                                    {Type::nanoTimestamp, "nanoseconds"},
+                                                    {Type::time, "nanoseconds"}};
+  StoredAttributes attributes = slot.stored ? slot.stored->attributes : StoredAttributes();
+  if (!units.contains(slot.type)) return attributes;
+  attributes["units"] = hdf5::storedTexts({units.at(slot.type) + (isMoment(slot.type) ? " since 1970-01-01" : "")});
+  if (isMoment(slot.type))
+    attributes["calendar"] = hdf5::storedTexts({std::string(nameOf(Calendar::prolepticGregorian))});
+  return attributes;
 }
 
 /// How many columns from `first` on are all of an array that was read, in order and under their own names. Otherwise 0.
@@ -55,7 +65,7 @@ struct TableLayout {
         const std::size_t length = slot.stored->axes[axis];
         shape = {.form = Shape::Form::array, .bytes = shape.bytes * length, .length = length, .parts = {shape}};
       }
-      add(dataset, shape, slot.stored ? slot.stored->attributes : StoredAttributes());
+      add(dataset, shape, attributesOf(slot));
       if (slot.nullable) add(nulls, shapeOf<bool>(), {});
       for (std::size_t left = std::max<std::size_t>(1, width); left > 0; --left)
         columns.push_back(
@@ -68,52 +78,10 @@ struct TableLayout {
   FramedRows rows;
 };
 
-/// A null double is stored as NaN, so that a reader that ignores the marks does not take it for a number.
-void encodeCell(const Column& column, std::size_t row, std::size_t narrowBytes, Bytes& out) {
-  if (typeInHdf5(column.type()) != column.type()) {
-    writeText(out, column.isNull(row) ? "" : toString(column.value(row)));
-    return;
-  }
-  withCell(column.type(), [&]<class Cell>(Cell) {
-    const Cell cell = column.get<Cell>(row);
-    if constexpr (std::is_same_v<Cell, std::string_view>) {
-      writeText(out, cell);
-    } else if constexpr (std::is_same_v<Cell, double>) {
-      const double value = column.isNull(row) ? std::numeric_limits<double>::quiet_NaN() : cell;
-      narrowBytes > 0 ? encode(out, static_cast<float>(value)) : encode(out, value);
-    } else if constexpr (std::is_same_v<Cell, std::int64_t>) {
-      const std::uint64_t bits = column.type() == Type::uint64 && !column.isNull(row) ? unsignedIn(cell) : cell;
-      storeRaw(out.extend(narrowBytes > 0 ? narrowBytes : sizeof bits), bits);  // any high bytes fall in the slack
-    } else {
-      encode(out, cell);
-    }
-  });
-}
-
-void encodeRow(const Chunk& chunk, std::size_t row, const Slots& slots, Bytes& out) {
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    const Column& column = *chunk.columns[index].flat();
-    encodeCell(column, row, slots[index].stored ? slots[index].stored->bytes : 0, out);
-    if (slots[index].nullable) encode(out, column.isNull(row));
-  }
-}
-
-/// A step whose records are each the encoding of a row.
-NodePtr encodedRows(const Frame& frame, const Step& step, const Stream& stream) {
+NodePtr tableRows(const Frame& frame, const Step& step, const Stream& stream) {
   if (frame.names.empty()) fail("a frame with no columns cannot be written");
   checkNoLists(fieldsOf(frame, stream), "an HDF5 table");
-  const auto compute = [slots = stream.layout.slots()](const Task& task) {
-    Emitter<std::string> emit(task.comm(), task.out);
-    Bytes bytes;
-    readChunks(task, [&](const Chunk& chunk) {
-      for (std::size_t row = 0; row < chunk.rows; ++row, bytes.clear()) {
-        encodeRow(chunk, row, slots, bytes);
-        emit(bytes.view());
-      }
-    });
-    emit.flush();
-  };
-  return derive({.step = step, .type = &kRecordType<std::string>, .inputs = {stream.node}, .compute = compute});
+  return encodedRows(step, stream.node, stream.layout.slots());
 }
 
 TableManifest manifestOf(const Stream& stream) {
@@ -133,7 +101,7 @@ void writeHdf5Table(const Frame& frame, const Step& step, const std::string& fil
   if (!options.fields.empty() || !options.shape.empty())
     fail("{}: a table takes neither fields nor a shape", step.text());
   const Stream stream = planQuery(frame);
-  const NodePtr encoded = encodedRows(frame, step, stream);
+  const NodePtr encoded = tableRows(frame, step, stream);
   TableLayout table(frame.names, stream.layout.slots(), group);
   table.rows.check = [&](hid_t opened) {
     if (!options.overwrite) hdf5::checkNoTable(opened, group);
@@ -144,7 +112,7 @@ void writeHdf5Table(const Frame& frame, const Step& step, const std::string& fil
 
 void saveFrameTable(const Frame& frame, const Step& step, const std::string& folder, bool overwrite) {
   const Stream stream = planQuery(frame);
-  const NodePtr encoded = encodedRows(frame, step, stream);
+  const NodePtr encoded = tableRows(frame, step, stream);
   TableLayout table(frame.names, stream.layout.slots(), "/");
   table.rows.prepare = [&](hid_t opened) { hdf5::startTable(opened, "/", table.columns); };
   saveTableFolder(encoded, step, folder, overwrite, {.datasets = table.datasets, .rows = table.rows, .isFramed = true},

@@ -68,14 +68,20 @@ void writeAttribute(hid_t object, const std::string& name, const std::vector<T>&
   }
 }
 
+std::string encodedType(hid_t type) {
+  std::size_t size = 0;
+  check(H5Tencode(type, nullptr, &size));
+  std::string bytes(size, '\0');
+  check(H5Tencode(type, bytes.data(), &size));
+  return bytes;
+}
+
 std::optional<StoredAttribute> copyOf(hid_t attribute, GlobalHeap::ByFile& heaps) {
   const Handle type(H5Tcopy(Handle(H5Aget_type(attribute))));
   const Handle space(H5Aget_space(attribute));
   const Dimensions shape = dimensionsOf(space);
-  std::size_t typeBytes = 0;
-  check(H5Tencode(type, nullptr, &typeBytes));
-  StoredAttribute copy{.type = std::string(typeBytes, '\0'), .shape = {shape.begin(), shape.end()}};
-  check(H5Tencode(type, copy.type.data(), &typeBytes));
+  StoredAttribute copy{.type = encodedType(type), .shape = {shape.begin(), shape.end()}};
+  const std::size_t typeBytes = copy.type.size();
   const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space)));
   const Layout layout = layoutOf(type);
   const std::size_t each =
@@ -142,6 +148,53 @@ StoredAttributes copyAttributes(hid_t object, const std::vector<std::string>& na
       attributes.emplace(name, std::move(*copy));
   }
   return attributes;
+}
+
+StoredAttribute storedTexts(std::vector<std::string> texts) {
+  return {.type = encodedType(typeOf(layoutOf(shapeOf<std::string>()))),
+          .shape = texts.size() == 1 ? std::vector<std::uint64_t>() : std::vector<std::uint64_t>{texts.size()},
+          .texts = std::move(texts)};
+}
+
+StoredAttribute storedNumbers(NumberType type, std::string bytes) {
+  const std::uint64_t count = bytes.size() / type.bytes;
+  return {.type = encodedType(typeOf(layoutOf(Shape{.form = type.form, .bytes = type.bytes}))),
+          .shape = count == 1 ? std::vector<std::uint64_t>() : std::vector{count},
+          .bytes = std::move(bytes)};
+}
+
+StoredAttributes storedForms(const Attributes& attributes) {
+  StoredAttributes stored;
+  for (const auto& [name, attribute] : attributes) {
+    const auto add = [&]<class T>(const std::vector<T>& values) {
+      if constexpr (std::is_same_v<T, std::string>) {
+        stored[name] = storedTexts(values);
+      } else {
+        stored[name] = storedNumbers({.form = formOf<T>(), .bytes = sizeof(T)},
+                                     {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+      }
+    };
+    std::visit(add, attribute.values());
+  }
+  return stored;
+}
+
+std::optional<StoredAttribute> forNetcdf(StoredAttribute attribute) {
+  if (attribute.texts.size() == 1) {
+    const Handle characters(H5Tcopy(H5T_C_S1));
+    if (attribute.texts[0].empty()) attribute.texts[0] = {'\0'};
+    check(H5Tset_size(characters, attribute.texts[0].size()));
+    return StoredAttribute{.type = encodedType(characters), .shape = {}, .bytes = attribute.texts[0]};
+  }
+  const Handle type = decodedType(attribute.type);
+  const H5T_class_t kind = H5Tget_class(type);
+  const std::size_t bytes = H5Tget_size(type);
+  const bool isNumber =
+      bytes <= sizeof(double) && (kind == H5T_INTEGER || (kind == H5T_FLOAT && bytes >= sizeof(float)));
+  if (!isNumber && kind != H5T_STRING) return std::nullopt;
+  if (isNumber || !attribute.shape.empty())
+    attribute.shape = {std::ranges::fold_left(attribute.shape, std::uint64_t{1}, std::multiplies())};
+  return attribute;
 }
 
 void pasteAttributes(hid_t object, const StoredAttributes& attributes) {

@@ -5,6 +5,7 @@
 
 #include "faro/io/hdf5_info.hpp"
 #include "io/hdf5/handle.hpp"
+#include "io/hdf5/numbers.hpp"
 #include "io/stored_form.hpp"
 
 namespace faro::detail::hdf5 {
@@ -23,6 +24,12 @@ void writeAttributes(hid_t object, const Attributes& attributes);
 
 /// Those of the names that mean the same in another file, and that any file has room for.
 StoredAttributes copyAttributes(hid_t object, const std::vector<std::string>& names);
+/// One string is a scalar.
+StoredAttribute storedTexts(std::vector<std::string> texts);
+StoredAttribute storedNumbers(NumberType type, std::string bytes);
+/// As netCDF can read it: a list of numbers or of strings, or one string of characters. Nothing if it has another type.
+std::optional<StoredAttribute> forNetcdf(StoredAttribute attribute);
+StoredAttributes storedForms(const Attributes& attributes);
 /// It leaves out those that the object has already.
 void pasteAttributes(hid_t object, const StoredAttributes& attributes);
 
