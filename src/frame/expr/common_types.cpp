@@ -1,3 +1,5 @@
+#include "frame/expr/common_types.hpp"
+
 #include <cmath>
 
 #include "frame/expr/decimal_kernels.hpp"
@@ -84,6 +86,12 @@ void unify(std::vector<Bound*> operands) {
                         !operand->constant && !operand->isAlwaysNull();
     *operand = widens ? widenedExactly(*operand) : castTo(common.value_or(string), *operand);
   }
+}
+
+Bound conversionTo(Type table, Type file) {
+  std::vector<Bound> both = {boundColumn(0, {.type = file}), boundColumn(0, {.type = table})};
+  unify(pointersTo(both));
+  return both[0];
 }
 
 Slot unifyForUnion(Bound& a, Bound& b) {

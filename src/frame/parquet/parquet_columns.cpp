@@ -113,10 +113,4 @@ ColumnPtr ParquetColumns::valueFor(int file, std::size_t column, Type type) cons
   return share(std::move(one));
 }
 
-Bound conversionTo(Type table, Type file) {
-  std::vector<Bound> both = {boundColumn(0, {.type = file}), boundColumn(0, {.type = table})};
-  unify(pointersTo(both));
-  return both[0];
-}
-
 }  // namespace faro::detail

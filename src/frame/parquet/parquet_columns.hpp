@@ -38,7 +38,4 @@ class ParquetColumns {
   std::vector<Entry> entries_;
 };
 
-/// From the type that a file has to that of the table, with no value changed.
-Bound conversionTo(Type table, Type file);
-
 }  // namespace faro::detail

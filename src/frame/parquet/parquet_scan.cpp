@@ -1,6 +1,7 @@
 #include "frame/parquet/parquet_scan.hpp"
 
 #include "faro/partition/ownership.hpp"
+#include "frame/expr/common_types.hpp"
 #include "frame/parquet/leaf_reader.hpp"
 #include "frame/parquet/library.hpp"
 #include "frame/physical/file_scan.hpp"

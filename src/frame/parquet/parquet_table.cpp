@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "faro/partition/ownership.hpp"
+#include "frame/expr/common_types.hpp"
 #include "frame/parquet/leaf_values.hpp"
 #include "frame/parquet/library.hpp"
 #include "frame/parquet/parquet.hpp"
