@@ -38,9 +38,10 @@ TableFormat formatOf(const Settings& settings) {
 }
 
 void writeHdf5(const faro::DataFrame& frame, const Settings& settings) {
-  const auto [file, group] = faro::detail::hdf5AddressOf(settings.output).value();
-  if (endsIn(file, "mat|nc4?|he5"))
-    throw faro::Error("the output must be a .csv, .tsv, .parquet or .h5 file, or a folder: not " + settings.output);
+  const auto [file, group, isNetcdf] = faro::detail::hdf5AddressOf(settings.output).value();
+  if (endsIn(file, "mat|he5"))
+    throw faro::Error("the output must be a .csv, .tsv, .parquet, .nc or .h5 file, or a folder: not " +
+                      settings.output);
   frame.writeHdf5(file, group.value_or("/"),
                   {.overwrite = settings.overwrite, .compression = settings.compression.value_or(Compression::none)});
 }

@@ -2,6 +2,7 @@
 #include "faro/io/hdf5_address.hpp"
 #include "frame/csv/csv.hpp"
 #include "frame/hdf5_table.hpp"
+#include "frame/netcdf/netcdf.hpp"
 #include "frame/parquet/parquet.hpp"
 #include "frame/parquet/parquet_survey.hpp"
 #include "io/parts.hpp"
@@ -26,15 +27,18 @@ TableFormat formatOfFiles(const std::string& path) {
 }  // namespace
 
 TableFormat Context::formatOf(const std::string& path, Site site) const {
-  if (hdf5AddressOf(path)) return TableFormat::hdf5;
+  if (const auto address = hdf5AddressOf(path)) return address->isNetcdf ? TableFormat::netcdf : TableFormat::hdf5;
   const std::string file = asFile(path, site);
   return lookTogether(*runtime_, {"read", site}, path, "for its format", 0,
                       [&] { return fromRoot<TableFormat>(runtime_->comm(), [&] { return formatOfFiles(file); }); });
 }
 
 DataFrame Context::read(const std::string& path, const CsvOptions& options, Site site) const {
-  if (const auto address = hdf5AddressOf(path))
-    return readHdf5Table(address->file, address->object.value_or("/"), site);
+  if (const auto address = hdf5AddressOf(path)) {
+    const std::string object = address->object.value_or("/");
+    return address->isNetcdf ? readNetcdf(address->file, object, {}, site)
+                             : readHdf5Table(address->file, object, {}, site);
+  }
   switch (formatOf(path, site)) {
     case TableFormat::table: return loadTable(path, site);
     case TableFormat::parquet: return readParquet(asFile(path, site), site);
@@ -46,8 +50,14 @@ DataFrame Context::readCsv(const Paths& paths, const CsvOptions& options, Site s
   return DataFrame(csvFrame(runtime_, {"readCsv", site}, paths, options));
 }
 
-DataFrame Context::readHdf5Table(const Paths& paths, const std::string& table, Site site) const {
-  return DataFrame(hdf5TableFrame(runtime_, {"readHdf5Table", site}, paths, table));
+DataFrame Context::readHdf5Table(const Paths& paths, const std::string& table, const Hdf5TableOptions& options,
+                                 Site site) const {
+  return DataFrame(hdf5TableFrame(runtime_, {"readHdf5Table", site}, paths, table, options));
+}
+
+DataFrame Context::readNetcdf(const Paths& paths, const Names& variables, const NetcdfOptions& options,
+                              Site site) const {
+  return DataFrame(netcdfFrame(runtime_, {"readNetcdf", site}, paths, variables, options));
 }
 
 DataFrame Context::loadTable(const std::string& folder, Site site) const {

@@ -24,7 +24,7 @@ void checkIsHdf5(const std::string& path) {
   start.resize(File(path, O_RDONLY).read(0, start.data(), start.size()));
   if (start.empty()) fail("{} is empty, and so is not an HDF5 file", path);
   if (start.starts_with("CDF"))
-    fail("{} is a netCDF-3 file, which is not HDF5: convert it, as with nccopy -k nc4", path);
+    fail("{} is a netCDF-3 file, which is not HDF5: use readNetcdf, or a name that ends in .nc", path);
   if (start.starts_with("MATLAB 5"))
     fail("{} is in MATLAB's older format, which is not HDF5: save it with -v7.3", path);
   if (H5Fis_hdf5(path.c_str()) == 0) fail("{} is not an HDF5 file", path);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "faro/io/names.hpp"
+#include "frame/netcdf/netcdf_file.hpp"
+
+namespace faro::detail::netcdf {
+
+/// The paths of the variables that the user's names stand for, and of their auxiliary coordinates. A name is that of a
+/// variable, of a group, or of several variables as in "group/{a,b}".
+std::vector<std::string> chooseVariables(const NetcdfFile& file, const Names& names);
+
+/// One file as a table: a column for each axis, and then one for each variable. The variable that has the most
+/// dimensions gives the axes, and the others repeat along those that they lack.
+struct FileGrid {
+  struct GridColumn {
+    std::string name;
+    /// Nothing for an axis that has no coordinates, whose cells are numbered instead.
+    std::optional<Variable> variable;
+    /// Which axis each of its dimensions is.
+    std::vector<std::size_t> axes;
+  };
+
+  FileGrid(const NetcdfFile& file, const std::vector<std::string>& variables);
+
+  /// The shape in which to read it: whole chunks, and small enough for the cache where those allow.
+  Lengths blockShape() const;
+
+  std::vector<Dimension> axes;
+  Lengths chunk;  ///< of the variable that gives the axes
+  bool isFiltered = false;
+  std::vector<GridColumn> columns;
+};
+
+}  // namespace faro::detail::netcdf
