@@ -5,6 +5,7 @@
 #include "faro/report/describe.hpp"
 #include "frame/csv/csv.hpp"
 #include "frame/hdf5_table.hpp"
+#include "frame/netcdf/netcdf.hpp"
 #include "frame/parquet/parquet.hpp"
 #include "frame/physical/planner.hpp"
 
@@ -70,6 +71,11 @@ void DataFrame::writeCsv(const std::string& path, const CsvSaveOptions& options,
 
 void DataFrame::writeParquet(const std::string& path, const ParquetSaveOptions& options, Site site) const {
   detail::writeParquet(frame(), {"writeParquet", site}, path, options);
+}
+
+void DataFrame::writeNetcdf(const std::string& file, const Names& dimensions, const NetcdfSaveOptions& options,
+                            Site site) const {
+  detail::writeNetcdf(frame(), {"writeNetcdf", site}, file, dimensions, options);
 }
 
 void DataFrame::saveTable(const std::string& folder, const TableSaveOptions& options, Site site) const {

@@ -230,6 +230,18 @@ TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
   EXPECT_LT(runRounds(1000) - early, kMiB);
 }
 
+TEST_F(FrameMemory, GridsLargerThanTheBudget) {
+  const long rows = rowsOf(20'000);
+  ctx.range(0, rows * 1000)
+      .map([rows](long i) { return std::pair(std::array{i % rows, i / rows}, i); })
+      .saveAsGrid(path("grid.h5"), "x", {rows, 1000});
+  EXPECT_THAT((ctx.readHdf5<std::array<long, 1000>>(path("grid.h5"), "x", {.rows = {5, 6}}).first()[7]),
+              (7 * rows) + 5);
+  ctx.sql(fmt::format("SELECT id % 1000 AS y, id DIV 1000 AS x, id FROM range({})", rows * 250))
+      .writeNetcdf(path("grid.nc"), {"y", "x"});
+  EXPECT_EQ(ctx.readNetcdf(path("grid.nc")).filter("id = 1000 * x + y").count(), rows * 250);
+}
+
 using ParquetMemory = Memory;
 
 TEST_F(ParquetMemory, FilesAndSavedTablesLargerThanTheBudget) {

@@ -146,6 +146,9 @@ class DataFrame {
   /// A dataset for each column. The file's other contents are kept.
   void writeHdf5(const std::string& file, const std::string& group = "/", const Hdf5SaveOptions& options = {},
                  Site site = {}) const;
+  /// A grid with these columns as its dimensions, and each other column as a variable. It shuffles.
+  void writeNetcdf(const std::string& file, const Names& dimensions, const NetcdfSaveOptions& options = {},
+                   Site site = {}) const;
 
   /// A folder with an HDF5 file for each partition. Context::loadTable gives the same partitions to any later program,
   /// which then joins or groups them by their keys with no shuffle.

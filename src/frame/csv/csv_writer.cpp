@@ -110,7 +110,7 @@ void writeOneFile(const Frame& frame, const Stream& stream, const Step& step, co
 
 void writeCsv(const Frame& frame, const Step& step, const std::string& path, const CsvSaveOptions& given) {
   static const std::regex foreign(
-      R"(\.(parquet|jsonl?|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc4?|he?5|hdf5?)$)",
+      R"(\.(parquet|jsonl?|xlsx?|arrow|feather|orc|avro|txt|zip|bz2|xz|gz|zst|mat|nc[34]?|cdf|he?5|hdf5?)$)",
       std::regex::icase);
   const std::string name = lowerCase(compressionOf(path) == Compression::none ? path : path.substr(0, path.rfind('.')));
   const bool isTable = name.ends_with(".csv") || name.ends_with(".tsv");

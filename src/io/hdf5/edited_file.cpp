@@ -23,13 +23,13 @@ class EditedFile::Driver {
   Driver(const Driver&) = delete;
   ~Driver() { opening = nullptr; }
 
-  Handle open() {
+  Handle open(hid_t creation) {
     const H5FD_class_t callbacks = describe();
     registration_ = Handle(H5FDregister(&callbacks));
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_driver(access, registration_, nullptr));
     opening = this;  // for this one file: HDF5 asks the same driver to open any that a link leads to
-    return Handle(size_ == 0 ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+    return Handle(size_ == 0 ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, creation, access)
                              : H5Fopen(path_.c_str(), H5F_ACC_RDWR, access));
   }
 
@@ -129,7 +129,8 @@ class EditedFile::Driver {
   std::vector<std::pair<haddr_t, std::string>> unwritten_;
 };
 
-EditedFile::EditedFile(const std::string& path) : driver_(std::make_unique<Driver>(path)), file_(driver_->open()) {}
+EditedFile::EditedFile(const std::string& path, hid_t creation)
+    : driver_(std::make_unique<Driver>(path)), file_(driver_->open(creation)) {}
 
 EditedFile::~EditedFile() = default;
 

@@ -13,7 +13,8 @@ namespace faro::detail::hdf5 {
 /// driver that keeps such failures from HDF5, and reports them here.
 class EditedFile {
  public:
-  explicit EditedFile(const std::string& path);
+  /// `creation` has the properties for a file that is new.
+  explicit EditedFile(const std::string& path, hid_t creation = H5P_DEFAULT);
   ~EditedFile();
 
   operator hid_t() const { return file_; }
