@@ -17,25 +17,33 @@ using faro::DataFrame;
 using faro::Expr;
 using faro::detail::hdf5AddressOf;
 
+DataFrame readPath(faro::Context& ctx, const std::string& path, const Settings& settings, const faro::CsvOptions& csv) {
+  const auto address = hdf5AddressOf(path);
+  if (!address) return ctx.read(path, csv);
+  const std::string object = address->object.value_or("/");
+  return address->isNetcdf ? ctx.readNetcdf(address->file, object, settings.netcdf)
+                           : ctx.readHdf5Table(address->file, object, settings.hdf5);
+}
+
 DataFrame readOne(faro::Context& ctx, const Settings& settings) {
   if ((!settings.csv.types.empty() || !settings.csv.nullValues.empty()) &&
       ctx.formatOf(settings.input) != faro::TableFormat::csv)
     throw faro::Error("--types and --null-values are for CSV; for other formats, use CAST or NULLIF in --select");
-  return ctx.read(settings.input, settings.csv);
+  return readPath(ctx, settings.input, settings, settings.csv);
 }
 
 /// For a command that has several inputs. Each takes the types of the columns that it has.
 class Inputs {
  public:
-  Inputs(faro::Context& ctx, const faro::CsvOptions& options)
-      : ctx_(ctx), options_(options), unusedTypes_(options.types) {}
+  Inputs(faro::Context& ctx, const Settings& settings)
+      : ctx_(ctx), settings_(settings), unusedTypes_(settings.csv.types) {}
 
   DataFrame read(const std::string& input) {
-    faro::CsvOptions options = options_;
+    faro::CsvOptions options = settings_.csv;
     options.types.clear();
-    DataFrame untyped = ctx_.read(input, options);
-    if (options_.types.empty() || ctx_.formatOf(input) != faro::TableFormat::csv) return untyped;
-    for (const auto& [name, type] : options_.types) {
+    DataFrame untyped = readPath(ctx_, input, settings_, options);
+    if (settings_.csv.types.empty() || ctx_.formatOf(input) != faro::TableFormat::csv) return untyped;
+    for (const auto& [name, type] : settings_.csv.types) {
       if (!hasColumn(untyped, name)) continue;
       options.types[name] = type;
       unusedTypes_.erase(name);
@@ -51,12 +59,12 @@ class Inputs {
 
  private:
   faro::Context& ctx_;
-  const faro::CsvOptions& options_;
+  const Settings& settings_;
   std::map<std::string, faro::Type> unusedTypes_;
 };
 
 DataFrame readJoined(faro::Context& ctx, const Settings& settings) {
-  Inputs inputs(ctx, settings.csv);
+  Inputs inputs(ctx, settings);
   const DataFrame left = inputs.read(settings.input);
   const DataFrame right = inputs.read(settings.right);
   inputs.checkTypesWereUsed();
@@ -68,7 +76,7 @@ DataFrame queried(faro::Context& ctx, const Settings& settings) {
   if (!settings.queryFile.empty()) {
     for (const std::string& line : ctx.textFile(ctx.asFile(settings.queryFile)).collect()) query += line + "\n";
   }
-  Inputs inputs(ctx, settings.csv);
+  Inputs inputs(ctx, settings);
   const DataFrame result = ctx.sql(query, {}, [&](const std::string& path) { return inputs.read(path); });
   inputs.checkTypesWereUsed();
   return result;
@@ -173,7 +181,7 @@ std::string schemaOf(faro::Context& ctx, const Settings& settings, const DataFra
   try {
     return frame.schemaString();
   } catch (const faro::Error&) {
-    if (!settings.select.empty() || ctx.formatOf(settings.input) != faro::TableFormat::parquet) throw;
+    if (!settings.select.empty() || ctx.formatOf(settings.input) == faro::TableFormat::csv) throw;
     return schemaByColumn(frame);
   }
 }
@@ -182,8 +190,12 @@ void runCommand(faro::Context& ctx, const Settings& settings) {
   const bool asksForRows = !settings.where.empty() || !settings.select.empty() || settings.explain;
   if (const auto address = hdf5AddressOf(settings.input);
       settings.command == "inspect" && address && !address->object && !asksForRows) {
-    listContents(ctx, address->file);
-    return;
+    try {
+      listContents(ctx, address->file);
+      return;
+    } catch (const faro::Error&) {
+      if (!address->isNetcdf) throw;  // a classic file is not HDF5, and is shown as a table
+    }
   }
   const DataFrame frame = resultOf(ctx, settings);
   if (settings.explain) {

@@ -18,7 +18,8 @@ bool isStandardOutput(const std::string& output) { return output.empty() || outp
 /// Nothing if the name is that of a folder.
 std::optional<TableFormat> formatOfName(const std::string& output) {
   if (isStandardOutput(output) || endsIn(output, R"([ct]sv(\.gz|\.zst)?)")) return TableFormat::csv;
-  if (faro::detail::hdf5AddressOf(output)) return TableFormat::hdf5;
+  if (const auto address = faro::detail::hdf5AddressOf(output))
+    return address->isNetcdf ? TableFormat::netcdf : TableFormat::hdf5;
   return faro::detail::isParquetName(output) ? std::optional(TableFormat::parquet) : std::nullopt;
 }
 
@@ -30,8 +31,11 @@ TableFormat formatOf(const Settings& settings) {
   const TableFormat format = named.value_or(settings.format.value_or(TableFormat::csv));
   if (!settings.folders.empty() && format == TableFormat::table)
     throw faro::Error("--folders is not for a saved table, whose parts are its partitions");
-  if (!settings.folders.empty() && (prints || format == TableFormat::hdf5))
+  if (!settings.folders.empty() && (prints || format == TableFormat::hdf5 || format == TableFormat::netcdf))
     throw faro::Error("--folders needs -o with a folder");
+  if (settings.dimensions.empty() == (format == TableFormat::netcdf))
+    throw faro::Error(format == TableFormat::netcdf ? "a netCDF file needs --dims, as in --dims time,lat,lon"
+                                                    : "--dims needs -o FILE.nc");
   if (settings.forSpreadsheet && format != TableFormat::csv) throw faro::Error("--for-spreadsheet is for CSV");
   if (settings.compression && format == TableFormat::table) throw faro::Error("a saved table cannot be compressed");
   return format;
@@ -55,6 +59,12 @@ void write(const faro::DataFrame& frame, const Settings& settings) {
     frame.printCsv({.forSpreadsheet = settings.forSpreadsheet});
   } else if (format == TableFormat::hdf5) {
     writeHdf5(frame, settings);
+  } else if (format == TableFormat::netcdf) {
+    if (faro::detail::hdf5AddressOf(output).value().file != output)
+      throw faro::Error("a netCDF file is written whole, with no group: " + output);
+    frame.writeNetcdf(
+        output, splitList(settings.dimensions),
+        {.overwrite = settings.overwrite, .compression = settings.compression.value_or(Compression::none)});
   } else if (format == TableFormat::table) {
     frame.saveTable(output, {.overwrite = settings.overwrite});
   } else if (format == TableFormat::parquet) {

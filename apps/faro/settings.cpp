@@ -71,8 +71,9 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
       ->type_name("FILE");
   app.add_flag("--explain", settings.explain, "Print the plan, and do not run it");
   if (app.get_name() != "show" && app.get_name() != "inspect") {
-    app.add_option("-o,--output", settings.output,
-                   "FILE.csv or .tsv (and .gz or .zst), FILE.parquet, FILE.h5[:/group], or else a folder of parts")
+    app.add_option(
+           "-o,--output", settings.output,
+           "FILE.csv or .tsv (and .gz or .zst), FILE.parquet, FILE.nc, FILE.h5[:/group], or else a folder of parts")
         ->type_name("OUT");
     app.add_flag("--overwrite", settings.overwrite, "Replace an existing output");
     using enum faro::Compression;
@@ -82,7 +83,7 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
                {"parquet", faro::TableFormat::parquet},
                {"table", faro::TableFormat::table}});
     CLI::Option* compression =
-        addChoice(app, "--compression", "Inside Parquet (snappy by default) or HDF5, or on a folder's parts",
+        addChoice(app, "--compression", "Inside Parquet (snappy by default), netCDF or HDF5, or on a folder's parts",
                   settings.compression, {{"none", none}, {"gzip", gzip}, {"zstd", zstd}, {"snappy", snappy}});
     app.add_flag_callback(
            "--compress", [&] { settings.compression = gzip; }, "The same as --compression gzip")
@@ -91,13 +92,17 @@ void addSharedOptions(CLI::App& app, Settings& settings) {
                  "Put an apostrophe before text that a spreadsheet would run");
     app.add_option("--folders", settings.folders, "Write a folder COLUMN=VALUE for each value of these")
         ->type_name("COLUMNS");
+    app.add_option("--dims", settings.dimensions, "The dimensions of the grid in FILE.nc")->type_name("COLUMNS");
   }
-  if (app.get_name() != "wordcount") addReadingOptions(app, settings);
+  if (app.get_name() == "wordcount") return;
+  app.add_flag("--skip-missing", settings.hdf5.skipMissing, "Leave out the HDF5 files that lack the table");
+  app.add_flag("--raw-times", settings.netcdf.rawTimes, "Leave netCDF's times as the numbers that are stored");
+  addReadingOptions(app, settings);
 }
 
 void addCommands(CLI::App& app, Settings& s) {
   std::string examples =
-      "IN is a file, a folder, a 'glob*.csv' or FILE.h5:/path. Without -o, results go to standard output as "
+      "IN is a file, a folder, a 'glob*.csv', FILE.nc or FILE.h5:/path. Without -o, results go to standard output as "
       "CSV.\n\nExamples:";
   const auto command = [&](const char* name, const char* help, const std::string& example) -> CLI::App& {
     CLI::App& added =
@@ -184,7 +189,7 @@ std::vector<std::string> splitList(const std::string& list) {
 
 Settings parseArguments(int argc, char** argv) {
   Settings settings;
-  CLI::App app("Queries and converts CSV, Parquet and HDF5 tables, alone or under mpirun or srun.", "faro");
+  CLI::App app("Queries and converts CSV, Parquet, netCDF and HDF5 files, alone or under mpirun or srun.", "faro");
   app.require_subcommand(0, 1)->set_version_flag("--version", "faro " FARO_VERSION);
   addCommands(app, settings);
   try {

@@ -21,6 +21,7 @@ struct Settings {
   std::string on;
   std::string how = "inner";
   std::string folders;
+  std::string dimensions;
   std::optional<long> count;
   std::optional<faro::TableFormat> format;
   std::optional<faro::Compression> compression;
@@ -29,6 +30,8 @@ struct Settings {
   bool forSpreadsheet = false;
   bool explain = false;
   faro::CsvOptions csv;
+  faro::Hdf5TableOptions hdf5;
+  faro::NetcdfOptions netcdf;
   faro::Config config;
 
   /// Set in place of the rest when the command line asks for help, or is wrong.
