@@ -211,6 +211,18 @@ def saved(bench: Bench) -> None:
     compare_saved(bench)
 
 
+def grids(bench: Bench) -> None:
+    from science import compare_grids
+
+    compare_grids(bench)
+
+
+def particles(bench: Bench) -> None:
+    from science import compare_particles
+
+    compare_particles(bench)
+
+
 def drawn(bench: Bench) -> None:
     from queries import compare_drawn
 
@@ -227,6 +239,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
     + (ranks, network, breadth, features, growth, tables, drawn, windows, budget, parquet, writing, saved)
+    + (grids, particles)
 }
 
 
@@ -250,7 +263,7 @@ def main() -> None:
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
     if (
-        set(names) - {"tables", "budget", "drawn", "windows", "parquet", "writing", "saved"}
+        set(names) - {"tables", "budget", "drawn", "windows", "parquet", "writing", "saved", "grids", "particles"}
         and not (data / "complete").exists()
     ):
         print(f"Generating {data}", file=sys.stderr)

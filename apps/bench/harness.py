@@ -70,6 +70,14 @@ def timed(runs: int, work: Callable[[], Callable[[], Any]], before_each: Callabl
     return Result(statistics.median(seconds[1:] or seconds), [float(number) for number in fetch()])
 
 
+def seconds_of(bench: Bench, write: Callable[[], object]) -> float:
+    def work() -> Callable[[], list[float]]:
+        write()
+        return list
+
+    return timed(bench.runs, work).seconds
+
+
 def check_answers(job: str, ours: Result, *others: Result) -> None:
     for other in others:
         for a, b in zip(ours.answer, other.answer, strict=True):

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 import pyarrow.parquet as pq
-from harness import HERE, Bench, Ranking, Result, check_answers, ratio, result_of, row, timed
+from harness import HERE, Bench, Ranking, Result, check_answers, ratio, result_of, row, seconds_of
 from queries import ROWS, connect, in_duckdb, in_faro, rank
 from tables import VARIANTS, Variant, duckdb_questions, faro_questions, generate, polars_plans, program_of
 
@@ -43,14 +43,6 @@ def compare_reading(bench: Bench) -> None:
             for name, sql in duckdb_questions().items():
                 rank(bench, ranking, f"{label} by {writer}: {name}", ours[name], in_duckdb(bench, db, sql), plans[name])
         ranking.show()
-
-
-def seconds_of(bench: Bench, write: Callable[[], object]) -> float:
-    def work() -> Callable[[], list[float]]:
-        write()
-        return list
-
-    return timed(bench.runs, work).seconds
 
 
 def time_writers(bench: Bench, table: pl.DataFrame, folder: Path, codec: Any) -> list[tuple[float, Path]]:
