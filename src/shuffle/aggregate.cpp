@@ -19,6 +19,13 @@ double neededHitRate(std::size_t keys) {
 
 }  // namespace
 
+std::uint64_t knownSize(Node& node, PartitionRange partitions) {
+  std::uint64_t rows = 0;
+  for (int partition = partitions.first; partition < partitions.end && node.knowsSizes(); ++partition)
+    rows += node.size(partition);
+  return rows;
+}
+
 std::size_t CombinePolicy::bypass(std::size_t rows) {
   const std::size_t count = std::min<std::uint64_t>(rows, toBypass_);
   toBypass_ -= count;

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <utility>
 
 #include "faro/shuffle/buckets.hpp"
+#include "faro/shuffle/dense_combiner.hpp"
 #include "faro/shuffle/key_table.hpp"
 
 // Aggregation by key. A Rule has `C create(const V&)` and `void add(C&, const V&)`.
@@ -138,6 +140,12 @@ class Combiner {
     policy_.tableCleared();
   }
 
+  /// Drains it, and gives up the memory that it has.
+  void shrinkTo(std::size_t limit) {
+    drain();
+    aggregator_ = Aggregator<K, C>(limit_ = limit);
+  }
+
  private:
   Comm& comm_;
   Sink sink_;
@@ -146,13 +154,16 @@ class Combiner {
   CombinePolicy policy_;
 };
 
+/// The number of records in some partitions, or 0 if that is not known.
+std::uint64_t knownSize(Node& node, PartitionRange partitions);
+
 /// A Feed of records that are combined by a Rule.
 template <class K, class V, class C, class Rule>
 void combine(Node& node, PartitionRange partitions, Sink sink, const Rule& rule) {
   using Row = std::pair<K, V>;
   Combiner<K, C> combiner(node.runtime(), sink);
   Emitter<std::pair<K, C>> emit(node.runtime().comm(), sink);
-  node.input().scanAll(partitions, node.step(), [&](Batch batch) {
+  const auto byHash = [&](Batch batch) {
     const std::span<Row> rows = batch.as<Row>();
     const auto add = [&](Aggregator<K, C>& aggregator, std::size_t first) {
       emit.flush();
@@ -165,7 +176,34 @@ void combine(Node& node, PartitionRange partitions, Sink sink, const Rule& rule)
         for (Row& row : rows.subspan(first, count)) emit(std::move(row.first), rule.create(row.second));
       }
     });
-  });
+  };
+  if constexpr (std::integral<K> && FixedSize<C>) {
+    using Dense = DenseCombiner<K, C>;
+    const std::size_t limit = node.runtime().pool().workBytes();
+    Dense dense;
+    // An array that is far beyond the cache is no quicker than a shuffle.
+    DenseRange range(std::min(limit / 4 * 3, 48 * kMiB) / Dense::kBytesPerKey, knownSize(node.input(), partitions));
+    node.input().scanAll(partitions, node.step(), [&](Batch batch) {
+      for (std::size_t first = 0, count = 0; first < batch.count; first += count) {
+        count = range.rowsToTake(batch.count - first);
+        const Batch others = batch.part(first, dense.add(batch.as<Row>().subspan(first, count), rule));
+        if (others.count > 0) {
+          const auto [least, most] = std::ranges::minmax(others.as<Row>() | std::views::keys);
+          range.note(Dense::wordOf(least), Dense::wordOf(most));
+          byHash(others);
+        }
+        if (const std::optional<DenseRange::Words> words = range.advance(count)) {
+          // A key's earlier values must be sent before its later ones.
+          dense.drain(emit);
+          combiner.shrinkTo(limit - (words->count * Dense::kBytesPerKey));
+          dense.cover(*words);
+        }
+      }
+    });
+    dense.drain(emit);
+  } else {
+    node.input().scanAll(partitions, node.step(), byHash);
+  }
   emit.flush();
   combiner.drain();
 }
