@@ -12,41 +12,25 @@ Vector DictionaryFormula::vectorIn(const Scope& scope) const {
     values.columns[column_] = dictionary->values;
     known_->dictionary = dictionary;
     try {
-      known_->values = Vector(plainly_({values})).narrowed();
+      known_->values = plainly_({values});
     } catch (const Error&) {
       known_->values.reset();
     }
   }
   if (!known_->values) return plainly_(scope);
-  const Vector& results = *known_->values;
   const std::size_t count = input.size();
-  if (!results.isCoded() || results.type() == Type::boolean) {
-    RowNumbers rows;
-    input.codes().visit([&](const auto* codes) { rows.assign(codes, codes + count); });
-    return takeRows(*results.flat(), rows);
-  }
-  bool hasNulls = false;
-  const auto fill = [&]<class Code>(Code* __restrict to) {
-    input.codes().visit([&, from = results.codes().as<Code>()](const auto* codes) {
-      vectorised([=] {
-        // The outer axes of a grid give long runs of one code.
-        if (count > 0 && std::equal(codes + 1, codes + count, codes)) {
-          std::fill_n(to, count, from[codes[0]]);
-          return;
-        }
-        for (std::size_t row = 0; row < count; ++row) to[row] = from[codes[row]];
-      });
-    });
-    hasNulls = vectorised([=] {
-      Code least = 1;
-      for (std::size_t row = 0; row < count; ++row) least = std::min(least, to[row]);
-      return least == 0;
-    });
-  };
-  Codes codes = Codes::make(count, results.codes().width(), fill);
-  Coding coding = results.coding();
-  coding.mayHaveNulls = hasNulls;
-  return {results.type(), count, std::move(codes), std::move(coding)};
+  RowNumbers rows;
+  input.codes().visit([&](const auto* codes) {
+    // The outer axes of a grid give long runs of one code.
+    const bool isOneRun = count > 0 && std::equal(codes + 1, codes + count, codes);
+    rows.assign(codes, codes + (isOneRun ? 1 : count));
+  });
+  const Vector results = takeRows(*known_->values, rows);
+  if (rows.size() == count) return results;
+  const Vector one = results.narrowed();
+  if (!one.isCoded()) return Vector::constant(results.flat(), count);
+  const auto repeat = [&]<class Code>(Code* to) { std::fill_n(to, count, *one.codes().as<Code>()); };
+  return {one.type(), count, Codes::make(count, one.codes().width(), repeat), one.coding()};
 }
 
 }  // namespace faro::detail

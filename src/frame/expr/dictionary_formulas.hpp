@@ -13,13 +13,13 @@ class DictionaryFormula {
   DictionaryFormula(const Bound& formula, std::size_t column) : plainly_(formula.evaluate), column_(column) {}
 
   ColumnPtr operator()(const Scope& scope) const { return vectorIn(scope).flat(); }
-  /// Small integers stay packed, as the month of a grid's times does on its way to a GROUP BY.
+  /// One value for the whole chunk stays encoded, as the month of a grid's time does on its way to a GROUP BY.
   Vector vectorIn(const Scope& scope) const;
 
  private:
   struct Results {
     DictionaryPtr dictionary;
-    std::optional<Vector> values;  // nothing if the formula fails on some value, which no row may have
+    ColumnPtr values;  // null if the formula fails on some value, which no row may have
     std::uint64_t rowsSeen = 0;
   };
 
