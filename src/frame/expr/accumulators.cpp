@@ -37,12 +37,27 @@ std::span<const Cell> cellsIn(const Vector& input) {
   return {input.flat()->cells<Cell>(), input.size()};
 }
 
+/// As they are where keys come round in the same order each time, as a grid's do.
+bool areConsecutive(const RowSpan groups) {
+  return !groups.empty() && groups.back() - groups.front() == groups.size() - 1 && vectorised([groups] {
+    std::uint32_t differences = 0;
+    for (std::uint32_t row = 0; row < groups.size(); ++row) differences |= groups[row] - groups[0] - row;
+    return differences == 0;
+  });
+}
+
 /// With few groups, rows take turns among several copies of the totals, so that no sum waits for the one before it.
 template <class Number, class ValueAt>
 void addByGroup(const std::span<Number> totals, const RowSpan groups, const ValueAt valueAt) {
   constexpr std::size_t kFewGroups = 16;
   constexpr std::size_t kCopies = 8;
   std::size_t row = 0;
+  if (areConsecutive(groups)) {
+    vectorised([=, to = totals.data() + groups[0]] {
+      for (std::size_t i = 0; i < groups.size(); ++i) to[i] += valueAt(i);
+    });
+    return;
+  }
   if (totals.size() <= kFewGroups) {
     std::array<std::array<Number, kCopies>, kFewGroups> copies{};
     for (; row + kCopies <= groups.size(); row += kCopies) {
