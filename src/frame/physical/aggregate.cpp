@@ -24,8 +24,7 @@ ChunkFeed partialAggregation(const AggregationPtr& aggregation, const std::vecto
                              double rows) {
   return [=](Node& node, PartitionRange partitions, ChunkSink sink) {
     const double share = static_cast<double>(partitions.end - partitions.first) / node.input().partitions();
-    PartialAggregator partial(*aggregation, node.runtime().pool().workBytes(),
-                              static_cast<std::uint64_t>(std::min(rows * share, 1e15)), sink);
+    PartialAggregator partial(*aggregation, node, static_cast<std::uint64_t>(std::min(rows * share, 1e15)), sink);
     for (std::size_t i = 0; i < branches.size(); ++i) {
       Node& input = node.input(i);
       scanChunks(

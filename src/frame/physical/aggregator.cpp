@@ -53,11 +53,10 @@ void HashAggregator::clear() {
   }
 }
 
-// Buffers grow by doubling, so they may hold twice what they use.
-PartialAggregator::PartialAggregator(const Aggregation& aggregation, std::size_t limit, std::uint64_t expectedRows,
+PartialAggregator::PartialAggregator(const Aggregation& aggregation, const Node& step, std::uint64_t expectedRows,
                                      ChunkSink sink)
-    : aggregator_(aggregation, GroupTable(limit / 4, expectedRows)),
-      limit_(limit / 2),
+    : memory_(step),
+      aggregator_(aggregation, GroupTable(memory_.limit() / 4, expectedRows)),
       expectedRows_(expectedRows),
       sink_(sink) {}
 
@@ -66,10 +65,19 @@ void PartialAggregator::add(const Chunk& chunk) {
     sink_(chunk);
     return;
   }
+  const bool hadArray = aggregator_.maxGroups() > 0;
   aggregator_.add(chunk);
   policy_.count(chunk.rows);
   rows_ += chunk.rows;
-  const bool atLimit = aggregator_.bytes() > limit_;
+  // The keys have moved on, as from one month to the next. A new array is quicker than hashing them from now on.
+  constexpr std::uint64_t kRowsPerGroupThatPaid = 16;
+  if (hadArray && aggregator_.maxGroups() == 0 && rows_ > kRowsPerGroupThatPaid * aggregator_.groups()) {
+    drain();
+    return;
+  }
+  const std::size_t bytes = 2 * aggregator_.bytes();  // buffers grow by doubling
+  const bool atLimit = bytes > (aggregator_.maxGroups() > 0 ? memory_.limit() : memory_.own());
+  if (!atLimit) memory_.use(bytes);
   if (!atLimit && aggregator_.groups() < nextCheck_) return;
   nextCheck_ = 2 * aggregator_.groups();
   const bool mustRepeat = keysWillRepeat();

@@ -8,6 +8,7 @@
 #include "faro/shuffle/aggregate.hpp"
 #include "frame/expr/aggregation.hpp"
 #include "frame/keys/group_table.hpp"
+#include "frame/physical/sender_memory.hpp"
 
 namespace faro::detail {
 
@@ -38,7 +39,7 @@ class HashAggregator {
 /// Aggregates before a shuffle for as long as that pays, and otherwise passes the rows on as they are.
 class PartialAggregator {
  public:
-  PartialAggregator(const Aggregation& aggregation, std::size_t limit, std::uint64_t expectedRows, ChunkSink sink);
+  PartialAggregator(const Aggregation& aggregation, const Node& step, std::uint64_t expectedRows, ChunkSink sink);
 
   void add(const Chunk& chunk);
   void drain();
@@ -47,8 +48,8 @@ class PartialAggregator {
   /// However seldom they have so far.
   bool keysWillRepeat() const;
 
+  SenderMemory memory_;
   HashAggregator aggregator_;
-  std::size_t limit_;
   std::uint64_t expectedRows_;
   ChunkSink sink_;
   CombinePolicy policy_;
