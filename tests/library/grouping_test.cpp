@@ -101,4 +101,41 @@ TEST_F(Grouping, ASumOfSmallAndLargeLongsIsExactOrAnError) {
   EXPECT_EQ(rows.agg({faro::sum(upAndDown)}).rdd<long>().first(), LONG_MAX);
 }
 
+TEST_F(Grouping, QuantilesOfKeysThatRepeatSeldomOrOftenAndHaveNulls) {
+  using Row = std::pair<long, std::optional<double>>;
+  for (const long keys : {3, 700, 60'000}) {
+    std::mt19937 random(3);
+    std::vector<Row> rows;
+    std::map<long, std::vector<double>> groups;
+    for (long i = 0; i < 150'000; ++i) {
+      const long key = i % keys * 1'000'003;
+      // The first values fit in floats, and the later ones do not.
+      const double value = static_cast<double>(random() % 1000) / (i < 40'000 ? 4 : 7);
+      const bool isNull = key % 3 == 0 || random() % 5 == 0;
+      rows.emplace_back(key, isNull ? std::nullopt : std::optional(value));
+      groups[key].insert(groups[key].end(), isNull ? 0 : 1, value);
+    }
+    std::vector<Row> expected;
+    for (auto& [key, values] : groups) {
+      std::ranges::sort(values);
+      const std::size_t count = values.size();
+      expected.emplace_back(
+          key, count == 0 ? std::nullopt : std::optional((values[(count - 1) / 2] + values[count / 2]) / 2));
+    }
+    const auto medians = ctx.parallelize(rows, 4).toDataFrame({"k", "x"}).groupBy("k").agg({faro::median("x")});
+    EXPECT_EQ(sorted(medians.rdd<long, std::optional<double>>().collect()), expected);
+  }
+}
+
+TEST_F(Grouping, ADatasetsIntegerKeysKeepTheirValuesInOrderAsTheirRangeChanges) {
+  const auto firstAndLast = [](LongPair a, LongPair b) { return LongPair(a.first, b.second); };
+  for (const long least : {LONG_MIN, -300L, LONG_MAX - 2000}) {
+    const auto keyOf = [least](long i) { return least + (i * 7919 % (i % 50'000 < 20'000 ? 200 : 2001)); };
+    std::map<long, LongPair> expected;
+    for (long i = 0; i < 200'000; ++i) expected.try_emplace(keyOf(i), i, i).first->second.second = i;
+    const auto rows = ctx.range(0, 200'000, 2).map([=](long i) { return std::pair(keyOf(i), LongPair(i, i)); });
+    EXPECT_THAT(sorted(rows.reduceByKey(firstAndLast).collect()), ElementsAreArray(expected));
+  }
+}
+
 }  // namespace

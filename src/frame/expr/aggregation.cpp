@@ -72,8 +72,10 @@ Bound Aggregation::quantile(const Bound& argument, double fraction) {
   std::vector<double>& fractions = enterBranch(argument, true).fractions;
   if (!std::ranges::contains(fractions, fraction)) fractions.push_back(fraction);
   arguments_.push_back(keys_ + (std::ranges::find(fractions, fraction) - fractions.begin()));
-  const Bound found = boundColumn(arguments_.back(), {.type = Type::float64, .nullable = false});
-  return nullIfEmpty(found, accumulate(kMax, {{found, arguments_.size() - 1}}, {found})[0]);
+  const Bound found =
+      boundColumn(arguments_.back(), {.type = Type::float64, .nullable = argument.nullable || keys_ == 0});
+  return nullIfEmpty(
+      found, accumulate(kMax, {{found, arguments_.size() - 1}}, {{.type = Type::float64, .nullable = false}})[0]);
 }
 
 }  // namespace faro::detail

@@ -15,14 +15,15 @@ namespace faro::detail {
 /// Puts the word of that rank in its place, with none that is greater before it and none that is less after it.
 void selectInPlace(std::span<std::uint64_t> words, std::size_t rank);
 
-/// Passes on the words of each of `count` groups in turn, which it puts together in `buffer`.
-template <class Visit>
-void forEachGroupOf(const CellWords& words, RowSpan groups, std::size_t count, CellWords& buffer, const Visit& visit) {
+/// Passes on the items of each of `count` groups in turn, which it puts together in `buffer`.
+template <class Item, class Visit>
+void forEachGroupOf(const std::vector<Item>& items, RowSpan groups, std::size_t count, std::vector<Item>& buffer,
+                    const Visit& visit) {
   RowNumbers ends(count);
   for (const std::uint32_t group : groups) ++ends[group];
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-  buffer.resize(words.size());
-  for (std::size_t row = 0; row < words.size(); ++row) buffer[ends[groups[row]]++] = words[row];
+  buffer.resize(items.size());
+  for (std::size_t row = 0; row < items.size(); ++row) buffer[ends[groups[row]]++] = items[row];
   for (std::uint32_t start = 0; const std::uint32_t end : ends)
     visit(std::span(buffer).first(end).subspan(std::exchange(start, end)));
 }

@@ -82,11 +82,11 @@ Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::v
 /// The keys, and then each value of the column that is not null, or its quantiles.
 Stream branchOf(const Step& step, Stream values, std::vector<ColumnId> keys, ColumnId column,
                 const std::vector<double>& fractions, bool isCache) {
+  if (!fractions.empty()) return quantilesOf(step, values, keys, column, fractions, isCache);
   const auto dropNulls = [position = values.layout.positionOf(column)](const Chunk& chunk) {
     return chunk.filtered(chunk.columns[position].present());
   };
   values.node = mapChunks(step, values.node, "", dropNulls);
-  if (!fractions.empty()) return quantilesOf(step, values, keys, column, fractions, isCache);
   keys.push_back(column);
   return withColumns(grouped(step, {values}, {0}, std::make_shared<Aggregation>(values.layout.size()), ""), keys);
 }
@@ -127,8 +127,10 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   }
   checkKeys(checked, at.step);
 
-  // A group whose branches' columns are all null would be lost without branch 0.
-  const auto mayLackGroups = [](const Aggregation::Branch& branch) { return branch.column.value().nullable; };
+  // A distinct count has no row for a group whose values are all null, which would be lost without branch 0.
+  const auto mayLackGroups = [](const Aggregation::Branch& branch) {
+    return branch.fractions.empty() && branch.column.value().nullable;
+  };
   const bool needsRows = std::ranges::contains(aggregation->states(), 0U, &Aggregation::State::branch) ||
                          others.empty() || (!keys.empty() && std::ranges::all_of(others, mayLackGroups));
   std::vector<std::uint32_t> branches;

@@ -6,6 +6,7 @@
 #include "frame/keys/group_table.hpp"
 #include "frame/keys/selection.hpp"
 #include "frame/physical/chunk_shuffle.hpp"
+#include "frame/physical/value_lists.hpp"
 
 // Exact quantiles. The values of each group are shuffled to one rank, which selects among them in memory or, if they
 // are too many, by reading them a few times. With no keys, all ranks do the latter together, and nothing is shuffled.
@@ -44,6 +45,7 @@ class QuantileColumns {
 
   /// It changes their order.
   void addGroup(std::span<std::uint64_t> words) {
+    if (words.empty()) return addNulls();
     for (std::size_t i = 0; i < fractions_.size(); ++i) {
       const QuantilePlace place(fractions_[i], words.size());
       selectInPlace(words, place.below);
@@ -53,10 +55,9 @@ class QuantileColumns {
     }
   }
 
-  /// Unless it is empty.
   void addGroup(const WordStream& words) {
     const StreamSelector selector(words);
-    if (selector.count() == 0) return;
+    if (selector.count() == 0) return addNulls();
     std::vector<std::uint64_t> ranks;
     for (const double fraction : fractions_) {
       const QuantilePlace place(fraction, selector.count());
@@ -74,12 +75,14 @@ class QuantileColumns {
   }
 
  private:
+  void addNulls() { std::ranges::for_each(columns_, &Column::pushNull); }
+
   Type type_;
   const std::vector<double>& fractions_;
   std::vector<Column> columns_;
 };
 
-/// Its input has the keys and then the values.
+/// Its input is from a ValueLister.
 class QuantileKernel {
  public:
   QuantileKernel(const Task& task, const KeyRouting& routing, Type type, const std::vector<double>& fractions)
@@ -88,64 +91,108 @@ class QuantileKernel {
         type_(type),
         fractions_(fractions),
         limit_(task.node.runtime().pool().workBytes()),
+        maxWords_(kernelBytes(task.node.runtime()) / (4 * sizeof(std::uint64_t))),
         table_(kernelBytes(task.node.runtime()) / 4) {}
 
   bool run(const Slice& bucket, bool mustFinish) {
-    constexpr std::size_t kBytesPerValue = 3 * (sizeof(std::uint64_t) + sizeof(std::uint32_t));  // with room to grow
-    const std::size_t bytes = bucket.extent().rows * kBytesPerValue;
-    const bool fits = bytes <= limit_;
+    const Extent extent = bucket.extent();
+    // Packed integers grow to 8 bytes each.
+    const std::size_t bytes = extent.bytes + (extent.rows * sizeof(std::int64_t));
+    const bool fits =
+        bytes + (extent.rows * (2 * (sizeof(List) + sizeof(std::uint32_t)))) <= std::min(limit_, kMaxHeldBytes);
     table_.clear();
-    words_.clear();
+    numbers_.reset(fits ? bytes : 0);
+    numbers_.clear();
+    lists_.clear();
+    lists_.reserve(fits ? extent.rows : 0);
     groups_.clear();
-    // One large group is quicker to read a few times than to copy.
-    bool holds = bytes <= kernelBytes(task_.node.runtime());
     bool refused = false;
     const auto add = [&](const Chunk& chunk) {
       table_.insert(chunk.only(routing_.bucketKeys), found_);
       refused = !mustFinish && table_.size() > 1 && (!fits || table_.bytes() > limit_);
-      if (!holds) return;
-      groups_.append_range(found_);
-      words_.append_range(wordsOf(*chunk.columns.back().flat()));
+      if (fits) hold(chunk);
     };
-    const auto addUntilSeveral = [&](const Chunk& chunk) {
-      add(chunk);
-      refused |= !holds && fits && table_.size() > 1;
-    };
-    readStored(task_.comm(), bucket, routing_.dictionaries, addUntilSeveral, nullptr, refused);
-    if (refused && !holds && fits) {
-      holds = true;
-      refused = false;
-      readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
-    }
+    readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
     if (refused) return false;
     QuantileColumns results(type_, fractions_);
-    holds ? selectInMemory(results) : selectByReading(bucket, results);
+    fits ? selectInMemory(results) : selectByReading(bucket, results);
     forEachSlice(std::move(results).after(table_.keys()), table_.bytes(),
                  [&](const Chunk& chunk) { passChunk(task_.out, chunk); });
     return true;
   }
 
  private:
+  static constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
+
+  struct List {
+    std::uint32_t start;  // in `numbers_`
+    std::uint16_t bytes;
+    std::uint16_t width;
+  };
+
+  void hold(const Chunk& chunk) {
+    const ValueLists lists(chunk.columns.back(), chunk.tag);
+    for (std::size_t row = 0; row < chunk.rows; ++row) {
+      const bool isNull = lists.isNull(row);
+      lists_.push_back({.start = static_cast<std::uint32_t>(numbers_.size() + lists.start(row)),
+                        .bytes = static_cast<std::uint16_t>(isNull ? 0 : lists.start(row + 1) - lists.start(row)),
+                        .width = static_cast<std::uint16_t>(lists.width())});
+    }
+    numbers_.append(lists.bytes());
+    groups_.append_range(found_);
+  }
+
+  using VisitWords = FunctionRef<void(const CellWords&)>;
+
+  void addByReading(QuantileColumns& results, FunctionRef<void(VisitWords)> read) const {
+    results.addGroup(
+        {.read = read, .share = [](const auto& mine, auto visit) { visit(mine); }, .maxHeldWords = maxWords_});
+  }
+
+  const CellWords& wordsIn(std::string_view numbers, std::size_t width) {
+    words_.resize(numbers.size() / width);
+    writeWords(type_, width, numbers, words_.data());
+    return words_;
+  }
+
   void selectInMemory(QuantileColumns& results) {
-    forEachGroupOf(words_, groups_, table_.size(), sorted_,
-                   [&](std::span<std::uint64_t> own) { results.addGroup(own); });
+    const auto numbersOf = [all = numbers_.data()](List list) {
+      return std::string_view(all + list.start, list.bytes);
+    };
+    forEachGroupOf(lists_, groups_, table_.size(), sorted_, [&](std::span<const List> own) {
+      std::size_t count = 0;
+      for (const List list : own) {
+        count += list.bytes >> std::countr_zero(list.width);
+        for (std::size_t at = 0; at < std::min<std::size_t>(list.bytes, 4 * kCacheLine); at += kCacheLine)
+          prefetch(numbersOf(list).data(), at);
+      }
+      if (count > maxWords_) {
+        addByReading(results, [&](VisitWords visit) {
+          for (const List list : own) visit(wordsIn(numbersOf(list), list.width));
+        });
+        return;
+      }
+      words_.resize(std::max(words_.size(), count));
+      for (std::uint64_t* to = words_.data(); const List list : own)
+        to = writeWords(type_, list.width, numbersOf(list), to);
+      results.addGroup(std::span(words_).first(count));
+    });
   }
 
   /// There is one group, or a few that no split has parted.
   void selectByReading(const Slice& bucket, QuantileColumns& results) {
     for (std::uint32_t group = 0; group < table_.size(); ++group) {
-      const auto read = [&](FunctionRef<void(const CellWords&)> visit) {
+      addByReading(results, [&](VisitWords visit) {
         readStored(task_.comm(), bucket, routing_.dictionaries, [&](const Chunk& chunk) {
           if (table_.size() > 1) table_.insert(chunk.only(routing_.bucketKeys), found_);
           const Chunk own = table_.size() == 1 ? chunk : chunk.filtered(RowSet::where(chunk.rows, [&](std::size_t row) {
             return found_[row] == group;
           }));
-          visit(wordsOf(*own.columns.back().flat()));
+          const Vector present = own.columns.back().withoutNulls();
+          const ValueLists lists(present, own.tag);
+          visit(wordsIn(lists.bytes(), lists.width()));
         });
-      };
-      results.addGroup({.read = read,
-                        .share = [](const auto& mine, auto visit) { visit(mine); },
-                        .maxHeldWords = kernelBytes(task_.node.runtime()) / (4 * sizeof(std::uint64_t))});
+      });
     }
   }
 
@@ -154,18 +201,22 @@ class QuantileKernel {
   Type type_;
   const std::vector<double>& fractions_;
   std::size_t limit_;
+  std::size_t maxWords_;
   GroupTable table_;
   RowNumbers found_;
-  RowNumbers groups_;
+  RowNumbers groups_;  // of each list
+  Bytes numbers_;
+  std::vector<List> lists_;
+  std::vector<List> sorted_;
   CellWords words_;
-  CellWords sorted_;
 };
 
-/// Collective. The result is the only row of the step's one partition, unless there are no values.
+/// Collective. The result is the only row of the step's one partition.
 StorePtr selectTogether(Node& node, Type type, const std::vector<double>& fractions) {
   constexpr std::size_t kMaxGatheredWords = 1 << 16;
   const auto read = [&](FunctionRef<void(const CellWords&)> visit) {
-    feedFirstInput(node, node.input().owned(), [&](const Chunk& chunk) { visit(wordsOf(*chunk.columns[0].flat())); });
+    feedFirstInput(node, node.input().owned(),
+                   [&](const Chunk& chunk) { visit(wordsOf(*chunk.columns[0].withoutNulls().flat())); });
   };
   const auto share = [&](const std::vector<CellWords>& mine, auto visit) {
     gatherEach(node.runtime().comm(), mine, visit);
@@ -174,7 +225,7 @@ StorePtr selectTogether(Node& node, Type type, const std::vector<double>& fracti
   results.addGroup({.read = read, .share = share, .maxHeldWords = kMaxGatheredWords});
   const Chunk row = std::move(results).after({});
   return Store::filledBy(node.runtime().storage(), [&](Store& store) {
-    if (row.rows > 0 && node.owned().first < node.owned().end) ChunkEncoder(row, {}).putInto(store, 0);
+    if (node.owned().first < node.owned().end) ChunkEncoder(row, {}).putInto(store, 0);
   });
 }
 
@@ -190,7 +241,7 @@ Stream quantilesOf(const Step& step, const Stream& input, const std::vector<Colu
   const Stream values = evaluated(step, input, columns);
   Stream result{.node = nullptr, .layout = values.layout.only(keys), .estimate = input.estimate};
   for (std::size_t i = 0; i < fractions.size(); ++i)
-    result.layout.add(newColumnId(), {.type = Type::float64, .nullable = false});
+    result.layout.add(newColumnId(), {.type = Type::float64, .nullable = true});
 
   if (keys.empty()) {
     result.node = derive({.step = step,
@@ -204,8 +255,15 @@ Stream quantilesOf(const Step& step, const Stream& input, const std::vector<Colu
   const auto [partitioning, routing] = routingByKeys(values, keys, values.isPartitionedWithin(keys));
   const int bits =
       chunkBucketBits(values.node->runtime(), routing.placement->partitions(), values.layout.usualRowBytes());
-  result.node =
-      chunkStep(step, derive(keyedShuffle(step, {values.node}, routing, bits)), "quantiles", [=](const Task& task) {
+  const auto inLists = [rows = input.estimate.isBlind ? 0 : std::min(input.estimate.rows, 1e15)](
+                           Node& node, PartitionRange partitions, ChunkSink sink) {
+    ValueLister lister(
+        node, static_cast<std::uint64_t>(rows * (partitions.end - partitions.first) / node.input().partitions()), sink);
+    feedFirstInput(node, partitions, [&](const Chunk& chunk) { lister.add(chunk); });
+    lister.flush();
+  };
+  result.node = chunkStep(
+      step, derive(keyedShuffle(step, {values.node}, routing, bits, inLists)), "quantiles", [=](const Task& task) {
         QuantileKernel kernel(task, routing, type, fractions);
         runOnKeyBuckets(task, routing,
                         [&](const Slice& bucket, bool mustFinish) { return kernel.run(bucket, mustFinish); });
