@@ -41,6 +41,8 @@ void writeSharedFiles(Context& ctx) {
     ctx.range(0, rows, 8).saveAsHdf5(file, "range");
     for (const char* group : {"plain", "packed"}) expectTable(ctx.readHdf5Table(file, group), rows, file);
     expect(ctx.readHdf5<long>(file, "range").sum() == rows * (rows - 1) / 2, file);
+    table(ctx, rows).writeNetcdf("grid.nc", "id", {.overwrite = true});
+    expectTable(ctx.readNetcdf("grid.nc"), rows, "grid.nc");
   }
 }
 
