@@ -72,10 +72,11 @@ Bound Aggregation::quantile(const Bound& argument, double fraction) {
   std::vector<double>& fractions = enterBranch(argument, true).fractions;
   if (!std::ranges::contains(fractions, fraction)) fractions.push_back(fraction);
   arguments_.push_back(keys_ + (std::ranges::find(fractions, fraction) - fractions.begin()));
-  const Bound found =
-      boundColumn(arguments_.back(), {.type = Type::float64, .nullable = argument.nullable || keys_ == 0});
-  return nullIfEmpty(
-      found, accumulate(kMax, {{found, arguments_.size() - 1}}, {{.type = Type::float64, .nullable = false}})[0]);
+  const Bound found = boundColumn(arguments_.back(), {.type = Type::float64});
+  const std::vector<Input> input = {{found, arguments_.size() - 1}};
+  const Bound value = accumulate(kMax, input, {{.type = Type::float64, .nullable = false}})[0];
+  const Bound nulls = accumulate(kNullCount, input, {{.type = Type::int64, .nullable = false}})[0];
+  return boundCall("case", {boundCall(">", {rowCount(), nulls}), value});
 }
 
 }  // namespace faro::detail
