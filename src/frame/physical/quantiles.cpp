@@ -244,12 +244,14 @@ Stream quantilesOf(const Step& step, const Stream& input, const std::vector<Colu
     result.layout.add(newColumnId(), {.type = Type::float64, .nullable = true});
 
   if (keys.empty()) {
-    result.node = derive({.step = step,
-                          .type = &kChunkType,
-                          .inputs = {isQuickToRead ? values.node : storedChunks(step, storedAsIs(step, values), {})},
-                          .partitions = 1,
-                          .arguments = "quantiles",
-                          .fill = [=](Node& node) { return selectTogether(node, type, fractions); }});
+    result.node =
+        derive({.step = step,
+                .type = &kChunkType,
+                .inputs = {isQuickToRead ? values.node
+                                         : storedChunks(step, storedAsIs(step, values), values.layout.dictionaries())},
+                .partitions = 1,
+                .arguments = "quantiles",
+                .fill = [=](Node& node) { return selectTogether(node, type, fractions); }});
     return result;
   }
   const auto [partitioning, routing] = routingByKeys(values, keys, values.isPartitionedWithin(keys));
