@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frame/expr/model_calendars.hpp"
 #include "frame/expr/window_term.hpp"
 
 namespace faro::detail {
@@ -25,7 +26,7 @@ Bound Aggregation::add(const std::string& function, std::vector<Bound> arguments
     arguments[0] = boundColumn(keys_, arguments[0]);
     arguments[0].nullable = false;
   }
-  return findAggregate(function)->bind(*this, arguments);
+  return keepingCalendar(findAggregate(function)->bind(*this, arguments), std::span(arguments).first(1));
 }
 
 Aggregation::Branch& Aggregation::enterBranch(const Bound& column, bool hasQuantiles) {

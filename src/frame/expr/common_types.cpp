@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frame/expr/decimal_kernels.hpp"
+#include "frame/expr/model_calendars.hpp"
 #include "frame/expr/number_casts.hpp"
 #include "io/stored_form.hpp"
 
@@ -105,7 +106,7 @@ Slot unifyForUnion(Bound& a, Bound& b) {
   both.addOrigins(b);
   both.onlyNulls = bothEmpty;
   both.stored = a.stored && b.stored ? std::make_shared<StoredForm>(a.stored->commonWith(*b.stored)) : nullptr;
-  return both;
+  return keepingCalendar({both}, std::array{a, b});
 }
 
 void unifyForJoin(Bound& a, Bound& b, const std::string& name) {

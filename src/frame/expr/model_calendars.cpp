@@ -18,15 +18,25 @@ Bound fieldOf(const Bound& text, Calendar calendar, Field field) {
 
 std::int64_t dayNumberIn(const ModelTime& time, Calendar /*calendar*/) { return time.day; }
 
+/// Spells constants as the column does, so that '2000-3-1 00:00' equals 2000-03-01.
+void respellConstants(Arguments& x) {
+  const std::optional<Calendar> calendar = commonCalendar(x);
+  for (Bound& operand : x) {
+    const auto* const text = operand.constantOf<std::string>();
+    if (!calendar || text == nullptr) continue;
+    Bytes spelt;
+    ModelTime::at(*calendar, static_cast<std::int64_t>(nanosInCalendar(*calendar, *text) / kNanosPerMicro))
+        .write(spelt);
+    operand = boundConstant(std::string(spelt.view()));
+  }
+}
+
 std::optional<Bound> daysBetweenModelTimes(Arguments& x) {
-  const std::optional<Calendar> end = calendarOf(x[0]);
-  const std::optional<Calendar> start = calendarOf(x[1]);
-  if (!end && !start) return std::nullopt;
-  if (end && start && end != start) fail("the calendars {} and {} do not go together", nameOf(*end), nameOf(*start));
-  const auto dayIn = [calendar = end ? *end : *start](const Bound& time) {
-    return fieldOf(castTo(Type::string, time), calendar, dayNumberIn);
-  };
-  return boundCall("-", {dayIn(x[0]), dayIn(x[1])});
+  respellConstants(x);
+  return commonCalendar(x).transform([&](Calendar calendar) {
+    const auto dayIn = [&](const Bound& time) { return fieldOf(castTo(Type::string, time), calendar, dayNumberIn); };
+    return boundCall("-", {dayIn(x[0]), dayIn(x[1])});
+  });
 }
 
 std::optional<Bound> truncatedModelTime(Arguments& x) {
@@ -47,6 +57,24 @@ std::optional<Bound> truncatedModelTime(Arguments& x) {
 
 }  // namespace
 
+std::optional<Calendar> commonCalendar(std::span<const Bound> operands) {
+  std::optional<Calendar> common;
+  for (const Bound& operand : operands) {
+    const std::optional<Calendar> own = calendarOf(operand);
+    if (own && common && own != common)
+      fail("the calendars {} and {} do not go together", nameOf(*common), nameOf(*own));
+    if (own) common = own;
+  }
+  return common;
+}
+
+Bound keepingCalendar(Bound result, std::span<const Bound> operands) {
+  if (const std::optional<Calendar> calendar = commonCalendar(operands);
+      calendar && result.type == Type::string && !calendarOf(result))
+    result.stored = std::make_shared<StoredForm>(StoredForm{.calendar = calendar});
+  return result;
+}
+
 void addModelCalendars(Functions& functions) {
   using Time = const ModelTime&;
   using Field = std::int64_t (*)(Time, Calendar);
@@ -64,6 +92,17 @@ void addModelCalendars(Functions& functions) {
     functions[name].overload([field](Arguments& x) {
       return calendarOf(x[0]).transform([&](Calendar calendar) { return fieldOf(x[0], calendar, field); });
     });
+  }
+  for (const char* name : {"=", "!=", "<", "<=", ">", ">=", "<=>", "in", "nullif", "greatest", "least"}) {
+    functions.at(name).overload([](Arguments& x) {
+      respellConstants(x);
+      return std::nullopt;
+    });
+  }
+  for (const char* name : {"case", "if", "coalesce", "nullif", "greatest", "least"}) {
+    functions.at(name).bind = [choose = functions.at(name).bind](Arguments& x) {
+      return keepingCalendar(choose(x), x);
+    };
   }
   functions["dayofmonth"] = functions["day"];
   functions["datediff"].overload(daysBetweenModelTimes);

@@ -10,4 +10,9 @@ inline std::optional<Calendar> calendarOf(const Slot& slot) {
   return slot.stored ? slot.stored->calendar : std::nullopt;
 }
 
+/// The calendar of those that have one. Throws if they differ.
+std::optional<Calendar> commonCalendar(std::span<const Bound> operands);
+/// For a result whose cells are chosen among those of the operands.
+Bound keepingCalendar(Bound result, std::span<const Bound> operands);
+
 }  // namespace faro::detail

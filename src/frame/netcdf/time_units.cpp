@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <map>
-#include <regex>
 
 #include "faro/core/error.hpp"
 #include "frame/text/model_times.hpp"
@@ -10,10 +9,6 @@
 
 namespace faro::detail::netcdf {
 namespace {
-
-constexpr std::int64_t kNanosPerSecond = kMicrosPerSecond * kNanosPerMicro;
-constexpr std::int64_t kNanosPerMinute = 60 * kNanosPerSecond;
-constexpr std::int64_t kNanosPerHour = 60 * kNanosPerMinute;
 
 /// As UDUNITS spells them. 0 if it is no unit of time.
 std::int64_t nanosInUnit(std::string unit, const std::string& calendar) {
@@ -36,26 +31,6 @@ std::int64_t nanosInUnit(std::string unit, const std::string& calendar) {
   return (unit == "month" ? 30 : 360) * kNanosPerDay;
 }
 
-Int128 epochIn(const std::string& text, Calendar calendar) {
-  static const std::regex pattern(R"((-?\d{1,4})(?:-(\d\d?)(?:-(\d\d?))?)?)"                    // the date
-                                  R"((?:[ t]+(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?)"  // the time of day
-                                  R"((?: *(?:z|utc|gmt))?(?: *([-+ ])(\d\d?):?(\d\d)?)?)");     // the zone
-  std::smatch parts;
-  const bool matches = text.size() < 100 && std::regex_match(text, parts, pattern);
-  const auto part = [&](int index, int otherwise) {
-    return parts[index].matched ? std::stoi(parts[index]) : otherwise;
-  };
-  const std::optional<std::int64_t> day =
-      matches ? dayNumberOf(calendar, {.year = part(1, 0), .month = part(2, 1), .day = part(3, 1)}) : std::nullopt;
-  const bool lacksYearZero = calendar == Calendar::standard || calendar == Calendar::julian;
-  if (!day || (lacksYearZero && part(1, 0) < 1) || part(4, 0) > 24 || part(5, 0) > 59 || part(6, 0) > 60)
-    fail("it counts from {:?}, which is not a time of the {} calendar", text, nameOf(calendar));
-  const std::int64_t zone =
-      ((part(9, 0) * kNanosPerHour) + (part(10, 0) * kNanosPerMinute)) * (parts[8] == "-" ? -1 : 1);
-  return (Int128{*day} * kNanosPerDay) + (part(4, 0) * kNanosPerHour) + (part(5, 0) * kNanosPerMinute) +
-         (part(6, 0) * kNanosPerSecond) + std::stol((parts.str(7) + "000000000").substr(0, 9)) - zone;
-}
-
 }  // namespace
 
 std::optional<TimeUnits> TimeUnits::of(const std::string& units, const std::string& calendar) {
@@ -72,7 +47,7 @@ std::optional<TimeUnits> TimeUnits::of(const std::string& units, const std::stri
   const std::optional<Calendar> known = calendarNamed(name);
   if (!known) fail("its calendar {:?} is not one of CF's", calendar);
   time.calendar_ = *known;
-  time.epoch_ = epochIn(start, *known);
+  withContext("its units", [&] { time.epoch_ = nanosInCalendar(*known, start); });
   return time;
 }
 
@@ -91,8 +66,9 @@ Int128 TimeUnits::nanosAt(const Column& numbers, std::size_t row, double precisi
   constexpr long double kFarPastAnyDate = 1e21L;
   const long double nanos = numbers.get<double>(row) * static_cast<long double>(nanosPerUnit_);
   if (!(std::abs(nanos) < kFarPastAnyDate)) fail("{} is outside the years 1 to 9999", numbers.get<double>(row));
-  // An hour is no exact fraction of a day, so take the roundest time that the number can stand for.
-  const long double error = std::abs(nanos) * precision / 2;
+  // An hour is no exact fraction of a day, so take the roundest time that a fraction can stand for.
+  const bool isWhole = numbers.get<double>(row) == std::trunc(numbers.get<double>(row));
+  const long double error = isWhole ? 0 : std::abs(nanos) * precision / 2;
   for (const std::int64_t step : {kNanosPerHour, kNanosPerMinute, kNanosPerSecond, kNanosPerSecond / 1000}) {
     const long double steps = std::round(nanos / static_cast<long double>(step));
     if (std::abs((steps * static_cast<long double>(step)) - nanos) <= error)

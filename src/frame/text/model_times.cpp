@@ -1,10 +1,36 @@
 #include "frame/text/model_times.hpp"
 
 #include <charconv>
+#include <regex>
 
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
+
+Int128 nanosInCalendar(Calendar calendar, const std::string& text) {
+  static const std::regex pattern(R"((-?\d{1,4})(?:-(\d\d?)(?:-(\d\d?))?)?)"                    // the date
+                                  R"((?:[ t]+(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?)"  // the time of day
+                                  R"((?: *(?:z|utc|gmt))?(?: *([-+ ])(\d\d?):?(\d\d)?)?)",      // the zone
+                                  std::regex::icase);
+  std::smatch parts;
+  const bool matches = text.size() < 100 && std::regex_match(text, parts, pattern);
+  const auto part = [&](int index, int otherwise) {
+    return parts[index].matched ? std::stoi(parts[index]) : otherwise;
+  };
+  const std::optional<std::int64_t> day =
+      matches ? dayNumberOf(calendar, {.year = part(1, 0), .month = part(2, 1), .day = part(3, 1)}) : std::nullopt;
+  const auto isValid = [&] {
+    const bool lacksYearZero = calendar == Calendar::standard || calendar == Calendar::julian;
+    const bool isZoneOrTime = parts[8] == " " && !parts[4].matched;  // as 1200 is in "2000-01-01 1200"
+    const bool isOnTheClock = part(4, 0) <= 24 && part(5, 0) < 60 && part(6, 0) <= 60;
+    return isOnTheClock && !isZoneOrTime && (!lacksYearZero || part(1, 0) > 0);
+  };
+  if (!day || !isValid()) fail("{:?} is not a time of the {} calendar", text, nameOf(calendar));
+  const std::int64_t zone =
+      ((part(9, 0) * kNanosPerHour) + (part(10, 0) * kNanosPerMinute)) * (parts[8] == "-" ? -1 : 1);
+  return (Int128{*day} * kNanosPerDay) + (part(4, 0) * kNanosPerHour) + (part(5, 0) * kNanosPerMinute) +
+         (part(6, 0) * kNanosPerSecond) + std::stol((parts.str(7) + "000000000").substr(0, 9)) - zone;
+}
 
 ModelTime ModelTime::read(Calendar calendar, std::string_view text) {
   constexpr std::size_t kDateBytes = 10;
