@@ -17,18 +17,18 @@ std::vector<std::string> wordsIn(const std::string& text) {
   return std::views::istream<std::string>(stream) | std::ranges::to<std::vector>();
 }
 
-bool isCoordinate(const Variable& variable) {
-  return variable.dimensions().size() == 1 && variable.dimensions()[0].name == variable.name();
-}
-
 /// Those that hold data: not coordinates, their bounds, or scalars such as a map's projection.
 std::vector<Variable> dataAmong(const std::vector<Variable>& all) {
   std::set<std::string> bounds;
   for (const Variable& variable : all) bounds.insert({variable.text("bounds"), variable.text("climatology")});
   std::vector<Variable> data = all;
   std::erase_if(data, [&](const Variable& variable) {
-    return isCoordinate(variable) || variable.dimensions().empty() || bounds.contains(variable.name()) ||
-           variable.name().ends_with("_bnds") || variable.name().ends_with("_bounds");
+    // Some files name no bounds in an attribute.
+    const bool looksLikeBounds = variable.dimensions().size() == 2 && variable.dimensions()[1].length == 2 &&
+                                 (variable.name() == variable.dimensions()[0].name + "_bnds" ||
+                                  variable.name() == variable.dimensions()[0].name + "_bounds");
+    return variable.isCoordinate() || variable.dimensions().empty() || bounds.contains(variable.name()) ||
+           looksLikeBounds;
   });
   return data.empty() ? all : data;
 }
@@ -106,7 +106,7 @@ FileGrid::FileGrid(const NetcdfFile& file, const std::vector<std::string>& varia
       fail("{} and {} of {} are on different grids: name the variables to read, as in FILE.nc:/{{{}}}",
            withDimensions(widest), withDimensions(variable), file.path(), widest.name());
     }
-    if (isCoordinate(variable)) continue;
+    if (variable.isCoordinate()) continue;
     std::vector<std::size_t> own;
     for (const Dimension& dimension : variable.dimensions()) {
       const std::size_t axis = std::ranges::find(axes, dimension.id, &Dimension::id) - axes.begin();

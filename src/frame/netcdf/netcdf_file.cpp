@@ -59,9 +59,29 @@ Dimension dimensionOf(int group, int id) {
   return dimension;
 }
 
+/// Whether anything but characters lies along a dimension. Otherwise it is the length of strings.
+bool isAxisOfData(int group, int dimension) {
+  return std::ranges::any_of(idsFrom(nc_inq_varids, group), [&](int id) {
+    nc_type type = NC_NAT;
+    int rank = 0;
+    std::array<int, NC_MAX_VAR_DIMS> ids{};
+    checkStatus(nc_inq_var(group, id, nullptr, &type, &rank, ids.data(), nullptr));
+    return type != NC_CHAR && std::ranges::contains(std::span(ids).first(rank), dimension);
+  });
+}
+
+/// An enum's numbers are of its base type.
+nc_type storedTypeOf(int group, nc_type type) {
+  nc_type base = NC_NAT;
+  int typeClass = 0;
+  if (type > NC_MAX_ATOMIC_TYPE)
+    checkStatus(nc_inq_user_type(group, type, nullptr, nullptr, &base, nullptr, &typeClass));
+  return typeClass == NC_ENUM ? base : type;
+}
+
 struct AttributeInfo {
   AttributeInfo(int group, int variable, const char* name) {
-    if (nc_inq_att(group, variable, name, &type, &length) != NC_NOERR) type = NC_NAT;
+    type = nc_inq_att(group, variable, name, &type, &length) == NC_NOERR ? storedTypeOf(group, type) : NC_NAT;
   }
 
   nc_type type = NC_NAT;
@@ -91,22 +111,14 @@ Variable::Variable(int group, int id) : group_(group), id_(id) {
   checkStatus(nc_inq_var(group, id, name.data(), &type, &rank, ids.data(), nullptr));
   name_ = name.data();
   for (const int dimension : std::span(ids).first(rank)) dimensions_.push_back(dimensionOf(group, dimension));
-  nc_type base = NC_NAT;
-  int typeClass = 0;
-  if (type > NC_MAX_ATOMIC_TYPE)
-    checkStatus(nc_inq_user_type(group, type, nullptr, nullptr, &base, nullptr, &typeClass));
-  if (const std::optional<hdf5::NumberType> number = numberTypeOf(typeClass == NC_ENUM ? base : type)) {
+  if (const std::optional<hdf5::NumberType> number = numberTypeOf(storedTypeOf(group, type))) {
     kind_ = Kind::numbers;
     number_ = *number;
   }
   if (type == NC_STRING) kind_ = Kind::strings;
   if (type != NC_CHAR) return;
   kind_ = Kind::characters;
-  // Along a real axis, as of time, each cell is one character.
-  int coordinate = 0;
-  if (rank == 0 || dimensions_.back().isUnlimited ||
-      nc_inq_varid(group, dimensions_.back().name.c_str(), &coordinate) == NC_NOERR)
-    return;
+  if (rank == 0 || dimensions_.back().isUnlimited || isAxisOfData(group, dimensions_.back().id)) return;
   textLength_ = dimensions_.back().length;
   dimensions_.pop_back();
 }
@@ -149,6 +161,8 @@ std::optional<Variable> Variable::coordinateOf(const Dimension& dimension) const
   if (!found || found->dimensions_.size() != 1 || found->dimensions_[0].id != dimension.id) return std::nullopt;
   return found;
 }
+
+bool Variable::isCoordinate() const { return dimensions_.size() == 1 && dimensions_[0].name == name_; }
 
 void Variable::read(Slab slab, void* to) const {
   // The library ignores these unless there is an axis of characters.
@@ -258,7 +272,9 @@ NetcdfFile::~NetcdfFile() { nc_close(id_); }
 std::optional<int> NetcdfFile::groupAt(const std::string& path) const {
   int group = id_;
   for (const std::filesystem::path& name : std::filesystem::path(path).relative_path()) {
-    if (!name.empty() && nc_inq_grp_ncid(group, name.c_str(), &group) != NC_NOERR) return std::nullopt;
+    // A classic file answers with its root, whatever name is asked for.
+    if (!name.empty() && (nc_inq_grp_ncid(group, name.c_str(), &group) != NC_NOERR || group == id_))
+      return std::nullopt;
   }
   return group;
 }

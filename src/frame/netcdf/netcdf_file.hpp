@@ -53,6 +53,7 @@ class Variable final : public hdf5::VariableAttributes {
   Lengths chunk() const;
   bool isFiltered() const;
 
+  bool isCoordinate() const;
   /// The variable that holds the values along a dimension, if there is one.
   std::optional<Variable> coordinateOf(const Dimension& dimension) const;
   /// One that an attribute names: in this variable's group, or else in the nearest above it.
