@@ -170,6 +170,41 @@ class ReadingTest(PeerTest):
         self.write_times("b.nc", [0], "days since 2000-01-01", "noleap")
         self.refuses("calendars differ", "convert", "*.nc")
 
+    def test_a_model_calendar_lasts_through_formulas_and_any_spelling_of_a_time(self):
+        self.write_times("a.nc", [58, 59, 59.5, 365], "days since 2000-01-01", "noleap")
+        days = "datediff(max(time), min(time)) AS a, dayofyear(greatest(min(time), '2000-3-1')) AS b"
+        query = f"SELECT {days}, max(dayofyear(if(v = 1, time, NULL))) AS c FROM 'a.nc'"
+        self.assertEqual(self.table("sql", query).values.tolist(), [[307, 60, 60]])
+        query = "SELECT dayofyear(max(time) OVER (ORDER BY v)) AS d FROM 'a.nc' ORDER BY v"
+        self.assertEqual(list(self.table("sql", query).d), [59, 60, 60, 1])
+        cases = {"= '2000-03-01 00:00:00'": [1], "IN ('2000-03-01 12:00')": [2], ">= '2000-3-1T06:00:00'": [2, 3]}
+        for condition, rows in cases.items():
+            self.assertEqual(list(self.table("convert", "a.nc", "--where", "time " + condition).v), rows)
+        self.refuses("noleap calendar", "convert", "a.nc", "--where", "time < '2000-02-29'")
+        self.write_times("b.nc", [0], "days since 2000-01-01", "360_day")
+        self.refuses("do not go together", "sql", "SELECT time FROM 'a.nc' UNION ALL SELECT time FROM 'b.nc'")
+
+    def test_a_classic_file_of_profiles(self):
+        for name, units in ("a", "K"), ("b", "degC"):
+            with netCDF4.Dataset(self.folder / f"{name}.nc", "w", format="NETCDF3_CLASSIC") as file:
+                for dimension in "time", "depth", "ends":
+                    file.createDimension(dimension, 2)
+                time = file.createVariable("time", "f4", "time")
+                time.setncatts({"units": "seconds since 1970-01-01", "bounds": "limits"})
+                time[:] = [0, 1_600_000_000]
+                file.createVariable("limits", "f8", ("time", "ends"))[:] = [[0, 60], [60, 120]]
+                file.createVariable("depth", "f4", "depth")[:] = [45.1, 20.3]
+                file.createVariable("temp", "f4", ("time", "depth")).units = units
+                file.createVariable("flag", "S1", ("time", "depth"))[:] = [["1", "4"], ["1", "2"]]
+        ours = self.table("convert", "a.nc:/{flag}", "--where", "depth = 20.3")
+        self.assertEqual(ours.values.tolist(), [["1970-01-01 00:00:00", 20.3, 4], ["2020-09-13 12:26:40", 20.3, 2]])
+        self.assertEqual(self.table("convert", "a.nc:/limits").limits[3], "1970-01-01 00:02:00")
+        self.assertAlmostEqual(self.table("sql", "SELECT median(depth) AS m FROM 'a.nc'").m[0], 32.7)
+        self.faro("sql", "SELECT depth, 1 AS x FROM 'a.nc:/depth'", "-o", "c.nc4", "--dims", "depth")
+        np.testing.assert_array_equal(xr.load_dataset(self.folder / "c.nc4").depth, np.float32([45.1, 20.3]))
+        self.refuses('no variable "/typo"', "convert", "a.nc:/typo")
+        self.refuses('"K" and "degC"', "convert", "*.nc")
+
     def test_times_with_no_clear_meaning_fail_only_when_used(self):
         for units, words in ("months since 2000-01-01", "differ in length"), ("days since 1500-01-01", "1582"):
             self.write_times("a.nc", [0, 1], units)
@@ -257,7 +292,8 @@ class WritingTest(PeerTest):
         np.testing.assert_array_equal(
             grid["at"].values.ravel(), np.array(["NaT"] * 3 + ["2020-01-01T10:00:00.25"], "M8[ms]")
         )
-        self.assertEqual(grid.note.values.tolist(), [["z", ""], ["", "é"]])
+        self.assertEqual(grid.note.to_series().fillna("-").tolist(), ["z", "-", "-", "é"])
+        self.assertEqual(self.table("sql", "SELECT count(note) AS n FROM 'a.nc'").n[0], 2)
 
     def test_a_value_that_equals_the_fill_is_kept(self):
         with h5py.File(self.folder / "a.h5", "w") as file:

@@ -1,5 +1,7 @@
 #include "frame/netcdf/cell_decoder.hpp"
 
+#include <charconv>
+
 #include "frame/arrow/cell_formats.hpp"
 #include "frame/expr/bind.hpp"
 
@@ -19,12 +21,39 @@ void fillNumbers(Column& column, const Stored* from, std::size_t count, const ch
   });
 }
 
+/// The bounds of cells take their units from their coordinate.
+Variable withUnitsOf(const Variable& variable) {
+  if (variable.has("units") || variable.dimensions().empty()) return variable;
+  const std::optional<Variable> coordinate = variable.coordinateOf(variable.dimensions()[0]);
+  return coordinate &&
+                 (coordinate->text("bounds") == variable.name() || coordinate->text("climatology") == variable.name())
+             ? *coordinate
+             : variable;
+}
+
+/// The doubles that are written with the same digits as the floats, so that `lat = 20.3` finds its cells.
+ColumnPtr withDigitsOfFloats(const Column& floats) {
+  Column doubles(Type::float64);
+  doubles.fill<double>(floats.size(), [&](std::size_t row) {
+    std::array<char, 32> digits{};
+    double value = 0;
+    std::from_chars(digits.begin(),
+                    std::to_chars(digits.begin(), digits.end(), static_cast<float>(floats.get<double>(row))).ptr,
+                    value);
+    return value;
+  });
+  RowSet::presentIn(floats).markPresent(doubles);
+  return share(std::move(doubles));
+}
+
 }  // namespace
 
 CellDecoder::CellDecoder(const Variable& variable, bool rawTimes)
     : kind_(variable.kind()), cellBytes_(variable.cellBytes()), number_(variable.numberType()) {
   info_.type = Type::string;
   info_.stored.attributes = variable.attributes();
+  if (kind_ == Variable::Kind::strings && variable.has("_FillValue")) textFill_ = variable.text("_FillValue");
+  info_.nullable = textFill_.has_value();
   try {
     if (kind_ == Variable::Kind::other) fail("it has a compound, opaque or list type, which only readHdf5 can read");
     if (kind_ == Variable::Kind::numbers) describeNumbers(variable, rawTimes);
@@ -44,15 +73,18 @@ void CellDecoder::describeNumbers(const Variable& variable, bool rawTimes) {
   const bool isUlong = number_ == hdf5::NumberType{Shape::Form::unsignedInteger, sizeof(std::uint64_t)};
   info_.type = unpacked_ = isFloating || conventions.isReal ? Type::float64 : (isUlong ? Type::uint64 : Type::int64);
   info_.nullable = packing_.hasMissing();
-  const std::string units = variable.text("units");
+  const Variable scale = withUnitsOf(variable);
+  const std::string units = scale.text("units");
+  info_.units = units;
   try {
-    if (!rawTimes) time_ = TimeUnits::of(units, variable.text("calendar"));
+    if (!rawTimes) time_ = TimeUnits::of(units, scale.text("calendar"));
   } catch (const Error& error) {
     fail("{}; {{.rawTimes = true}} leaves it as numbers", error.what());
   }
   if (time_) {
     info_.type = time_->type();
     info_.nullable = true;
+    info_.units.clear();
     info_.stored.calendar = time_->modelCalendar();
     for (const char* spent : {"units", "calendar"}) info_.stored.attributes.erase(spent);
   } else if (variable.text("dtype") == "bool" && unpacked_ == Type::int64) {  // as xarray writes booleans
@@ -61,14 +93,15 @@ void CellDecoder::describeNumbers(const Variable& variable, bool rawTimes) {
   } else if (number_.bytes < sizeof(double) && (isFloating ? !packing_.scales() : unpacked_ == Type::int64)) {
     info_.stored.number = number_.form;
     info_.stored.bytes = number_.bytes;
+    isFloatAxis_ = isFloating && variable.isCoordinate();
   }
-  if (!time_ && units.contains(" since ")) info_.epoch = fmt::format("{} {}", units, variable.text("calendar"));
+  if (!time_ && scale.has("calendar")) info_.units += fmt::format(" ({})", scale.text("calendar"));
 }
 
 Vector CellDecoder::decode(const char* cells, std::size_t count) const {
   if (kind_ != Variable::Kind::numbers) return decodeTexts(cells, count);
   const Vector numbers = decodeNumbers(cells, count);
-  if (info_.type == unpacked_) return numbers;
+  if (info_.type == unpacked_) return isFloatAxis_ ? withDigitsOfFloats(*numbers.flat()) : numbers;
   const Bound column = boundColumn(0, {.type = unpacked_});
   const Chunk chunk{.rows = count, .columns = {numbers}};
   if (!time_) return castTo(info_.type, column)(chunk);
@@ -115,7 +148,8 @@ ColumnPtr CellDecoder::decodeTexts(const char* cells, std::size_t count) const {
       column.push(cell.substr(0, cell.find('\0')));
     } else {
       const auto* const text = loadRaw<const char*>(cell.data());
-      column.push(std::string_view(text != nullptr ? text : ""));
+      const std::string_view value = text != nullptr ? text : "";
+      value == textFill_ ? column.pushNull() : column.push(value);
     }
   }
   checkIsText(column);

@@ -11,7 +11,7 @@ struct VariableInfo {
   Type type = Type::int64;
   bool nullable = false;
   StoredForm stored{};
-  std::string epoch{};    ///< its units and calendar, if it is a time that is left as numbers
+  std::string units{};    ///< unless it is a time that is decoded
   std::string problem{};  ///< why it cannot be read, which is an error only if it is used
 };
 
@@ -35,6 +35,8 @@ class CellDecoder {
   Type unpacked_ = Type::int64;
   hdf5::Packing packing_;
   std::optional<TimeUnits> time_;
+  bool isFloatAxis_ = false;
+  std::optional<std::string> textFill_;
   VariableInfo info_;
 };
 

@@ -13,6 +13,9 @@
 namespace faro::detail::netcdf {
 namespace {
 
+/// Marks missing strings where the empty one is a value. Unicode sets U+FFFF aside for such uses.
+constexpr std::string_view kRareText = "\uffff";
+
 /// By the netCDF User's Guide, "Permitted Characters in NetCDF Names".
 void checkName(const std::string& name) {
   const auto isForbidden = [](unsigned char byte) { return byte == '/' || byte < ' ' || byte == 0x7f; };
@@ -74,6 +77,7 @@ GridColumn::GridColumn(const std::string& name, const Slot& slot, const NetcdfSa
     for (const auto& [key, attribute] : hdf5::storedForms(own)) attributes_[key] = attribute;
   }
   fill_ = usualFill();
+  if (usersFill_ && stored_.type == Type::string) fill_ = usersFill_->text();
   if (!usersFill_ || stored_.type == Type::string) return;
   // It must be a value of the stored type, or it would mark no cell.
   long double exact = std::holds_alternative<std::vector<double>>(usersFill_->values())
@@ -106,7 +110,7 @@ Value GridColumn::usualFill() const {
 
 void GridColumn::lookAt(const Vector& cells, CellFindings& findings) const {
   findings.hasNulls |= cells.mayHaveNulls() && !cells.present().isAll();
-  if (stored_.type == Type::string || (stored_.type == Type::float64 && !usersFill_)) return;
+  if (stored_.type == Type::float64 && !usersFill_) return;
   const Chunk numbers{.rows = cells.size(), .columns = {formula_({.rows = cells.size(), .columns = {cells}})}};
   const Bound column = boundColumn(0, {.type = stored_.type});
   findings.hasFill |= RowSet::trueIn(*boundCall("=", {column, boundConstant(fill_)})(numbers)).count() > 0;
@@ -137,7 +141,10 @@ void GridColumn::describeTimes(bool hasFractions) {
 void GridColumn::decide(const CellFindings& findings, bool isAxis, bool gridHasGaps) {
   const bool hasMissing = !isAxis && (findings.hasNulls || gridHasGaps);
   // Readers take the default for missing even where no attribute names it, except in bytes.
-  if (findings.hasFill && (usersFill_ || hasMissing || numberType().bytes > 1)) {
+  const bool isText = stored_.type == Type::string;
+  if (findings.hasFill && isText && !usersFill_) {
+    fill_ = std::string(kRareText);
+  } else if (findings.hasFill && (usersFill_ || hasMissing || numberType().bytes > 1)) {
     if (usersFill_ || numberType().bytes == sizeof(std::int64_t))
       fail("the column {:?} has the value {}, which is to mark its missing cells: give it another _FillValue", name_,
            toString(fill_));
@@ -148,7 +155,7 @@ void GridColumn::decide(const CellFindings& findings, bool isAxis, bool gridHasG
   if (given_.type == Type::boolean && !hasMissing) attributes_["dtype"] = hdf5::storedTexts({"bool"});
   formula_ = boundCall("coalesce", {formula_, castTo(stored_.type, boundConstant(fill_))});
   // xarray turns integers into floats if they name a fill value.
-  if (!isAxis && stored_.type != Type::string && (hasMissing || usersFill_ || stored_.type == Type::float64)) {
+  if (!isAxis && !isText && (hasMissing || usersFill_ || stored_.type == Type::float64)) {
     Bytes bytes;
     encodeCell(*fill(), 0, stored_, bytes);
     attributes_["_FillValue"] = hdf5::storedNumbers(numberType(), std::string(bytes.view()));
@@ -158,6 +165,8 @@ void GridColumn::decide(const CellFindings& findings, bool isAxis, bool gridHasG
     if (const std::optional<StoredAttribute> kept = hdf5::forNetcdf(attribute)) readable[key] = *kept;
   }
   attributes_ = std::move(readable);
+  if (isText && !isAxis && (hasMissing || usersFill_))
+    attributes_["_FillValue"] = hdf5::storedTexts({std::get<std::string>(fill_)});
 }
 
 }  // namespace faro::detail::netcdf

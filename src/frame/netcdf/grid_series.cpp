@@ -39,7 +39,9 @@ void widen(VariableInfo& ours, const VariableInfo& theirs) {
     return;
   }
   if (ours.stored.calendar != theirs.stored.calendar) fail("their calendars differ");
-  if (ours.epoch != theirs.epoch) fail("one counts {:?}, and the other {:?}", ours.epoch, theirs.epoch);
+  if (ours.units.empty()) ours.units = theirs.units;
+  if (!theirs.units.empty() && ours.units != theirs.units)
+    fail("its units are {:?} and {:?}, so read them apart and take their union", ours.units, theirs.units);
   if ((ours.type == Type::string) != (theirs.type == Type::string)) fail("only one has it as text");
   ours.type = conversionTo(ours.type, theirs.type).type;
   ours.nullable |= theirs.nullable;
@@ -103,19 +105,21 @@ void listCoordinates(const NetcdfFile& file, const FileGrid& grid, std::size_t a
   const std::size_t length = grid.axes[axis].length;
   // A table of one dimension repeats no coordinate, so nothing is gained by holding them.
   found.listedCells = grid.axes.size() == 1 ? kMaxHeldCoordinates + 1 : length;
-  if (found.listedCells > kMaxHeldCoordinates) return;
-  std::string& list = found.lists.emplace_back(std::to_string(length));
+  const bool isListed = found.listedCells <= kMaxHeldCoordinates;
+  if (isListed) found.lists.push_back(std::to_string(length));
   const std::optional<Variable>& coordinate = grid.columns[axis].variable;
   if (!coordinate || !found.info.problem.empty()) return;
   try {
     SlabReader reader(file, *coordinate, rawTimes);
-    reader.load({.start = {0}, .count = {length}});
-    const Chunk cells{.rows = length, .columns = {reader.cells(0, length)}};
-    Bytes encoded;
-    list = ChunkEncoder(cells, {}).appendTo(encoded).bytes;
+    const std::size_t count = isListed ? length : std::min<std::size_t>(length, 2);
+    reader.load({.start = {0}, .count = {count}});
+    const Chunk cells{.rows = count, .columns = {reader.cells(0, count)}};
     const Column& values = *cells.columns[0].flat();
+    found.info.stored.isDescending = count > 1 && values.value(0) > values.value(1);
+    if (!isListed) return;
+    Bytes encoded;
+    found.lists[0] = ChunkEncoder(cells, {}).appendTo(encoded).bytes;
     found.info.nullable = values.hasNulls();
-    found.info.stored.isDescending = length > 1 && values.value(0) > values.value(length - 1);
   } catch (const Error& error) {
     found.info.problem = error.what();
   }
