@@ -230,7 +230,9 @@ TEST_F(Memory, AThousandRoundsRunInFlatMemory) {
   EXPECT_LT(runRounds(1000) - early, kMiB);
 }
 
-TEST_F(FrameMemory, GridsLargerThanTheBudget) {
+using GridMemory = Memory;
+
+TEST_F(GridMemory, GridsLargerThanTheBudget) {
   const long rows = rowsOf(20'000);
   ctx.range(0, rows * 1000)
       .map([rows](long i) { return std::pair(std::array{i % rows, i / rows}, i); })
