@@ -148,8 +148,9 @@ class CommandTest(ProgramTest):
         self.assertIn("absent.csv: No such file", self.error("show", "absent.csv"))
         self.assertIn("--by is required", self.error("sort", "people.csv"))
         self.assertIn("pass --overwrite", self.error("convert", "people.csv", "-o", "people.csv"))
-        for name in "out.json", "out.mat", "out.nc:/table":
+        for name in "out.json", "out.mat":
             self.assertIn("must be a .csv", self.error("convert", "people.csv", "-o", name))
+        self.assertIn("with no group", self.error("convert", "people.csv", "-o", "out.nc:/table", "--dims", "name"))
         self.assertIn("--folders needs", self.error("convert", "people.csv", "-o", "-", "--folders", "city"))
         self.assertIn("not an aggregate", self.error("groupby", "people.csv", "--agg", "sqrt:age"))
         (self.folder / "dates.csv").write_text("day\n01/02/2024\n")
