@@ -67,6 +67,7 @@ def compare_grids(bench: Bench) -> None:
             folder = Path(name)
             series.write(folder, CELLS * bench.scale, bench.seed)
             for job in "means", "percentiles":
+                in_xarray(folder, job)  # to warm up, however long it takes
                 theirs = seconds_of(bench, functools.partial(in_xarray, folder, job))
                 cells: list[float | str] = []
                 for memory in "", budget:
