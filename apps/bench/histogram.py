@@ -13,7 +13,7 @@ WORLD = MPI.COMM_WORLD
 
 
 def histogram(data: Path, side: int) -> None:
-    """It uses bincount, which is ten times as fast as histogramdd."""
+    """It uses bincount, which is quicker than histogramdd."""
     grid = np.zeros(side**3)
     step = max(1 << 18, side**3)
     for path in sorted(data.glob("snap.*.hdf5"))[WORLD.rank :: WORLD.size]:
