@@ -72,8 +72,8 @@ def compare_grids(bench: Bench) -> None:
                 cells: list[float | str] = []
                 for memory in "", budget:
                     ours = replace(bench, data=folder).faro(job, "science", FARO_MEMORY=memory).seconds
-                    grids = [xr.load_dataset(folder / f"{engine}.nc").tas for engine in ("faro", "peer")]
-                    np.testing.assert_allclose(*grids, rtol=1e-5)
+                    found, wanted = (xr.load_dataset(folder / f"{engine}.nc").tas for engine in ("faro", "peer"))
+                    np.testing.assert_allclose(found, wanted, rtol=1e-5)
                     cells += [ours, ratio(theirs, ours)]
                 row(case, job, theirs, *cells)
 

@@ -4,8 +4,8 @@
 
 struct Particle {
   long id;
+  long group;
   std::array<double, 3> position;
-  long group = id;
 };
 
 int main(int argc, char** argv) {
@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     const double side = ctx.hdf5Info(argv[1]).front().at("Header").attribute("BoxSize").number();
     const faro::Names columns = {"PartType1/ParticleIDs", "PartType1/Coordinates"};
     auto particles = ctx.readHdf5<long, std::array<double, 3>>(argv[1], columns).map([](const auto& row) {
-      return Particle{row.first, row.second};
+      return Particle{row.first, row.first, row.second};
     });
     const faro::Box space{.high = {side, side, side}, .periodic = true};
     const faro::BoxPartitioner boxes(ctx.defaultParallelism(), space, particles, &Particle::position);

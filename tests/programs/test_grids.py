@@ -120,9 +120,11 @@ class ReadingTest(PeerTest):
         for query in (
             "SELECT a.time, a.lat, a.lon, a.tas - b.tas AS d FROM 'a.{0}' a JOIN 'b.{0}' b USING (time, lat, lon)",
             "SELECT lat, count(*) AS n FROM (SELECT lat FROM 'a.{0}' UNION ALL SELECT lat FROM 'b.{0}') GROUP BY lat",
-            "SELECT lon, min(time) AS a, max(lat) AS b, count(DISTINCT lat) AS c, median(lat) AS d FROM 'a.{0}' GROUP BY lon",
+            "SELECT lon, min(time) AS a, max(lat) AS b, count(DISTINCT lat) AS c, median(lat) AS d "
+            "FROM 'a.{0}' GROUP BY lon",
             "SELECT time, lag(time) OVER (PARTITION BY lat, lon ORDER BY time) AS t, lat * 2 AS x FROM 'b.{0}'",
-            "SELECT a.lat, b.lat AS other, count(*) AS n FROM 'a.{0}' a FULL JOIN 'b.{0}' b USING (time, lon) GROUP BY 1, 2",
+            "SELECT a.lat, b.lat AS other, count(*) AS n "
+            "FROM 'a.{0}' a FULL JOIN 'b.{0}' b USING (time, lon) GROUP BY 1, 2",
         ):
             ours, plain = (sorted(self.faro("sql", query.format(kind)).stdout.splitlines()) for kind in ("nc", "h5"))
             self.assertGreater(len(plain), 3)
@@ -163,7 +165,8 @@ class ReadingTest(PeerTest):
 
     def test_a_model_calendar_is_never_taken_for_the_real_one(self):
         self.write_times("a.nc", [58, 59, 60], "days since 2000-01-01", "360_day")
-        query = "SELECT date_trunc('month', time) AS m, datediff(time, '2000-01-01') AS d FROM 'a.nc' WHERE time >= '2000-02-30'"
+        query = "SELECT date_trunc('month', time) AS m, datediff(time, '2000-01-01') AS d FROM 'a.nc'"
+        query += " WHERE time >= '2000-02-30'"
         self.assertEqual(self.faro("sql", query).stdout, 'm,d\n"2000-02-01",59\n"2000-03-01",60\n')
         self.refuses("360_day calendar", "sql", "SELECT dayofweek(time) FROM 'a.nc'")
         self.refuses("2000-02-30", "sql", "SELECT CAST(time AS DATE) FROM 'a.nc'")

@@ -67,7 +67,8 @@ class Space {
       Point point{};
       std::ranges::copy(position | std::views::take(point.size()), point.begin());
       for (std::size_t axis = 0; axis < axes_; ++axis) {
-        if (!(point[axis] >= low_[axis] && point[axis] < high_[axis])) point[axis] = wrapped(point[axis], axis);
+        const bool isInside = point[axis] >= low_[axis] && point[axis] < high_[axis];  // which NaN is not
+        if (!isInside) point[axis] = wrapped(point[axis], axis);
       }
       return point;
     }

@@ -39,7 +39,8 @@ std::span<const Cell> cellsIn(const Vector& input) {
 
 /// As they are where keys come round in the same order each time, as a grid's do.
 bool areConsecutive(const RowSpan groups) {
-  return !groups.empty() && groups.back() - groups.front() == groups.size() - 1 && vectorised([groups] {
+  if (groups.empty() || groups.back() - groups.front() != groups.size() - 1) return false;
+  return vectorised([groups] {
     std::uint32_t differences = 0;
     for (std::uint32_t row = 0; row < groups.size(); ++row) differences |= groups[row] - groups[0] - row;
     return differences == 0;

@@ -25,7 +25,7 @@ Vector DictionaryFormula::vectorIn(const Scope& scope) const {
     const bool isOneRun = count > 0 && std::equal(codes + 1, codes + count, codes);
     rows.assign(codes, codes + (isOneRun ? 1 : count));
   });
-  const Vector results = takeRows(*known_->values, rows);
+  Vector results = takeRows(*known_->values, rows);
   if (rows.size() == count) return results;
   const Vector one = results.narrowed();
   if (!one.isCoded()) return Vector::constant(results.flat(), count);

@@ -140,8 +140,8 @@ void GridColumn::describeTimes(bool hasFractions) {
 
 void GridColumn::decide(const CellFindings& findings, bool isAxis, bool gridHasGaps) {
   const bool hasMissing = !isAxis && (findings.hasNulls || gridHasGaps);
-  // Readers take the default for missing even where no attribute names it, except in bytes.
   const bool isText = stored_.type == Type::string;
+  // Readers take the default for missing even where no attribute names it, except in bytes.
   if (findings.hasFill && isText && !usersFill_) {
     fill_ = std::string(kRareText);
   } else if (findings.hasFill && (usersFill_ || hasMissing || numberType().bytes > 1)) {

@@ -169,7 +169,8 @@ std::vector<Vector> numberedLists(std::size_t axis, const ColumnFindings& found,
     if (found.isRecordAxis) own.firstNumber = std::exchange(next, next + static_cast<std::int64_t>(own.length));
     const auto [place, isNew] = places.try_emplace({own.firstNumber, own.length}, lists.size());
     own.values = place->second;
-    if (isNew && (listed += own.length) <= kMaxHeldCoordinates && !found.lists.empty())
+    if (isNew) listed += own.length;
+    if (isNew && listed <= kMaxHeldCoordinates && !found.lists.empty())
       lists.emplace_back(numbersFrom(own.firstNumber, own.length));
   }
   return listed <= kMaxHeldCoordinates ? lists : std::vector<Vector>();
@@ -183,7 +184,7 @@ DictionaryPtr encodeLists(const std::shared_ptr<Runtime>& runtime, std::vector<V
   for (std::size_t i = 0; i < lists.size(); ++i)
     distinct.insert({.rows = lists[i].size(), .columns = {lists[i]}}, groups[i]);
   RowNumbers codes;
-  const DictionaryPtr dictionary = dictionaryOf(runtime, distinct.keys(), codes);
+  DictionaryPtr dictionary = dictionaryOf(runtime, distinct.keys(), codes);
   if (dictionary->longestText > Dictionary::kMaxStringBytes) return nullptr;
   for (std::size_t i = 0; i < lists.size(); ++i)
     lists[i] = codedBy(dictionary, codes, groups[i], lists[i].mayHaveNulls());

@@ -219,6 +219,7 @@ class GridWriter {
 
   [[noreturn]] void failGivenTwice(const std::vector<std::int64_t>& index) const {
     std::vector<std::string> place;
+    place.reserve(axes_.size());
     for (std::size_t i = 0; i < axes_.size(); ++i)
       place.push_back(fmt::format("{} = {}", columns_[i].name(), toString(axes_[i].values().flat()->value(index[i]))));
     fail("the cell at {} is given twice: aggregate its rows, or name another dimension", fmt::join(place, ", "));

@@ -39,7 +39,7 @@ std::optional<TimeUnits> TimeUnits::of(const std::string& units, const std::stri
   const std::size_t since = text.find(kSince);
   if (since == std::string::npos) return std::nullopt;
   const std::string start(trimmed(std::string_view(text).substr(since + kSince.size())));
-  if (start.empty() || !(isDigit(start[0]) || start[0] == '-')) return std::nullopt;
+  if (start.empty() || (!isDigit(start[0]) && start[0] != '-')) return std::nullopt;
   const std::string name = calendar.empty() ? "standard" : lowerCase(trimmed(calendar));
   TimeUnits time;
   time.nanosPerUnit_ = nanosInUnit(std::string(trimmed(std::string_view(text).substr(0, since))), name);

@@ -8,6 +8,8 @@ namespace {
 /// Longer lists save little more. With a power of two, they would all compete for a few sets of the cache.
 constexpr std::size_t kWantedLength = 37;
 constexpr std::size_t kMinHeldRows = 1 << 16;
+/// With less memory for each key, the lists would be too short.
+constexpr double kBytesPerKeyThatPay = 256;
 /// So that a hot key makes no huge cell.
 constexpr std::size_t kMaxListBytes = 16 * kKiB;
 
@@ -66,8 +68,9 @@ void ValueLister::add(const Chunk& chunk) {
 
   const std::size_t rows = groups_.size();
   const std::size_t bytes = (2 * table_.bytes()) + (rows * 3 * (sizeof(std::uint32_t) + width_));
-  const bool isHopeless = table_.maxGroups() == 0 && rows >= kMinHeldRows &&
-                          likelyDistinct(rows, table_.size()) > static_cast<double>(memory_.limit() / 256);
+  const bool isHopeless =
+      table_.maxGroups() == 0 && rows >= kMinHeldRows &&
+      likelyDistinct(rows, table_.size()) > static_cast<double>(memory_.limit()) / kBytesPerKeyThatPay;
   const bool isFull = bytes > (table_.maxGroups() > 0 ? memory_.limit() : memory_.own());
   if (!isFull && !isHopeless) memory_.use(bytes);
   if (!isFull && !isHopeless && rows < std::max(kMinHeldRows, kWantedLength * table_.size())) return;
