@@ -35,7 +35,11 @@ set(run_library_tests $<TARGET_FILE:library_tests> --gtest_brief=1 --gtest_color
 foreach(ranks IN ITEMS 1 2 3 7)
   faro_test(library_${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${run_library_tests})
 endforeach()
-faro_test(library_tiny_budget ENVIRONMENT FARO_MEMORY=32K COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+# In three parts, since under the sanitizers all of it takes longer than one test may.
+foreach(shard RANGE 2)
+  faro_test(library_tiny_budget_${shard} ENVIRONMENT FARO_MEMORY=32K GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=${shard}
+                                         COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+endforeach()
 
 # faro_program_tests(TOPIC... [UNDER SCRIPT] [PYTHON PATH] [PREFIX OF_THEIR_NAMES])
 function(faro_program_tests)
