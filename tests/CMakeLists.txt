@@ -75,7 +75,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 if(FARO_SANITIZE)
-  set_tests_properties(library_tiny_budget PROPERTIES TIMEOUT 1200)  # it takes about 400 s, and a busy machine is no hang
+  set_tests_properties(library_2_ranks PROPERTIES TIMEOUT 1200)  # it takes about 400 s, and a busy machine is no hang
   add_custom_target(sanitized_tests DEPENDS library_tests frame_machine)
   return()  # sanitizers cannot start under a memory cap, and the other programs add no library code to check
 endif()
