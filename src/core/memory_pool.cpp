@@ -1,6 +1,7 @@
 #include "faro/core/memory_pool.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "faro/core/bytes.hpp"
 #include "faro/core/config.hpp"
@@ -62,27 +63,35 @@ void MemoryPool::dropIdleBlock() noexcept {
 std::size_t Arena::growthFor(std::size_t bytes) const {
   if (bytes <= free_.size()) return 0;
   const std::size_t block = pool_.blockBytes();
-  // A large request gets a block of its own size, or much of each pooled block would go unused.
-  if (bytes > block / 4) return pagedSize(bytes);
-  return held_ < block / 16 ? std::max(bytes, held_) : block;
+  // A large request gets a block of its own size, or much of each pooled block would go unused. But a huge page is
+  // quicker to fill even so.
+  if (bytes > (block < 2 * kMiB ? block / 4 : block)) return pagedSize(bytes);
+  return held_ < block / 16 ? pagedSize(std::max(bytes, held_)) : block;
 }
 
 char* Arena::allocate(std::size_t bytes) {
   if (const std::size_t growth = growthFor(bytes); growth > 0) {
     if (blocks_.size() == blocks_.capacity()) blocks_.reserve((2 * blocks_.size()) + 1);
-    const std::span<char> block = blocks_.emplace_back(pool_.take(growth));
+    rest_ = blocks_.emplace_back(pool_.take(growth));
     held_ += growth;
-    if (growth == bytes) return block.data();
-    free_ = block;
   }
-  return std::exchange(free_, free_.subspan(bytes)).data();
+  std::span<char>& room = bytes <= rest_.size() ? rest_ : free_;
+  char* const memory = std::exchange(room, room.subspan(bytes)).data();
+  if (rest_.size() > free_.size()) std::swap(rest_, free_);
+  return memory;
 }
 
-void Arena::clear() noexcept {
-  for (const std::span<char> block : blocks_) pool_.giveBack(block);
-  blocks_.clear();
-  free_ = {};
-  held_ = 0;
+void Arena::clear(std::span<const char* const> kept) noexcept {
+  std::erase_if(blocks_, [&](std::span<char> block) {
+    const auto isInside = [&](const char* place) {
+      return std::less_equal()(block.data(), place) && std::less()(place, block.data() + block.size());
+    };
+    if (std::ranges::any_of(kept, isInside)) return false;
+    held_ -= block.size();
+    pool_.giveBack(block);
+    return true;
+  });
+  free_ = rest_ = {};
 }
 
 }  // namespace faro::detail

@@ -33,11 +33,11 @@ Scratch& Storage::scratch() {
 void Storage::makeRoom(std::size_t bytes) {
   while (pool_.wouldOverflow(bytes)) {
     Store* victim = nullptr;
-    const auto priority = [](const Store* store) { return std::pair(store->demoted_, store->arena_.heldBytes()); };
+    const auto priority = [](const Store* store) { return std::pair(store->demoted_, store->spillableBytes()); };
     for (Store* store : stores_) {
       // A store that is being filled may always gather enough to spill in runs of a useful size.
       const std::size_t least = store->sealed_ ? 0 : pool_.workBytes() / 2;
-      if (store->readers_ > 0 || store->arena_.heldBytes() <= least) continue;
+      if (store->readers_ > 0 || store->spillableBytes() <= least) continue;
       if (victim == nullptr || priority(store) > priority(victim)) victim = store;
     }
     if (victim == nullptr) return;
@@ -59,21 +59,41 @@ void Store::put(std::uint64_t bucket, Run run, int sender) {
     std::memcpy(allocate(bucket, run.count, run.bytes.size(), sender), run.bytes.data(), run.bytes.size());
 }
 
-char* Store::allocate(std::uint64_t bucket, std::size_t rows, std::size_t bytes, int sender) {
+char* Store::take(std::size_t bytes) {
   if (const std::size_t growth = arena_.growthFor(bytes); growth > 0) storage_.makeRoom(growth);
-  char* memory = arena_.allocate(bytes);
+  return arena_.allocate(bytes);
+}
+
+char* Store::allocate(std::uint64_t bucket, std::size_t rows, std::size_t bytes, int sender) {
+  char* memory = take(bytes);
+  keep(bucket, {.bytes = {memory, bytes}, .count = rows}, sender);
+  return memory;
+}
+
+char* Store::land(std::size_t bytes) {
+  char* memory = take(bytes);
+  landings_.push_back(memory);
+  return memory;
+}
+
+void Store::keep(std::uint64_t bucket, Run run, int sender) {
+  if (run.count == 0) return;
   pieces_.push_back({.bucket = bucket,
                      .sender = sender,
-                     .rows = static_cast<std::uint32_t>(rows),
-                     .bytes = bytes,
-                     .memory = memory,
+                     .rows = static_cast<std::uint32_t>(run.count),
+                     .bytes = run.bytes.size(),
+                     .memory = run.bytes.data(),
                      .offset = 0,
                      .checksum = 0});
   countIndex();
-  bytes_ += bytes;
-  storage_.bytesStored_ += bytes;
+  bytes_ += run.bytes.size();
+  storage_.bytesStored_ += run.bytes.size();
   storage_.mostBytesStored_ = std::max(storage_.mostBytesStored_, storage_.bytesStored_);
-  return memory;
+}
+
+void Store::endLandings() {
+  landings_.clear();
+  stayingBytes_ = 0;
 }
 
 RunSink Store::sink() {
@@ -109,7 +129,8 @@ void Store::spill() {
   pieces_.resize(first);
   pieces_.append_range(written);
   spilledPieces_ = pieces_.size();
-  arena_.clear();
+  arena_.clear(landings_);
+  stayingBytes_ = arena_.heldBytes();
 }
 
 void Store::writeOut(std::span<const Piece> pieces, std::vector<Piece>& written) {

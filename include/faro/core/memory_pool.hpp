@@ -58,13 +58,15 @@ class Arena {
   /// What `allocate(bytes)` would take from the pool.
   std::size_t growthFor(std::size_t bytes) const;
   char* allocate(std::size_t bytes);
-  void clear() noexcept;
+  /// The blocks that hold any of the `kept` addresses stay.
+  void clear(std::span<const char* const> kept = {}) noexcept;
   std::size_t heldBytes() const { return held_; }
 
  private:
   MemoryPool& pool_;
   std::vector<std::span<char>> blocks_;
   std::span<char> free_;
+  std::span<char> rest_;  // of an earlier block, and no larger than `free_`
   std::size_t held_ = 0;
 };
 

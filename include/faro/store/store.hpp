@@ -54,6 +54,8 @@ class Storage {
 struct Extent {
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
+
+  void operator+=(Extent other) { *this = {.rows = rows + other.rows, .bytes = bytes + other.bytes}; }
 };
 
 /// Runs of encoded records in numbered buckets, in memory or spilled. It is filled, sealed, and then only read.
@@ -71,6 +73,12 @@ class Store {
   /// As `put`, for a caller that writes the run itself, before it does anything else that may spill.
   char* allocate(std::uint64_t bucket, std::size_t rows, std::size_t bytes, int sender = 0);
   RunSink sink();
+
+  /// Room for bytes that arrive later. It stays where it is until `endLandings`, even if the store spills.
+  char* land(std::size_t bytes);
+  /// As `put`, with no copy, for a run that is in such room.
+  void keep(std::uint64_t bucket, Run run, int sender);
+  void endLandings();
 
   /// Moves what is in memory to scratch.
   void spill();
@@ -97,6 +105,8 @@ class Store {
   void sortFrom(std::size_t first);
   void writeOut(std::span<const Piece> pieces, std::vector<Piece>& written);
   void countIndex();
+  char* take(std::size_t bytes);
+  std::size_t spillableBytes() const { return arena_.heldBytes() - stayingBytes_; }
 
   Storage& storage_;
   Arena arena_;
@@ -104,6 +114,8 @@ class Store {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> onDisk_;  // offset and length
   std::size_t spilledPieces_ = 0;                                // until sealed, these come first
   mutable std::size_t lastFound_ = 0;                            // where the next search starts
+  std::vector<const char*> landings_;
+  std::size_t stayingBytes_ = 0;  // in the blocks that the last spill left for them
   std::size_t indexBytes_ = 0;
   std::uint64_t bytes_ = 0;
   int readers_ = 0;
