@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "comm/link.hpp"
+#include "core/environment.hpp"
 #include "faro/core/checksum.hpp"
 #include "faro/core/error.hpp"
 
@@ -17,8 +18,6 @@ using namespace std::chrono_literals;
 
 constexpr auto kPollInterval = 250us;
 constexpr auto kTickInterval = 10ms;
-constexpr Clock::duration kLeastRoundPatience = 1ms;
-constexpr Clock::duration kMostRoundPatience = 50ms;
 /// How long a rank that failed outside any action waits for the others, who may be waiting for it in calls of their
 /// own.
 constexpr auto kFarewellPatience = 5s;
@@ -52,9 +51,7 @@ Comm::Comm(MPI_Comm parent) {
   MPI_Errhandler_free(&callers);
   rank_ = link_->world.rank();
   size_ = link_->world.size();
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(link_->world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  ranksOnNode_ = boost::mpi::communicator(node, boost::mpi::comm_take_ownership).size();
+  ranksOnNode_ = static_cast<int>(link_->nodes.ranksOf(link_->nodes.nodeOf(rank_)).size());
 
   // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, which lets a Context that is still in scope leave.
   const auto onFinalize = [](MPI_Comm, int, void* self, void*) {
@@ -70,7 +67,33 @@ Comm::~Comm() = default;
 
 MPI_Comm Comm::forUser() const { return link_ ? link_->user : MPI_COMM_NULL; }
 
-std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine, bool urgent) {
+void Comm::chooseRoute(const std::string& route) {
+  // With fewer ranks, direct messages are few and large already, and pooling them would only add two copies.
+  constexpr int kLeastRanks = 64;
+  constexpr int kLeastRanksOfNode = 4;
+  const int nodes = link_->nodes.count();
+  const std::uint64_t groupSize = route == "nodes" ? size_ : parseNumber(route).value_or(0);
+  if (groupSize == 0 && !route.empty() && route != "direct")
+    fail("FARO_ROUTE is {:?}, and must be direct, nodes or a number of ranks", route);
+  link_->shufflesByNodes =
+      route.empty() ? nodes > 1 && size_ >= std::max(kLeastRanks, kLeastRanksOfNode * nodes) : groupSize > 0;
+  if (groupSize > 0) link_->mostRanksOfGroup = static_cast<int>(std::min<std::uint64_t>(groupSize, size_));
+}
+
+bool Comm::wait(std::span<MPI_Request> requests, FunctionRef<bool(Clock::duration)> goesOn) {
+  const Clock::time_point start = Clock::now();
+  const auto count = static_cast<int>(requests.size());
+  for (int done = 0; MPI_Testall(count, requests.data(), &done, MPI_STATUSES_IGNORE), done == 0;) {
+    const Clock::duration waited = Clock::now() - start;
+    if (waited > kPollInterval) link_->notices.receive();
+    tickIfDue(start + waited);
+    if (!goesOn(waited)) return false;
+  }
+  return true;
+}
+
+std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine) {
+  if (link_->openRounds != nullptr) link_->openRounds->abandon();  // the user's function is ending the program
   const Timeline::Scope scope(timeline_, Activity::waiting);
   Ballot& ballot = link_->ballot = mine;
   ballot.topic = static_cast<std::int64_t>(checksum(topic));
@@ -79,21 +102,10 @@ std::optional<Comm::Ballot> Comm::vote(std::string_view topic, Ballot mine, bool
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, &ballot, sizeof ballot / sizeof ballot.topic, MPI_INT64_T, MPI_MAX, link_->world,
                  &request);
-  const Clock::time_point start = Clock::now();
-  // A round takes as long as its fullest outbox, so a rank gives the others some time to fill theirs before it asks.
-  const Clock::duration patience = std::clamp((start - link_->lastVote) / 2, kLeastRoundPatience, kMostRoundPatience);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
-    const Clock::duration waited = Clock::now() - start;
-    if (waited > kPollInterval) link_->notices.receive();
-    tickIfDue(start + waited);
-    if (urgent && waited > patience) {
-      if (!link_->notices.roundWantedAt(votes_)) link_->notices.sendToOthers(Notices::Kind::roundWanted, votes_);
-      urgent = false;
-    }
-    if (failure_ && mine.staying == 0 && waited > kFarewellPatience) return std::nullopt;
-  }
+  const bool mayGiveUp = failure_ && mine.staying == 0;
+  if (!wait({&request, 1}, [&](Clock::duration waited) { return !mayGiveUp || waited <= kFarewellPatience; }))
+    return std::nullopt;
   ++votes_;
-  link_->lastVote = Clock::now();
   if (ballot.failed > 0) {
     verdict_ = broadcastText(link_->world, failure_.value_or(""), size_ - static_cast<int>(ballot.failed));
   } else if (ballot.topic != ~ballot.invertedTopic) {
@@ -123,9 +135,9 @@ void Comm::throwIfStopped() const {
   if (failure_ || verdict_) throw Interrupt();
 }
 
-std::int64_t Comm::agree(std::string_view topic, std::int64_t number, bool urgent) {
+std::int64_t Comm::agree(std::string_view topic, std::int64_t number) {
   throwIfStopped();
-  vote(topic, {.number = number}, urgent);
+  vote(topic, {.number = number});
   throwIfStopped();
   return link_->ballot.number;
 }
@@ -136,8 +148,8 @@ void Comm::noteFailure(std::string message) {
 
 std::string Comm::settle() {
   if (!verdict_) {
-    if (failure_ && !link_->notices.failureAt(votes_)) link_->notices.sendToOthers(Notices::Kind::failure, votes_);
-    vote("a failure", {}, false);
+    if (failure_) link_->notices.announceFailure(votes_);
+    vote("a failure", {});
   }
   failure_.reset();
   return std::exchange(verdict_, std::nullopt).value_or("the action was interrupted");
@@ -162,11 +174,9 @@ void Comm::poll(Clock::time_point now) {
   tickIfDue(now);
   if (size_ == 1 || now < nextPoll_) return;
   nextPoll_ = now + kPollInterval;
-  int done = 0;
-  MPI_Test(&link_->transfer, &done, MPI_STATUS_IGNORE);  // MPI moves data only while it is called
   link_->notices.receive();
   if (link_->notices.failureAt(votes_)) throw Interrupt();
-  if (joinRound_ && link_->notices.roundWantedAt(votes_)) joinRound_();
+  if (link_->openRounds != nullptr) link_->openRounds->poll();
 }
 
 std::int64_t Comm::claim(std::int64_t count) {
@@ -189,7 +199,7 @@ Comm::Farewell Comm::leave(std::optional<std::string> failure, int status) {
   failure_ = std::move(failure);
   while (true) {
     verdict_.reset();
-    const std::optional<Ballot> ballot = vote("the end of the program", {.staying = 0}, false);
+    const std::optional<Ballot> ballot = vote("the end of the program", {.staying = 0});
     if (!ballot) {
       Farewell alone{.together = false, .failure = failure_};
       if (lastWords_) lastWords_(alone);

@@ -2,8 +2,11 @@
 
 #include <boost/mpi/communicator.hpp>
 #include <cstdint>
+#include <optional>
 
+#include "comm/nodes.hpp"
 #include "comm/notices.hpp"
+#include "comm/rounds.hpp"
 #include "faro/comm/comm.hpp"
 #include "faro/core/bytes.hpp"
 
@@ -19,38 +22,31 @@ struct Comm::Ballot {
 };
 
 /// What a Comm holds of MPI while it is open.
-/// One pass's buffer, as MPI describes it.
-struct TransferLayout {
-  explicit TransferLayout(int ranks) : counts(ranks), starts(ranks) {}
-
-  void set(int rank, std::uint64_t count) {
-    starts[rank] = rank == 0 ? 0 : starts[rank - 1] + counts[rank - 1];
-    counts[rank] = static_cast<int>(count);
-  }
-  std::size_t total() const { return starts.back() + counts.back(); }
-  std::string_view part(const Bytes& buffer, int rank) const {
-    return buffer.view().substr(starts[rank], counts[rank]);
-  }
-
-  std::vector<int> counts;
-  std::vector<int> starts;
-};
-
 struct Comm::Link {
   explicit Link(MPI_Comm parent)
-      : world(parent, boost::mpi::comm_duplicate), user(parent, boost::mpi::comm_duplicate), notices(world) {}
+      : world(parent, boost::mpi::comm_duplicate),
+        user(parent, boost::mpi::comm_duplicate),
+        nodes(world),
+        tree(nodes.treeAt(world.rank())),
+        notices(world, tree) {}
 
   boost::mpi::communicator world;
   boost::mpi::communicator user;
+  Nodes nodes;
+  Tree tree;
   Notices notices;
   Ballot ballot;
-  Clock::time_point lastVote;
-  Bytes staged;
   Bytes arrived;
-  TransferLayout out{world.size()};
-  TransferLayout in{world.size()};
-  MPI_Request transfer = MPI_REQUEST_NULL;
-  bool isReceiving = false;
+
+  /// Whether shuffles go through nodes, and through groups of how many ranks at most. Broadcasts always do.
+  bool shufflesByNodes = false;
+  int mostRanksOfGroup = world.size();
+  std::optional<Wiring> direct;
+  std::optional<Wiring> byNodes;
+  Rounds* openRounds = nullptr;
+  /// It is the same on all ranks between exchanges.
+  std::uint64_t roundsSoFar = 0;
+
   int finalizeHook = MPI_KEYVAL_INVALID;
   bool finalizing = false;
 };

@@ -5,7 +5,8 @@
 
 namespace faro::detail {
 
-Notices::Notices(MPI_Comm comm) : comm_(comm) {
+Notices::Notices(MPI_Comm comm, const Tree& tree) : comm_(comm), adjacent_(tree.children) {
+  if (tree.parent) adjacent_.push_back(*tree.parent);
   int size = 0;
   MPI_Comm_size(comm, &size);
   MPI_Comm_rank(comm, &rank_);
@@ -15,19 +16,22 @@ Notices::Notices(MPI_Comm comm) : comm_(comm) {
 void Notices::send(int rank, Kind kind, std::uint64_t vote, std::int64_t value, std::uint64_t total) {
   Sending& sending = sending_.emplace_back();
   sending.notice = {.kind = static_cast<std::uint64_t>(kind), .vote = vote, .value = value, .total = total};
-  MPI_Isend(&sending.notice, sizeof(Notice), MPI_BYTE, rank, 0, comm_, &sending.request);
+  MPI_Isend(&sending.notice, sizeof(Notice), MPI_BYTE, rank, kTag, comm_, &sending.request);
   ++sent_[rank];
 }
 
-void Notices::sendToOthers(Kind kind, std::uint64_t vote) {
-  for (int rank = 0; std::cmp_less(rank, sent_.size()); ++rank) {
-    if (rank != rank_) send(rank, kind, vote);
+void Notices::spread(Kind kind, std::uint64_t number, int heardFrom) {
+  std::optional<std::uint64_t>& latest = kind == Kind::failure ? failureAt_ : roundWanted_;
+  if (latest >= number) return;
+  latest = number;
+  for (const int rank : adjacent_) {
+    if (rank != heardFrom) send(rank, kind, number);
   }
 }
 
 Notices::Notice Notices::receiveFrom(int rank) {
   Notice notice{};
-  MPI_Recv(&notice, sizeof notice, MPI_BYTE, rank, 0, comm_, MPI_STATUS_IGNORE);
+  MPI_Recv(&notice, sizeof notice, MPI_BYTE, rank, kTag, comm_, MPI_STATUS_IGNORE);
   ++received_;
   return notice;
 }
@@ -42,15 +46,15 @@ void Notices::receive() {
   for (int misses = 0; misses < 2;) {
     int arrived = 0;
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, 0, comm_, &arrived, &status);
+    MPI_Iprobe(MPI_ANY_SOURCE, kTag, comm_, &arrived, &status);
     if (arrived == 0) {
       ++misses;
       continue;
     }
     const Notice notice = receiveFrom(status.MPI_SOURCE);
     switch (static_cast<Kind>(notice.kind)) {
-      case Kind::failure: failureAt_ = std::max(failureAt_.value_or(0), notice.vote); break;
-      case Kind::roundWanted: roundWantedAt_ = std::max(roundWantedAt_.value_or(0), notice.vote); break;
+      case Kind::failure:
+      case Kind::roundWanted: spread(static_cast<Kind>(notice.kind), notice.vote, status.MPI_SOURCE); break;
       case Kind::claim: send(status.MPI_SOURCE, Kind::grant, notice.vote, count(notice.vote, notice.value)); break;
       case Kind::grant: grant_ = notice; break;
       case Kind::progress: progress_[status.MPI_SOURCE] = notice; break;

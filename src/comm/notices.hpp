@@ -8,27 +8,32 @@
 #include <unordered_map>
 #include <vector>
 
+#include "comm/nodes.hpp"
 #include "faro/comm/comm.hpp"
 
 namespace faro::detail {
 
-/// Small messages between votes, which no rank waits to send. Each names the vote that its sender will cast
-/// next, so one that arrives late means nothing.
+/// Small messages between votes, which no rank waits to send. Each names the vote or the round that its sender
+/// has next, so one that arrives late means nothing.
 class Notices {
  public:
   enum class Kind : std::uint8_t { failure, roundWanted, claim, grant, progress };
 
-  explicit Notices(MPI_Comm comm);
+  static constexpr int kTag = 0;
+
+  Notices(MPI_Comm comm, const Tree& tree);
 
   void send(int rank, Kind kind, std::uint64_t vote, std::int64_t value = 0, std::uint64_t total = 0);
-  void sendToOthers(Kind kind, std::uint64_t vote);
+  /// These two reach every rank along the tree. However many ranks send one, it crosses each edge at most twice.
+  void announceFailure(std::uint64_t vote) { spread(Kind::failure, vote, rank_); }
+  void askForRound(std::uint64_t round) { spread(Kind::roundWanted, round, rank_); }
   /// Takes in what has arrived, and answers claims.
   void receive();
   /// Collective. Receives all that is still under way, as MPI requires before a communicator goes.
   void drain();
 
   bool failureAt(std::uint64_t vote) const { return failureAt_ == vote; }
-  bool roundWantedAt(std::uint64_t vote) const { return roundWantedAt_ == vote; }
+  bool isRoundWanted(std::uint64_t round) const { return roundWanted_ >= round; }
   /// The answer to this rank's claim, once.
   std::optional<std::int64_t> takeGrant(std::uint64_t vote);
   /// Advances the counter that the root keeps.
@@ -49,14 +54,16 @@ class Notices {
   };
 
   Notice receiveFrom(int rank);
+  void spread(Kind kind, std::uint64_t number, int heardFrom);
 
   MPI_Comm comm_;
   int rank_ = 0;
+  std::vector<int> adjacent_;  // in the tree
   std::list<Sending> sending_;
   std::vector<std::uint64_t> sent_;
   std::uint64_t received_ = 0;
   std::optional<std::uint64_t> failureAt_;
-  std::optional<std::uint64_t> roundWantedAt_;
+  std::optional<std::uint64_t> roundWanted_;
   std::optional<Notice> grant_;
   std::unordered_map<int, Notice> progress_;
   std::uint64_t counterVote_ = 0;

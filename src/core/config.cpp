@@ -63,6 +63,7 @@ Config resolveConfig(Config config, int ranksOnNode) {
   if (config.scratch.empty()) config.scratch = environment("FARO_SCRATCH");
   if (config.checkpointDir.empty()) config.checkpointDir = environment("FARO_CHECKPOINT_DIR");
   if (config.report.empty()) config.report = environment("FARO_REPORT");
+  if (config.route.empty()) config.route = environment("FARO_ROUTE");
   if (!config.progress) config.progress = environmentFlag("FARO_PROGRESS").value_or(true);
   if (!config.resume) config.resume = environmentFlag("FARO_RESUME");
   if (config.parallelism < 0) fail("Config::parallelism is {}, and cannot be negative", config.parallelism);

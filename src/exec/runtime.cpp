@@ -15,8 +15,11 @@ Runtime::Runtime(MPI_Comm parent, const Config& config, Site site) : comm_(paren
     act({"the start of the job", {}}, {}, [&] {
       config_ = resolveConfig(config, comm_.ranksOnNode());
       if (config_.parallelism > 0) checkedPartitionCount(config_.parallelism, "FARO_PARALLELISM");
-      comm_.agree(fmt::format("the settings at {}:{}\nFARO_PARALLELISM={}\nFARO_CHECKPOINT_DIR={}\nFARO_REPORT={}",
-                              site.file, site.line, config_.parallelism, config_.checkpointDir, config_.report));
+      comm_.agree(
+          fmt::format("the settings at {}:{}\nFARO_PARALLELISM={}\nFARO_CHECKPOINT_DIR={}\nFARO_REPORT={}"
+                      "\nFARO_ROUTE={}",
+                      site.file, site.line, config_.parallelism, config_.checkpointDir, config_.report, config_.route));
+      comm_.chooseRoute(config_.route);
       // Buckets are sized by the budget, and every rank must number them alike.
       config_.memory = -comm_.agree("the memory budget", -static_cast<std::int64_t>(config_.memory));
       storage_.emplace(config_.memory, config_.scratch, comm_.timeline());
@@ -114,11 +117,11 @@ std::uint64_t peakResidentMemory() {
 Metrics gatherMetrics(Runtime& runtime, const Step& step) {
   Metrics total;
   runtime.act(step, {}, [&] {
-    const Metrics mine{.shuffles = static_cast<std::int64_t>(runtime.counters().shuffles),
-                       .bytesSent = static_cast<std::int64_t>(runtime.counters().bytesSent),
-                       .bytesSpilled = static_cast<std::int64_t>(runtime.storage().bytesSpilled()),
-                       .peakMemory = static_cast<std::int64_t>(peakResidentMemory())};
-    gatherEach(runtime.comm(), mine, [&](const Metrics& theirs) {
+    total = {.shuffles = static_cast<std::int64_t>(runtime.counters().shuffles),
+             .bytesSent = static_cast<std::int64_t>(runtime.counters().bytesSent),
+             .bytesSpilled = static_cast<std::int64_t>(runtime.storage().bytesSpilled()),
+             .peakMemory = static_cast<std::int64_t>(peakResidentMemory())};
+    reduceOnAll(runtime.comm(), total, [&](const Metrics& theirs) {
       total.shuffles = std::max(total.shuffles, theirs.shuffles);
       total.bytesSent += theirs.bytesSent;
       total.bytesSpilled += theirs.bytesSpilled;

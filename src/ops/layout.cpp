@@ -46,22 +46,6 @@ NodePtr regrouped(Recipe recipe, const TargetOf& targetOf) {
   return derive(std::move(recipe));
 }
 
-/// Copies each partition to the ranks [first, last] that `ranksFor` gives.
-NodePtr copied(const Step& step, const NodePtr& input, std::function<std::pair<int, int>(int partition)> ranksFor) {
-  return derive({.step = step,
-                 .type = &input->type(),
-                 .inputs = {input},
-                 .role = Role::broadcast,
-                 .fill = [ranksFor = std::move(ranksFor)](Node& node) {
-                   return Exchange::run(node.runtime(), [&](Exchange& exchange) {
-                     writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
-                       for (auto [rank, last] = ranksFor(static_cast<int>(partition)); rank <= last; ++rank)
-                         exchange.send(rank, partition, run);
-                     });
-                   });
-                 }});
-}
-
 }  // namespace
 
 NodePtr stored(const Step& step, const NodePtr& input) {
@@ -106,8 +90,11 @@ StorePtr resliced(Node& source, const Step& step, const Offsets& sources, const 
 }
 
 NodePtr replicated(const Step& step, const NodePtr& input) {
-  return copied(step, input,
-                [last = input->runtime().comm().size() - 1](int /*partition*/) { return std::pair(0, last); });
+  const auto fill = [](Node& node) {
+    return Exchange::broadcast(node.runtime(),
+                               [&](const RunSink& toAll) { writeRuns(node.input(), node.step(), toAll); });
+  };
+  return derive({.step = step, .type = &input->type(), .inputs = {input}, .role = Role::broadcast, .fill = fill});
 }
 
 Slice wholeOf(const Node& replica) {
@@ -116,9 +103,16 @@ Slice wholeOf(const Node& replica) {
 
 NodePtr spreadOver(const Step& step, const NodePtr& input, int copies) {
   const int total = checkedPartitionCount(std::int64_t{input->partitions()} * copies, step.name);
-  return copied(step, input, [=, ranks = input->runtime().comm().size()](int partition) {
-    return std::pair(ownerOf(partition * copies, total, ranks), ownerOf(((partition + 1) * copies) - 1, total, ranks));
-  });
+  const auto fill = [=](Node& node) {
+    return Exchange::run(node.runtime(), [&](Exchange& exchange) {
+      writeRuns(node.input(), node.step(), [&](std::uint64_t partition, Run run) {
+        const int first = static_cast<int>(partition) * copies;
+        const int last = node.runtime().ownerOf(first + copies - 1, total);
+        for (int rank = node.runtime().ownerOf(first, total); rank <= last; ++rank) exchange.send(rank, partition, run);
+      });
+    });
+  };
+  return derive({.step = step, .type = &input->type(), .inputs = {input}, .role = Role::broadcast, .fill = fill});
 }
 
 NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {

@@ -69,20 +69,21 @@ void RankFigures::add(RankFigures other) {
   if (failedAt < 0) failedAt = other.failedAt;
 }
 
-void JobFigures::add(JobFigures rank) {
-  seconds = std::max(seconds, rank.seconds);
-  for (StageFigures& stage : rank.stages) {
+void JobFigures::add(JobFigures later) {
+  seconds = std::max(seconds, later.seconds);
+  for (StageFigures& stage : later.stages) {
     if (const std::size_t number = numberOf(stage.key); number > 0) {
       stages[number - 1].add(stage);
     } else {
       stages.push_back(std::move(stage));
     }
   }
-  RankFigures& theirs = rank.groups.front();
-  if (groupOf(theirs.first, ranks, kMostRankGroups) == groupOf(groups.back().first, ranks, kMostRankGroups)) {
-    groups.back().add(std::move(theirs));
-  } else {
-    groups.push_back(std::move(theirs));
+  for (RankFigures& theirs : later.groups) {
+    if (groupOf(theirs.first, ranks, kMostRankGroups) == groupOf(groups.back().first, ranks, kMostRankGroups)) {
+      groups.back().add(std::move(theirs));
+    } else {
+      groups.push_back(std::move(theirs));
+    }
   }
 }
 

@@ -107,8 +107,8 @@ struct JobFigures {
   std::vector<RankFigures> groups;
   std::vector<Span> spans;
 
-  /// Ranks must be added in order.
-  void add(JobFigures rank);
+  /// Adds the figures of the ranks that come next.
+  void add(JobFigures later);
   /// From 1, or 0 if there is none.
   std::size_t numberOf(std::uint64_t stageKey) const;
   std::uint64_t sumOf(std::uint64_t StageFigures::* figure) const;

@@ -7,6 +7,7 @@
 
 #include "core/file.hpp"
 #include "faro/core/printable.hpp"
+#include "faro/exec/gather.hpp"
 #include "report/journal.hpp"
 #include "report/progress.hpp"
 #include "report/render.hpp"
@@ -32,18 +33,6 @@ void writeReport(const std::string& path, JobFigures job, const Comm::Farewell& 
   output.commit();
 }
 
-/// Collective. Only the root's result has all ranks' figures.
-JobFigures addedUp(Comm& comm, JobFigures job) {
-  const Bytes mine = comm.rank() == 0 ? Bytes() : encoded(job);
-  std::vector<std::uint64_t> counts(comm.size());
-  counts[0] = mine.size();
-  std::map<int, Bytes> theirs;
-  comm.allToAll(mine.view(), counts, false, 8 * kMiB,
-                [&](int sender, std::string_view bytes) { theirs[sender].append(bytes); });
-  for (const auto& [rank, bytes] : theirs) job.add(decoded<JobFigures>(bytes.view()));
-  return job;
-}
-
 void report(Runtime& runtime, Journal& journal, const Comm::Farewell& farewell) noexcept {
   const std::string& path = runtime.config().report;
   try {
@@ -52,7 +41,8 @@ void report(Runtime& runtime, Journal& journal, const Comm::Farewell& farewell) 
       return;
     }
     runtime.act({"the report", {}}, {}, [&] {
-      const JobFigures job = addedUp(runtime.comm(), journal.figures());
+      JobFigures job = journal.figures();
+      reduceOnRoot(runtime.comm(), job, [&](JobFigures theirs) { job.add(std::move(theirs)); });
       if (runtime.comm().rank() == 0) writeReport(path, job, farewell);
     });
   } catch (const std::exception& error) {

@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include "faro/core/bytes.hpp"
 #include "faro/core/function_ref.hpp"
 #include "faro/core/timeline.hpp"
 
@@ -53,7 +54,7 @@ class Comm {
   std::uint64_t votes() const { return votes_; }
 
   /// Collective. Gives the largest `number`, or throws Interrupt on all ranks if any failed or gave another topic.
-  std::int64_t agree(std::string_view topic, std::int64_t number = 0) { return agree(topic, number, false); }
+  std::int64_t agree(std::string_view topic, std::int64_t number = 0);
   /// Keeps this rank's first failure for the next vote.
   void noteFailure(std::string message);
   /// Collective, after a failure or an Interrupt. Gives every rank the same message, and starts afresh.
@@ -61,7 +62,8 @@ class Comm {
 
   /// To be called between batches. Throws Interrupt if a rank has failed, and joins a round that another awaits.
   void poll(Clock::time_point now);
-  void onRoundWanted(std::function<void()> joinRound) { joinRound_ = std::move(joinRound); }
+  /// As Config::route says, before the first exchange.
+  void chooseRoute(const std::string& route);
 
   /// `tick` runs now and then inside `poll`, and while this rank waits for a vote. It must not throw.
   void onTick(std::function<void(Clock::time_point)> tick) { tick_ = std::move(tick); }
@@ -70,13 +72,11 @@ class Comm {
   /// On the root: the latest word from each rank that has sent any.
   void forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visit) const;
 
-  /// Collective. Sends each rank the next `counts[rank]` bytes, and returns whether any rank has `more`. What
-  /// arrives comes in order for each sender, in fragments that add up to about `limit` bytes at a time.
-  /// If any has more, the last fragments travel while the rank works on, and `bytes` must last until `finishAllToAll`.
-  bool allToAll(std::string_view bytes, std::span<const std::uint64_t> counts, bool more, std::size_t limit,
-                Receive receive);
-  /// Waits for what is still on its way, if anything is. It must come before the next vote.
-  void finishAllToAll(Receive receive);
+  /// Collective. Gives every rank the root's bytes, which cross the network once for each node.
+  void broadcast(Bytes& bytes);
+  /// Collective. Combines values up a tree, until the root has merged all. `merge` gets those of later ranks, in order,
+  /// and `merged` then gives what this rank has.
+  void reduce(FunctionRef<void(std::string_view)> merge, FunctionRef<Bytes()> merged);
   /// Collective. Gives every rank's bytes whole, in rank order.
   void allGather(std::string_view bytes, Receive receive);
 
@@ -96,11 +96,13 @@ class Comm {
   void onLeave(std::function<void(const Farewell&)> lastWords) { lastWords_ = std::move(lastWords); }
 
  private:
+  friend class Rounds;
   struct Link;
   struct Ballot;
 
-  std::int64_t agree(std::string_view topic, std::int64_t number, bool urgent);
-  std::optional<Ballot> vote(std::string_view topic, Ballot mine, bool urgent);
+  /// Serves notices meanwhile. Returns false as soon as `goesOn` does, which is told how long it has waited.
+  bool wait(std::span<MPI_Request> requests, FunctionRef<bool(Clock::duration)> goesOn);
+  std::optional<Ballot> vote(std::string_view topic, Ballot mine);
   std::string explainMismatch(std::string_view topic);
   void throwIfStopped() const;
   void tickIfDue(Clock::time_point now);
@@ -114,7 +116,6 @@ class Comm {
   Clock::time_point nextTick_;
   Timeline timeline_;
   std::uint64_t workDone_ = 0;
-  std::function<void()> joinRound_;
   std::function<void(Clock::time_point)> tick_;
   std::function<void(const Farewell&)> lastWords_;
   std::optional<std::string> failure_;  // this rank's, not yet voted on

@@ -23,6 +23,9 @@ struct Config {
   std::optional<bool> progress{};
   /// Whether to go on from an earlier run's checkpoints: FARO_RESUME, else only if Slurm has requeued this job.
   std::optional<bool> resume{};
+  /// How shuffles travel: FARO_ROUTE. "direct" from rank to rank, pooled by "nodes", or pooled by groups of a number of
+  /// ranks within each node. By default they are pooled where that pays.
+  std::string route{};
 };
 
 namespace detail {

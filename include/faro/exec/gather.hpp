@@ -7,7 +7,7 @@
 #include "faro/comm/comm.hpp"
 #include "faro/record/codec.hpp"
 
-// Values to every rank. All of these are collective.
+// Values between ranks. All of these are collective.
 
 namespace faro::detail {
 
@@ -31,15 +31,52 @@ std::vector<T> gatherAll(Comm& comm, const std::vector<T>& mine) {
   return all;
 }
 
+/// Gives every rank the root's value.
+template <class T>
+void broadcastValue(Comm& comm, T& value) {
+  if (comm.size() == 1) return;
+  Bytes bytes = comm.rank() == 0 ? encoded(value) : Bytes();
+  comm.broadcast(bytes);
+  if (comm.rank() > 0) value = decoded<T>(bytes.view());
+}
+
 /// What `make` gives on the root, which alone calls it.
 template <class T, class Make>
 T fromRoot(Comm& comm, Make&& make) {  // NOLINT(*-std-forward)
-  T value{};
-  const Bytes mine = comm.rank() == 0 ? encoded<T>(make()) : Bytes();
-  comm.allGather(mine.view(), [&](int rank, std::string_view bytes) {
-    if (rank == 0) value = decoded<T>(bytes);
-  });
+  T value = comm.rank() == 0 ? T(make()) : T{};
+  broadcastValue(comm, value);
   return value;
+}
+
+/// Leaves the total of all ranks' values in the root's. `merge(later)` adds to `value` the total of some ranks that
+/// come just after those in it.
+template <class T, class Merge>
+void reduceOnRoot(Comm& comm, const T& value, const Merge& merge) {
+  if (comm.size() > 1)
+    comm.reduce([&](std::string_view bytes) { merge(decoded<T>(bytes)); }, [&] { return encoded(value); });
+}
+
+/// As reduceOnRoot, for every rank.
+template <class T, class Merge>
+void reduceOnAll(Comm& comm, T& value, const Merge& merge) {
+  reduceOnRoot(comm, value, merge);
+  broadcastValue(comm, value);
+}
+
+template <class T>
+T sumOverRanks(Comm& comm, T value) {
+  reduceOnAll(comm, value, [&](const T& theirs) { value += theirs; });
+  return value;
+}
+
+/// As gatherAll, but only the root gets them.
+template <class T>
+std::vector<T> gatherOnRoot(Comm& comm, std::vector<T> values) {
+  reduceOnRoot(comm, values, [&](std::vector<T> theirs) {
+    values.insert(values.end(), std::make_move_iterator(theirs.begin()), std::make_move_iterator(theirs.end()));
+  });
+  if (comm.rank() > 0) values.clear();
+  return values;
 }
 
 }  // namespace faro::detail

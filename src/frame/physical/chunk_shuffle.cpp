@@ -152,14 +152,12 @@ StorePtr dealChunksToOwners(Node& target, const Dictionaries& dictionaries, Chun
 }
 
 StorePtr broadcastChunks(Runtime& runtime, const Dictionaries& dictionaries, ChunkSource source) {
-  return Exchange::run(runtime, [&](Exchange& exchange) {
+  return Exchange::broadcast(runtime, [&](const RunSink& toAll) {
     Bytes encoded;
-    const auto send = [&](const Chunk& chunk) {
+    coalesceChunks(source, [&](const Chunk& chunk) {
       encoded.clear();
-      const Run run = ChunkEncoder(chunk, dictionaries).appendTo(encoded);
-      for (int rank = 0; rank < runtime.comm().size(); ++rank) exchange.send(rank, 0, run);
-    };
-    coalesceChunks(source, send);
+      toAll(0, ChunkEncoder(chunk, dictionaries).appendTo(encoded));
+    });
   });
 }
 
