@@ -43,9 +43,10 @@ class Accumulator {
       state.settle();
       std::optional<T> mine = state.settled;
       for (const auto& [run, added] : state.pending) state.mergeInto(mine, added);
-      detail::gatherEach(state.runtime->comm(), mine, [&](const std::optional<T>& added) {
-        if (added) detail::combineInto(state.merge, total, *added);
+      detail::reduceOnAll(state.runtime->comm(), mine, [&](const std::optional<T>& added) {
+        if (added) state.mergeInto(mine, *added);
       });
+      if (mine) detail::combineInto(state.merge, total, *mine);
     });
     return total;
   }

@@ -75,8 +75,7 @@ std::int64_t countOf(const NodePtr& node, const Step& step) {
   std::int64_t total = 0;
   act(node, step, [&] {
     const std::vector<std::int64_t> sizes = ownedSizes(*node, step);
-    gatherEach(node->runtime().comm(), std::reduce(sizes.begin(), sizes.end()),
-               [&](std::int64_t count) { total += count; });
+    total = sumOverRanks(node->runtime().comm(), std::reduce(sizes.begin(), sizes.end()));
   });
   return total;
 }

@@ -16,20 +16,14 @@
 
 namespace faro::detail {
 
-/// An action. Each rank calls `add(state, records)` on a copy of `zero`, and then all merge the states in rank order.
+/// An action. Each rank calls `add(state, records)` on a copy of `zero`, and the states are merged up a tree, in rank
+/// order.
 template <class T, class State, class Add, class Merge>
 State summarized(const NodePtr& node, const Step& step, State zero, const Add& add, const Merge& merge,
                  std::string_view arguments = {}) {
   const auto body = [&] {
     node->scanOwned(step, [&](Batch batch) { add(zero, batch.as<T>()); });
-    bool first = true;
-    gatherEach(node->runtime().comm(), zero, [&](State theirs) {
-      if (std::exchange(first, false)) {
-        zero = std::move(theirs);
-      } else {
-        merge(zero, theirs);
-      }
-    });
+    reduceOnAll(node->runtime().comm(), zero, [&](State theirs) { merge(zero, theirs); });
   };
   act(node, step, body, arguments);
   return zero;
@@ -124,10 +118,12 @@ std::vector<T> selected(const NodePtr& node, const Step& step, std::int64_t coun
     node->scanOwned(step, [&](Batch batch) {
       for (const T& record : batch.as<T>()) top.add(record);
     });
-    gatherEach(node->runtime().comm(), finish(), [&](const std::vector<T>& theirs) {
-      for (const T& record : theirs) top.add(record);
-    });
     best = finish();
+    reduceOnAll(node->runtime().comm(), best, [&](const std::vector<T>& theirs) {
+      for (const T& record : best) top.add(record);
+      for (const T& record : theirs) top.add(record);
+      best = finish();
+    });
   };
   act(node, step, body, "a count of " + std::to_string(count));
   return best;
