@@ -186,6 +186,7 @@ class ReadingTest(PeerTest):
         self.refuses("noleap calendar", "convert", "a.nc", "--where", "time < '2000-02-29'")
         self.write_times("b.nc", [0], "days since 2000-01-01", "360_day")
         self.refuses("do not go together", "sql", "SELECT time FROM 'a.nc' UNION ALL SELECT time FROM 'b.nc'")
+        self.refuses("do not go together", "sql", "SELECT time FROM 'a.nc' UNION ALL SELECT DATE '2000-03-01'")
 
     def test_a_classic_file_of_profiles(self):
         for name, units in ("a", "K"), ("b", "degC"):

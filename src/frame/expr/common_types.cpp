@@ -97,6 +97,9 @@ Bound conversionTo(Type table, Type file) {
 
 Slot unifyForUnion(Bound& a, Bound& b) {
   const bool bothEmpty = a.isAlwaysNull() && b.isAlwaysNull();
+  const auto isReal = [](const Bound& x) { return x.type == date || x.type == timestamp || x.type == nanoTimestamp; };
+  if (const auto calendar = commonCalendar(std::array{a, b}); calendar && (isReal(a) || isReal(b)))
+    fail("the calendar {} and real dates do not go together", nameOf(*calendar));
   // Text such as 007 would not survive as a number.
   if ((a.type == string && !a.isAlwaysNull()) || (b.type == string && !b.isAlwaysNull()))
     std::tie(a, b) = std::pair(castTo(string, a), castTo(string, b));
