@@ -4,6 +4,7 @@
 #include <boost/mpi/collectives/all_reduce.hpp>
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <boost/mpi/environment.hpp>
+#include <thread>
 #include <utility>
 
 #include "comm/link.hpp"
@@ -85,7 +86,10 @@ bool Comm::wait(std::span<MPI_Request> requests, FunctionRef<bool(Clock::duratio
   const auto count = static_cast<int>(requests.size());
   for (int done = 0; MPI_Testall(count, requests.data(), &done, MPI_STATUSES_IGNORE), done == 0;) {
     const Clock::duration waited = Clock::now() - start;
-    if (waited > kPollInterval) link_->notices.receive();
+    if (waited > kPollInterval) {
+      link_->notices.receive();
+      std::this_thread::yield();  // MPICH never does, even where ranks share a core
+    }
     tickIfDue(start + waited);
     if (!goesOn(waited)) return false;
   }
