@@ -45,7 +45,7 @@ NodePtr withContentsNoted(NodePtr source) {
         begin = end;
       }
     });
-    gatherEach(runtime.comm(), mine, [&](std::uint64_t theirs) { digest += theirs; });
+    digest += sumOverRanks(runtime.comm(), mine);
   });
   source->setInputDigest(digest);
   return source;

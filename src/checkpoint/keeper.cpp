@@ -235,10 +235,11 @@ void Keeper::save(std::uint64_t round, Manifest manifest, const std::vector<Data
     const auto staged = fromRoot<std::string>(comm, [&] { return (hidden = series_->stage())->path().string(); });
     std::optional<SignalCleanup> waiter;
     if (!hidden) waiter.emplace(staged, SignalCleanup::Action::awaitRemoval);
-    gatherEach(comm, writePartitions(*runtime_, staged, nodes), [&](const auto& theirs) {
+    const auto mine = writePartitions(*runtime_, staged, nodes);
+    for (const auto& theirs : gatherOnRoot(comm, std::vector(1, mine))) {
       for (std::size_t index = 0; index < nodes.size(); ++index)
-        std::ranges::copy(theirs[index], std::back_inserter(manifest.datasets[index].partitions));
-    });
+        manifest.datasets[index].partitions.append_range(theirs[index]);
+    }
     if (series_) {
       writeManifest(staged, manifest);
       const Entry entry{.round = round, .variant = hashOf(manifest.listings), .run = run().id()};

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <numeric>
+#include <functional>
 
 #include "faro/frame/data_frame.hpp"
 #include "faro/report/describe.hpp"
@@ -14,15 +14,17 @@ namespace {
 
 using namespace detail;
 
+/// Gives the number of rows in each partition.
+NodePtr countingStep(const Frame& frame, const Step& step, const std::vector<ColumnId>& columns) {
+  return localStep(step, planQuery(frame, columns).node, kRecordType<std::int64_t>, {}, [](const Task& task) {
+    std::int64_t rows = 0;
+    readChunks(task, [&](const Chunk& chunk) { rows += static_cast<std::int64_t>(chunk.rows); });
+    task.out(Batch::of(std::span(&rows, 1)));
+  });
+}
+
 std::vector<std::int64_t> sizesOf(const Frame& frame, const Step& step, const std::vector<ColumnId>& columns) {
-  return collected<std::int64_t>(
-      localStep(step, planQuery(frame, columns).node, kRecordType<std::int64_t>, {},
-                [](const Task& task) {
-                  std::int64_t rows = 0;
-                  readChunks(task, [&](const Chunk& chunk) { rows += static_cast<std::int64_t>(chunk.rows); });
-                  task.out(Batch::of(std::span(&rows, 1)));
-                }),
-      step);
+  return collected<std::int64_t>(countingStep(frame, step, columns), step);
 }
 
 /// For an action that runs nothing. It counts as a call, so that the steps that it makes are not taken for the last
@@ -39,8 +41,8 @@ std::vector<Field> DataFrame::schema(Site site) const {
 }
 
 std::int64_t DataFrame::count(Site site) const {
-  const std::vector<std::int64_t> sizes = sizesOf(frame(), {"count", site}, {});
-  return std::reduce(sizes.begin(), sizes.end());
+  const Step step{"count", site};
+  return reduced<std::int64_t>(countingStep(frame(), step, {}), step, std::plus()).value_or(0);
 }
 
 std::vector<Row> DataFrame::collect(Site site) const {

@@ -83,7 +83,7 @@ Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& argum
     found.push_back(inspect(files[i], options.skipMissing));
     comm.poll(Clock::now());
   }
-  if (files.size() > share) found = gatherAll(comm, found);
+  if (files.size() > share) found = gatherOnRoot(comm, std::move(found));
   return fromRoot<Survey>(comm, [&] {
     // If no file has the datasets, the last one tells what it has instead.
     if (std::ranges::none_of(found, [](const auto& rows) { return rows.has_value(); }))

@@ -154,12 +154,13 @@ void writeSharedFile(const Stream& stream, const Step& step, const std::string& 
   for (RowGroup& group : groups) {
     for (ColumnChunk& chunk : group.columns) chunk.offset += offset;
   }
-  groups = gatherAll(comm, groups);
+  groups = gatherOnRoot(comm, std::move(groups));
 
   end += offset;
   RunReader runs(all);
   while (const std::optional<Run> run = runs.next()) append(run->bytes);
-  if (comm.rank() == comm.size() - 1) append(format.framer->footer(groups, format.pairs));
+  end = std::reduce(sizes.begin(), sizes.end());
+  if (comm.rank() == 0) append(format.framer->footer(groups, format.pairs));
   file.close();
 }
 

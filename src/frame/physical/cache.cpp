@@ -17,10 +17,8 @@ StorePtr fillCache(Node& node, const Dictionaries& given, const Dictionaries& ow
     if (!*own[i]) plain.push_back(i);
   }
   const StorePtr store = storeChunks(node, own);
-  total = {};
   const Slice mine{.store = store.get(), .first = 0, .end = static_cast<std::uint64_t>(node.partitions())};
-  gatherEach(node.runtime().comm(), mine.extent(),
-             [&](Extent theirs) { total = {.rows = total.rows + theirs.rows, .bytes = total.bytes + theirs.bytes}; });
+  total = sumOverRanks(node.runtime().comm(), mine.extent());
   return plain.empty() ? store : withDictionaries(node.sharedRuntime(), store, total.rows, plain, own);
 }
 

@@ -120,7 +120,7 @@ void saveTableFolder(const NodePtr& records, const Step& step, const std::string
                       .stamp = stampOf(status)});
     }
     TableManifest manifest = describe();
-    manifest.parts = gatherAll(comm, mine);
+    manifest.parts = gatherOnRoot(comm, std::move(mine));
     if (comm.rank() == 0)
       OutputStream(fs::path(staged) / kManifestFile, Compression::none).write(manifestText(manifest), true);
   };
