@@ -28,6 +28,19 @@ Broadcast<T> broadcast(const Dataset<T>& small, Site site = {}) {
   return {detail::replicated({"broadcast", site}, small.node())};
 }
 
+/// The other side of a join that is to split its hot keys. See faro::skewed.
+template <class T>
+struct Skewed {
+  Dataset<T> dataset;
+};
+
+/// Makes `large.join(faro::skewed(other))` look for keys that are very common on either side, and share their work
+/// among the ranks.
+template <class T>
+Skewed<T> skewed(const Dataset<T>& other) {
+  return {other};
+}
+
 /// A `bool`, and nothing that merely converts to one.
 struct Ascending {
   template <class B>
@@ -246,6 +259,28 @@ class DatasetByKey : public DatasetActions<T> {
     return joinWith<detail::kAntiJoin>(small, {"subtractByKey", site});
   }
 
+  /// With faro::skewed, these give the same records, with no partitioner.
+  template <class U>
+  auto join(const Skewed<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
+    return joinWith<detail::kInnerJoin, true>(other.dataset, partitioner, {"join", site});
+  }
+  template <class U>
+  auto leftOuterJoin(const Skewed<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
+    return joinWith<detail::kLeftJoin, true>(other.dataset, partitioner, {"leftOuterJoin", site});
+  }
+  template <class U>
+  auto rightOuterJoin(const Skewed<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
+    return joinWith<detail::kRightJoin, true>(other.dataset, partitioner, {"rightOuterJoin", site});
+  }
+  template <class U>
+  auto fullOuterJoin(const Skewed<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
+    return joinWith<detail::kFullJoin, true>(other.dataset, partitioner, {"fullOuterJoin", site});
+  }
+  template <class U>
+  auto subtractByKey(const Skewed<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
+    return joinWith<detail::kAntiJoin, true>(other.dataset, partitioner, {"subtractByKey", site});
+  }
+
   /// `pair<K, pair<vector<V>, vector<W>>>` for each key of either dataset.
   template <class U>
   auto cogroup(const Dataset<U>& other, const Partitioner<K>& partitioner = {}, Site site = {}) const {
@@ -289,12 +324,12 @@ class DatasetByKey : public DatasetActions<T> {
     };
   }
 
-  template <detail::JoinKind Kind, class U>
+  template <detail::JoinKind Kind, bool Splits = false, class U>
   auto joinWith(const Dataset<U>& other, const Partitioner<K>& partitioner, const detail::Step& step) const {
     FARO_EXPECT(kSharesKeys<U>, "join and subtractByKey: both datasets must hold pairs with the same type of key") {
       using W = typename U::second_type;
       return Dataset<detail::Joined<Kind, K, V, W>>(
-          detail::joined<Kind, K, V, W>(step, node(), other.node(), partitioner));
+          detail::joined<Kind, K, V, W, Splits>(step, node(), other.node(), partitioner));
     }
   }
 

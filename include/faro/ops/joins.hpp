@@ -9,6 +9,7 @@
 #include "faro/ops/aggregations.hpp"
 #include "faro/ops/layout.hpp"
 #include "faro/shuffle/join.hpp"
+#include "faro/shuffle/split_shuffle.hpp"
 
 // Steps that match the keys of two inputs.
 
@@ -63,7 +64,32 @@ NodePtr coPartitioned(const Step& step, const NodePtr& left, const NodePtr& righ
                  .spans = true});
 }
 
-template <JoinKind Kind, class K, class V, class W, bool RightIsUnique = false>
+/// A join whose hot keys are split over the partitions.
+template <JoinKind Kind, class K, class V, class W>
+NodePtr splitJoined(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner) {
+  using Out = Joined<Kind, K, V, W>;
+  const auto keys = std::make_shared<SplitKeysOf<K>>();
+  const auto compute = [keys](const Task& task) {
+    Emitter<Out> emit(task.comm(), task.out);
+    joinBuckets<Kind, K, V, W>(
+        task, [&keys, give = joinOutput<Kind>(emit)]<class Ours, class Theirs>(const K& key, Ours ours, Theirs theirs) {
+          // A copy that has no match here has one in another partition.
+          if constexpr (std::is_null_pointer_v<Ours> || std::is_null_pointer_v<Theirs>) {
+            if (keys->sideOf(&key, hashOf(key)) == (std::is_null_pointer_v<Ours> ? 0 : 1)) return;
+          }
+          give(key, ours, theirs);
+        });
+    emit.flush();
+  };
+  return derive({.step = step,
+                 .type = &kRecordType<Out>,
+                 .inputs = bucketedWithSplitKeys(step, {left, right}, placementFor(partitioner, {left, right}),
+                                                 hashKeys<K>, keys),
+                 .compute = compute,
+                 .spans = true});
+}
+
+template <JoinKind Kind, class K, class V, class W, bool Splits = false, bool RightIsUnique = false>
 NodePtr joined(const Step& step, const NodePtr& left, const NodePtr& right, const Partitioner<K>& partitioner) {
   using Out = Joined<Kind, K, V, W>;
   if constexpr (!Kind.matches && !RightIsUnique) {
@@ -71,7 +97,9 @@ NodePtr joined(const Step& step, const NodePtr& left, const NodePtr& right, cons
     const Partitioner<K> shared(placementFor(partitioner, {left, right}));
     const NodePtr keys = mapped<std::pair<K, W>>(
         step, right, [](std::pair<K, W>& row) { return std::pair<K, Nothing>(std::move(row.first), {}); }, true);
-    return joined<Kind, K, V, Nothing, true>(step, left, uniqueKeys<K>(step, keys, shared.placement()), shared);
+    return joined<Kind, K, V, Nothing, Splits, true>(step, left, uniqueKeys<K>(step, keys, shared.placement()), shared);
+  } else if constexpr (Splits) {
+    return splitJoined<Kind, K, V, W>(step, left, right, partitioner);
   } else {
     return coPartitioned<Out, K, V, W>(step, left, right, partitioner, [](const Task& task) {
       Emitter<Out> emit(task.comm(), task.out);
