@@ -165,6 +165,20 @@ std::uint64_t Node::size(int partition) {
   return store_ ? slice(partition).extent().rows : recipe_.size(*this, partition);
 }
 
+std::vector<std::string> Node::keyTextsIn(Run run, std::size_t stride) const {
+  if (recipe_.keyTexts) return recipe_.keyTexts(run, stride);
+  std::vector<std::string> texts;
+  if (type().keyText == nullptr) return texts;
+  std::optional<Run> unread = run;
+  std::size_t next = 0;
+  const auto show = [&](Batch batch) {
+    for (; next < batch.count; next += stride) texts.push_back(type().keyText(batch.keys(), next));
+    next -= batch.count;
+  };
+  type().decode(runtime_->comm(), [&] { return std::exchange(unread, std::nullopt); }, show);
+  return texts;
+}
+
 void Node::cache() { cached_ = true; }
 
 void Node::unpersist() {

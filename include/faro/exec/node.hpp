@@ -48,6 +48,8 @@ struct FileWork {
   std::function<std::uint64_t(int partition)> positions{};
   bool positionsAreBytes = false;
   std::uint64_t fileBytes = 0;
+  /// Whether a partition is one compressed file, which asking for more partitions would not cut.
+  std::function<bool(int partition)> isOneCompressedFile{};
 };
 
 /// What later steps take over from a step, besides its records and its partitioner.
@@ -96,6 +98,8 @@ struct Recipe {
   bool isUnion = false;
   /// For a step that stands in for another.
   std::optional<Heritage> heritage{};
+  /// For a shuffle whose record type cannot tell: shows the key of each `stride`-th row of a stored run.
+  std::function<std::vector<std::string>(Run, std::size_t stride)> keyTexts{};
 };
 
 /// The lineage of what a call works on. A call may take more steps on some numbers of ranks, so its own do not count.
@@ -136,7 +140,9 @@ class Node {
   const Step& placedBy() const { return placedBy_; }
   /// The call whose records this step's call takes first.
   const Step& feeder() const { return feeder_; }
-  /// An observer's name for the stage that stored the records.
+  /// The key of each `stride`-th record of a stored run, or nothing if keys cannot be shown.
+  std::vector<std::string> keyTextsIn(Run run, std::size_t stride) const;
+  /// The name that StageNumbers has for the stage that stores the records.
   std::uint64_t& stageKey() { return stageKey_; }
   StepRuns& runs() { return runs_; }
 

@@ -5,6 +5,7 @@
 
 #include "faro/exec/emitter.hpp"
 #include "faro/record/hash.hpp"
+#include "faro/record/key_text.hpp"
 #include "faro/store/rows.hpp"
 #include "faro/store/store.hpp"
 
@@ -21,6 +22,8 @@ struct RecordType {
   std::size_t width = 0;
   /// For records that each hold many of the user's rows. Null for all others.
   std::size_t (*rowsIn)(Batch batch) = nullptr;
+  /// Null unless the records are pairs whose keys can be shown.
+  std::string (*keyText)(const Keys& keys, std::size_t index) = nullptr;
 
   std::size_t count(Batch batch) const { return rowsIn != nullptr ? rowsIn(batch) : batch.count; }
 
@@ -68,8 +71,20 @@ void decodeRuns(Comm& comm, NextRun next, Sink sink) {
   emit.flush();
 }
 
+template <class K>
+std::string keyTextAt(const Keys& keys, std::size_t index) {
+  return keyText(keys.at<K>(index));
+}
+
 template <class T>
-inline constexpr RecordType kRecordType = {.encode = encodeBatch<T>, .decode = decodeRuns<T>, .width = kFixedSize<T>};
+inline constexpr decltype(RecordType::keyText) kKeyText = nullptr;
+template <class K, class V>
+  requires kHasText<K>
+inline constexpr decltype(RecordType::keyText) kKeyText<std::pair<K, V>> = keyTextAt<K>;
+
+template <class T>
+inline constexpr RecordType kRecordType = {
+    .encode = encodeBatch<T>, .decode = decodeRuns<T>, .width = kFixedSize<T>, .keyText = kKeyText<T>};
 
 using HashKeys = void (*)(const Keys& keys, std::uint64_t* hashes);
 
