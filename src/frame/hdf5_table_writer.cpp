@@ -86,7 +86,7 @@ NodePtr tableRows(const Frame& frame, const Step& step, const Stream& stream) {
 
 TableManifest manifestOf(const Stream& stream) {
   TableManifest manifest{.rows = std::string(kFrameRows)};
-  if (!stream.partitioning) return manifest;
+  if (!stream.partitioning || (stream.partitioning->wasSplit && *stream.partitioning->wasSplit)) return manifest;
   manifest.keys = stream.layout.positionsOf(stream.partitioning->columns);
   const auto* ranges = dynamic_cast<const RangeKeyPlacement*>(stream.partitioning->placement.get());
   manifest.label = ranges != nullptr ? StoredLabel{StoredLabel::Kind::ascending, ranges->saved()}

@@ -31,6 +31,9 @@ template <class Column>
 struct PartitionedBy {
   std::vector<Column> columns;
   KeyPlacementPtr placement;
+  /// If it is there and comes true, which is known before any later step runs, the rows are not so placed after all:
+  /// the step that made them found hot keys, and split those.
+  std::shared_ptr<const bool> wasSplit{};
 };
 
 struct ScanRequest {

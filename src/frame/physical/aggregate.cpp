@@ -60,7 +60,8 @@ Stream grouped(const Step& step, const std::vector<Stream>& inputs, const std::v
   const std::vector<ColumnId> keys(first.layout.ids().begin(), first.layout.ids().begin() + aggregation->keys());
   const bool isInPlace = std::ranges::all_of(inputs, [&](const Stream& input) {
     return input.isPartitionedWithin(keys) && input.partitioning->columns == first.partitioning->columns &&
-           samePlacement(input.partitioning->placement, first.partitioning->placement);
+           samePlacement(input.partitioning->placement, first.partitioning->placement) &&
+           (!input.partitioning->wasSplit || input.partitioning->wasSplit == first.partitioning->wasSplit);
   });
   const auto [partitioning, routing] = routingByKeys(first, keys, isInPlace);
   std::vector<NodePtr> nodes(inputs.size());

@@ -94,23 +94,56 @@ class RowHasher {
 };
 
 /// Appends the hash's leading bits to each bucket number. Tables use the trailing ones.
-void appendBucketBits(const Hashes& hashes, const int bits, std::uint32_t* const buckets) {
+void appendBucketBits(const Hashes& hashes, const int bits, const int hashBits, std::uint32_t* const buckets) {
   if (bits == 0) return;
   vectorised([=, all = std::span(hashes)] {
     for (std::size_t i = 0; i < all.size(); ++i)
-      buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(all[i] >> (64 - bits));
+      buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(all[i] >> 1 >> (63 - hashBits));
   });
+}
+
+/// Where rows may be spread, the first of a partition's bucket bits tells those from the others.
+int hashBitsOf(const Node& node, const KeyRouting& routing) { return node.bucketBits() - (routing.sketch ? 1 : 0); }
+
+/// Gives partitions in turn, from the rank's own on.
+class Turns {
+ public:
+  Turns(Runtime& runtime, int partitions) : count_(partitions), next_(runtime.owned(partitions).first % partitions) {}
+
+  /// It moves on only if the partition `isTaken`.
+  std::uint32_t next(bool isTaken = true) {
+    const std::uint32_t after = next_ + std::uint32_t{isTaken};
+    return std::exchange(next_, after == count_ ? 0 : after);
+  }
+
+ private:
+  std::uint32_t count_;
+  std::uint32_t next_;
+};
+
+void spreadHotRows(const HotKeys& hot, const Hashes& hashes, const int bits, Turns& turns, std::uint32_t* bucket) {
+  if (hot.empty()) return;
+  Turns own = turns;
+  for (const std::uint64_t hash : hashes) {
+    const bool isHot = hot.sideOf(hash) != HotKeys::kCold;
+    const std::uint32_t spread = ((2 * own.next(isHot)) + 1) << bits;
+    *bucket ^= (*bucket ^ spread) & -std::uint32_t{isHot};
+    ++bucket;
+  }
+  turns = own;
 }
 
 StorePtr shuffleToOwners(Node& node, const KeyRouting& routing, const ChunkFeed& feed) {
   RowHasher hasher(routing, node.runtime().comm().rank());
+  Turns turns(node.runtime(), node.partitions());
   const auto source = [&](ChunkSink sink) { feed(node, node.input().owned(), sink); };
   return dealChunksToOwners(node, routing.dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
     const Hashes& hashes = hasher.hash(chunk);
     routing.placement->place(chunk.only(routing.placementKeys),
                              routing.placementKeys == routing.bucketKeys ? &hashes : nullptr, buckets);
     for (const std::uint32_t row : hasher.spreadRows()) buckets[row] = scaleTo(mix(hashes[row]), node.partitions());
-    appendBucketBits(hashes, node.bucketBits(), buckets);
+    appendBucketBits(hashes, node.bucketBits(), hashBitsOf(node, routing), buckets);
+    if (routing.sketch) spreadHotRows(routing.sketch->hotHere(), hashes, hashBitsOf(node, routing), turns, buckets);
   });
 }
 
@@ -126,13 +159,44 @@ StorePtr bucketWhereTheyAre(Node& node, const KeyRouting& routing, const ChunkFe
       ChunkDealer(node.runtime(), routing.dictionaries, std::size_t{1} << bits, put)
           .deal(source, [&](const Chunk& chunk, std::uint32_t* buckets) {
             std::fill_n(buckets, chunk.rows, 0);
-            appendBucketBits(hasher.hash(chunk), bits, buckets);
+            appendBucketBits(hasher.hash(chunk), bits, hashBitsOf(node, routing), buckets);
           });
     }
   });
 }
 
+/// As a Recipe's `keyTexts`.
+std::vector<std::string> keyTextsIn(const KeyRouting& routing, Run run, std::size_t stride) {
+  std::vector<std::string> texts;
+  std::size_t row = 0;
+  decodeChunks(run.bytes, routing.dictionaries, [&](const Chunk& chunk) {
+    for (; row < chunk.rows; row += stride) {
+      std::vector<std::string> cells;
+      for (const Vector& key : chunk.only(routing.placementKeys).slice(row, 1).columns) {
+        const Value cell = key.flat()->value(0);
+        const auto* text = std::get_if<std::string>(&cell);
+        cells.push_back(text != nullptr ? scalarText(*text) : (cell.index() == 0 ? "null" : toString(cell)));
+      }
+      texts.push_back(cells.size() == 1 ? cells[0] : fmt::format("({})", listOf(cells)));
+    }
+    row -= chunk.rows;
+  });
+  return texts;
+}
+
 }  // namespace
+
+Slice hashedPart(const Node& shuffled, const KeyRouting& routing, int partition) {
+  Slice slice = shuffled.slice(partition);
+  slice.end = slice.first + (std::uint64_t{1} << hashBitsOf(shuffled, routing));
+  return slice;
+}
+
+Slice spreadPart(const Node& shuffled, int partition) {
+  Slice slice = shuffled.slice(partition);
+  slice.first = std::midpoint(slice.first, slice.end);
+  return slice;
+}
 
 StorePtr dealChunksLocally(Runtime& runtime, const Dictionaries& dictionaries, std::size_t buckets, ChunkSource source,
                            AssignRows assign) {
@@ -149,6 +213,16 @@ StorePtr dealChunksToOwners(Node& target, const Dictionaries& dictionaries, Chun
   });
   ++target.runtime().counters().shuffles;
   return store;
+}
+
+StorePtr spreadChunks(Runtime& runtime, int partitions, const Dictionaries& dictionaries, ChunkSource source) {
+  Turns turns(runtime, partitions);
+  return Exchange::run(runtime, [&](Exchange& exchange) {
+    ChunkDealer(runtime, dictionaries, partitions, exchange.toOwners(partitions))
+        .deal(source, [&](const Chunk& chunk, std::uint32_t* buckets) {
+          std::generate_n(buckets, chunk.rows, [&] { return turns.next(); });
+        });
+  });
 }
 
 StorePtr broadcastChunks(Runtime& runtime, const Dictionaries& dictionaries, ChunkSource source) {
@@ -176,32 +250,50 @@ std::pair<Partitioned, KeyRouting> routingByKeys(const Stream& input, const std:
                 : Partitioned{.columns = keys,
                               .placement = keys.empty() ? std::make_shared<HashKeyPlacement>(1)
                                                         : choosePlacement({{input.node, nullptr}})};
-  return {partitioning,
+  return {{.columns = partitioning.columns, .placement = partitioning.placement},
           {.placement = partitioning.placement,
            .placementKeys = input.layout.positionsOf(partitioning.columns),
            .bucketKeys = input.layout.positionsOf(keys),
            .isInPlace = isInPlace,
-           .dictionaries = input.layout.dictionaries()}};
+           .dictionaries = input.layout.dictionaries(),
+           .wasSplit = partitioning.wasSplit}};
 }
 
 void feedFirstInput(Node& step, PartitionRange partitions, ChunkSink sink) {
   scanChunks(step.input(), partitions, step.step(), sink);
 }
 
+ChunkFeed sketchingFeed(const KeyRouting& routing) {
+  return [sketch = routing.sketch](Node& node, PartitionRange partitions, ChunkSink sink) {
+    feedFirstInput(node, partitions, [&, sees = sketch && node.role() == Role::shuffle](const Chunk& chunk) {
+      if (sees) sketch->see(chunk);
+      sink(chunk);
+    });
+  };
+}
+
 Recipe keyedShuffle(const Step& step, std::vector<NodePtr> inputs, const KeyRouting& routing, int bucketBits,
                     ChunkFeed feed) {
   if (NodePtr sampler = routing.placement->prerequisite()) inputs.push_back(std::move(sampler));
   const auto fill = [routing, feed = std::move(feed)](Node& node) {
-    return routing.isInPlace ? bucketWhereTheyAre(node, routing, feed) : shuffleToOwners(node, routing, feed);
+    if (routing.sketch) routing.sketch->restart();
+    return routing.staysInPlace() ? bucketWhereTheyAre(node, routing, feed) : shuffleToOwners(node, routing, feed);
   };
-  return {.step = step,
-          .type = &kChunkType,
-          .inputs = std::move(inputs),
-          .partitions = routing.placement->partitions(),
-          .label = routing.placement,
-          .role = routing.isInPlace ? Role::skippedShuffle : Role::shuffle,
-          .fill = fill,
-          .bucketBits = bucketBits};
+  Recipe recipe{.step = step,
+                .type = &kChunkType,
+                .inputs = std::move(inputs),
+                .partitions = routing.placement->partitions(),
+                .label = routing.placement,
+                .role = routing.isInPlace ? Role::skippedShuffle : Role::shuffle,
+                .fill = fill,
+                .bucketBits = bucketBits + (routing.sketch ? 1 : 0)};
+  if (routing.isInPlace && routing.wasSplit) {
+    recipe.prepare = [routing](Node& node) {
+      if (!routing.staysInPlace()) node.decideRole(Role::shuffle);
+    };
+  }
+  if (!routing.placementKeys.empty() && !routing.sketch) recipe.keyTexts = std::bind_front(keyTextsIn, routing);
+  return recipe;
 }
 
 StorePtr splitByKey(Runtime& runtime, const KeyRouting& routing, const Slice& bucket, std::uint64_t depth,
@@ -221,7 +313,7 @@ void runOnKeyBuckets(const Task& task, const KeyRouting& routing,
   const auto split = [&](std::size_t /*side*/, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
     return splitByKey(runtime, routing, bucket, depth, fanOut);
   };
-  const Slice whole = task.node.input().slice(task.partition);
+  const Slice whole = hashedPart(task.node.input(), routing, task.partition);
   runOnBuckets(runtime, {&whole, 1}, split,
                [&](std::span<const Slice> sides, bool mustFinish) { return kernel(sides[0], mustFinish); });
 }

@@ -81,7 +81,7 @@ Stream lower(const Scan& scan, const Lowering& at) {
   const Slots slots = scan.table->slotsOf(positions);
   Stream whole{.node = nullptr, .estimate = scan.table->estimate(), .isWorthKeeping = scan.table->isWorthKeeping()};
   if (const auto placed = scan.table->partitioning()) {
-    whole.partitioning = {.columns = {}, .placement = placed->placement};
+    whole.partitioning = {.columns = {}, .placement = placed->placement, .wasSplit = placed->wasSplit};
     for (const std::size_t column : placed->columns) whole.partitioning->columns.push_back(scan.columns[column]);
   }
   Layout layout;

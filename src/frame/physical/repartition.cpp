@@ -34,11 +34,14 @@ Stream lower(const Repartition& repartition, const Lowering& at) {
   Stream stream = withColumns(at.input(), unionOf(at.needs, keys));
   const Dictionaries dictionaries = stream.layout.dictionaries();
   const auto placement = std::make_shared<HashKeyPlacement>(repartition.partitions);
-  if (stream.partitioning && stream.partitioning->columns == keys &&
-      samePlacement(stream.partitioning->placement, placement))
-    return stream;
-  const KeyRouting routing{
-      .placement = placement, .placementKeys = stream.layout.positionsOf(keys), .dictionaries = dictionaries};
+  const bool isInPlace = stream.partitioning && stream.partitioning->columns == keys &&
+                         samePlacement(stream.partitioning->placement, placement);
+  if (isInPlace && !stream.partitioning->wasSplit) return stream;
+  const KeyRouting routing{.placement = placement,
+                           .placementKeys = stream.layout.positionsOf(keys),
+                           .isInPlace = isInPlace,
+                           .dictionaries = dictionaries,
+                           .wasSplit = isInPlace ? stream.partitioning->wasSplit : nullptr};
   Recipe recipe = keys.empty() ? dealtInTurn(at.step, stream, repartition.partitions)
                                : keyedShuffle(at.step, {stream.node}, routing, 0);
   if (!keys.empty()) recipe.arguments = "by " + namesOf(repartition.keys);

@@ -19,7 +19,8 @@ class StreamTable : public Table {
   std::optional<PartitionedBy<std::size_t>> partitioning() const override {
     if (!stream_.partitioning) return std::nullopt;
     return {{.columns = stream_.layout.positionsOf(stream_.partitioning->columns),
-             .placement = stream_.partitioning->placement}};
+             .placement = stream_.partitioning->placement,
+             .wasSplit = stream_.partitioning->wasSplit}};
   }
   bool isWorthKeeping() const override { return stream_.isWorthKeeping; }
 

@@ -1,0 +1,77 @@
+#include "frame/physical/key_sketch.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "faro/exec/gather.hpp"
+#include "frame/keys/join_table.hpp"
+
+namespace faro::detail {
+namespace {
+
+/// A key is hot only once it has been picked so often, which chance alone will not do.
+constexpr double kPicksOfHotKey = 32;
+/// Sorted rows make one key after another look hot.
+constexpr std::size_t kMaxHotHere = 256;
+/// Keys are counted down to this part of a hot one's share.
+constexpr double kLesserShare = 0.125;
+
+}  // namespace
+
+KeySketch::KeySketch(const HotRule& rule, const Estimate& input, Positions keys, Positions ignored)
+    : rule_(rule),
+      expectedRows_(input.isBlind ? 0 : input.rows / rule.ranks),
+      keys_(std::move(keys)),
+      ignored_(std::move(ignored)) {}
+
+void KeySketch::restart() {
+  rows_ = 0;
+  nextPick_ = picks_ = 0;
+  counts_.clear();
+  hotHere_ = {};
+}
+
+void KeySketch::see(const Chunk& chunk) {
+  rows_ += static_cast<double>(chunk.rows);
+  RowNumbers picked;
+  // The gaps vary, or they could fall in step with a pattern in the keys.
+  for (; nextPick_ < chunk.rows;
+       nextPick_ += 1 + scaleTo(mix(++picks_), static_cast<std::uint64_t>((2 * stride_) - 1))) {
+    stride_ = std::max(rule_.leastRows, rule_.share * rows_ / 4) / kPicksOfHotKey;
+    picked.push_back(nextPick_);
+  }
+  nextPick_ -= chunk.rows;
+  if (picked.empty()) return;
+  const Selection chosen = selectionOf(std::move(picked));
+  hashRows(chunk.only(keys_).take(chosen), hashes_);
+  rowsWithoutNulls(chunk.only(ignored_).take(chosen), firstPositions(ignored_.size())).forEach([&](std::size_t row) {
+    count(hashes_[row], stride_);
+  });
+}
+
+// Misra and Gries's summary: when it is full, all counts go down together, and the rare keys drop out.
+void KeySketch::count(std::uint64_t hash, double rows) {
+  const double total = counts_[hash] += rows;
+  if (rule_.isHot(total, std::max(rows_, expectedRows_)) && hotHere_.hashes().size() < kMaxHotHere)
+    hotHere_.add(hash, 0);
+  if (static_cast<double>(counts_.size()) * rule_.share * kLesserShare < 2) return;
+  auto all = counts_ | std::views::values | std::ranges::to<std::vector>();
+  const auto median = all.begin() + (std::ssize(all) / 2);
+  std::ranges::nth_element(all, median);
+  for (auto& [key, count] : counts_) count -= *median;
+  erase_if(counts_, [](const auto& entry) { return entry.second <= 0; });
+}
+
+KeyCounts KeySketch::counts(Comm& comm) const {
+  KeyCounts all{.rows = rows_};
+  for (const auto& [hash, count] : counts_) {
+    if (count >= kLesserShare * rule_.share * rows_) all.byHash[hash] = count;
+  }
+  for (const std::uint64_t hash : hotHere_.hashes()) {
+    all.spread.insert(hash);
+    all.byHash[hash] = std::max(all.of(hash), rule_.leastRows);
+  }
+  return sumOverRanks(comm, std::move(all));
+}
+
+}  // namespace faro::detail
