@@ -66,6 +66,12 @@ void HashJoiner::joinInBlocks(BuildSource build, ChunkSource probe, ChunkSink ou
   probeBlock(probe, out, true);
 }
 
+std::vector<std::uint8_t> HashJoiner::matchesOf(BuildSource build, ChunkSource probe) {
+  std::vector<std::uint8_t>& matched = allBuildMatched_.emplace();
+  joinInBlocks(build, probe, [](const Chunk& /*none*/) {});
+  return std::move(matched);
+}
+
 void HashJoiner::probeBlock(ChunkSource source, ChunkSink out, bool isLast) {
   buildMatched_.assign(spec_.tracksMatches(buildSide_) ? table_.size() + 1 : 0, 0);
   probeRow_ = 0;
@@ -146,14 +152,19 @@ void HashJoiner::emitProbeRows(const Chunk& chunk, RowSet matched, bool isLast, 
     matched.forEach([&](std::size_t row) { probeMatched_[first + row] = true; });
     matched = RowSet::where(chunk.rows, [&](std::size_t row) -> bool { return probeMatched_[first + row]; });
   }
+  if (isLast) giveAlone(chunk, matched, out);
+}
+
+void HashJoiner::giveAlone(const Chunk& chunk, const RowSet& matched, ChunkSink out) const {
   const RowSet given = spec_.kind.matchedLeft ? matched : ~matched;
-  if (!isLast || given.count() == 0) return;
+  if (given.count() == 0) return;
   const Chunk rows = chunk.filtered(given);
   out(paired(rows, nullsOf(buildSide_, rows.rows)).only(spec_.outputs));
 }
 
 void HashJoiner::emitBuildRows(ChunkSink out) {
-  if (buildMatched_.empty()) return;
+  if (allBuildMatched_) allBuildMatched_->append_range(std::span(buildMatched_).first(table_.size()));
+  if (buildMatched_.empty() || allBuildMatched_) return;
   const auto isGiven = [wanted = spec_.kind.matchedLeft, matched = buildMatched_.data()](std::size_t row) {
     return (matched[row] != 0) == wanted;
   };

@@ -44,6 +44,10 @@ class HashJoiner {
   void probe(ChunkSource source, ChunkSink out) { probeBlock(source, out, true); }
   /// For a build side of any size. It reads the probe side once for each block of that.
   void joinInBlocks(BuildSource build, ChunkSource probe, ChunkSink out);
+  /// Whether each row of the build side has a match, for a kind of join that gives nothing but such rows.
+  std::vector<std::uint8_t> matchesOf(BuildSource build, ChunkSource probe);
+  /// Gives those rows of the probe side that the join gives by themselves, if it is known which have a match.
+  void giveAlone(const Chunk& chunk, const RowSet& matched, ChunkSink out) const;
 
  private:
   void finishTable();
@@ -71,6 +75,7 @@ class HashJoiner {
   bool hasBlocks_ = false;
   std::vector<bool> probeMatched_;
   std::size_t probeRow_ = 0;
+  std::optional<std::vector<std::uint8_t>> allBuildMatched_;  // in place of any output
 };
 
 }  // namespace faro::detail

@@ -3,9 +3,9 @@
 #include "faro/exec/gather.hpp"
 #include "faro/shuffle/buckets.hpp"
 #include "frame/optimizer/bind_types.hpp"
-#include "frame/physical/chunk_shuffle.hpp"
 #include "frame/physical/join_sides.hpp"
 #include "frame/physical/operators.hpp"
+#include "frame/physical/shuffled_join.hpp"
 
 // How a join's rows meet. Its smaller side is broadcast, or both are shuffled by key. Where estimates cannot tell which
 // is right, the smaller side is computed and stored first, and the ranks choose from its real size.
@@ -13,12 +13,8 @@
 namespace faro::detail {
 namespace {
 
-using SidesPtr = std::shared_ptr<const JoinSides>;
-
 /// So little is quick to broadcast, however small the other side is.
 constexpr double kSmallBytes = 10.0 * kMiB;
-
-std::size_t maxTableBytes(Runtime& runtime) { return std::max(runtime.pool().workBytes(), 16 * kKiB); }
 
 /// What a JoinTable takes for some rows.
 double tableBytes(const Layout& layout, double rows, double textBytes) {
@@ -29,79 +25,6 @@ double tableBytes(const Layout& layout, double rows, double textBytes) {
 bool paysToBroadcast(Runtime& runtime, double bytes, double rows, double probeRows) {
   return bytes <= static_cast<double>(maxTableBytes(runtime)) &&
          (bytes <= kSmallBytes || rows * runtime.defaultParallelism() <= probeRows);
-}
-
-/// The probe of a table that every rank holds. It lasts from a rank's first partition to its last.
-class BroadcastJoin {
- public:
-  BroadcastJoin(SidesPtr sides, int build) : sides_(std::move(sides)), build_(build) {}
-
-  /// The task's first input is the probe side, and its second has the build side's rows.
-  void run(const Task& task) {
-    Runtime& runtime = task.node.runtime();
-    const Slice rows{.store = task.node.input(1).store().get(), .first = 0, .end = 1};
-    if (rows.extent().rows == 0 && !sides_->spec.kind.keepsLone(1 - build_)) return;
-    const auto build = [&, dictionaries = sides_->streams[build_].layout.dictionaries()](ChunkSink sink,
-                                                                                         const bool& stop) {
-      readStored(task.comm(), rows, dictionaries, sink, nullptr, stop);
-    };
-    const auto probe = [&](ChunkSink sink) { readChunks(task, sink); };
-    const auto out = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
-    // It is taken while it is in use, since a join of this one's result with itself may come back here meanwhile.
-    std::unique_ptr<Table> table = std::move(table_);
-    if (!table) {
-      const double probes = sides_->streams[1 - build_].estimate.rows / task.comm().size();
-      table = std::make_unique<Table>(
-          HashJoiner(task.comm(), sides_->spec, build_, maxTableBytes(runtime), std::min(probes, 1e6)));
-      table->isWhole = table->joiner.build(build);
-      table->pin = Pin({task.node.sharedRuntime(), &runtime.storage()}, table->joiner.bytes());
-    }
-    table->isWhole ? table->joiner.probe(probe, out) : table->joiner.joinInBlocks(build, probe, out);
-    if (task.partition + 1 < task.node.owned().end) table_ = std::move(table);
-  }
-
- private:
-  struct Table {
-    HashJoiner joiner;
-    bool isWhole = false;
-    Pin pin{};
-  };
-
-  SidesPtr sides_;
-  int build_;
-  std::unique_ptr<Table> table_;
-};
-
-/// Joins a partition of two shuffled sides, with a table of each bucket's smaller one.
-void joinShuffled(const Task& task, const JoinSides& sides, const std::array<KeyRouting, 2>& routings,
-                  std::array<Node*, 2> stored) {
-  Runtime& runtime = task.node.runtime();
-  const JoinSpec& spec = sides.spec;
-  std::array joiners = {HashJoiner(task.comm(), spec, 0, kernelBytes(runtime)),
-                        HashJoiner(task.comm(), spec, 1, kernelBytes(runtime))};
-  const auto split = [&](std::size_t side, const Slice& bucket, std::uint64_t depth, std::size_t fanOut) {
-    return splitByKey(runtime, routings[side], bucket, depth, fanOut);
-  };
-  const auto out = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
-  const std::array whole = {stored[0]->slice(task.partition), stored[1]->slice(task.partition)};
-  runOnBuckets(runtime, whole, split, [&](std::span<const Slice> buckets, bool mustFinish) {
-    const int side = buckets[1].extent().rows <= buckets[0].extent().rows ? 1 : 0;
-    if (buckets[side].extent().rows == 0 && !spec.kind.keepsLone(1 - side)) return true;
-    const auto build = [&](ChunkSink sink, const bool& stop) {
-      readStored(task.comm(), buckets[side], routings[side].dictionaries, sink, nullptr, stop);
-    };
-    const auto probe = [&](ChunkSink sink) {
-      coalesceChunks(
-          [&](ChunkSink pieces) {
-            readStored(task.comm(), buckets[1 - side], routings[1 - side].dictionaries, pieces);
-          },
-          sink);
-    };
-    const bool fits = joiners[side].build(build);
-    if (fits) joiners[side].probe(probe, out);
-    if (!fits && mustFinish) joiners[side].joinInBlocks(build, probe, out);
-    return fits || mustFinish;
-  });
 }
 
 /// Joins a partition of two sides that are in place, straight from their steps.
@@ -133,15 +56,18 @@ void joinInPlace(const Task& task, const JoinSpec& spec, int buildSide, std::uin
 
 class JoinPlanner {
  public:
-  JoinPlanner(const Step& step, SidesPtr sides)
-      : step_(step), sides_(std::move(sides)), runtime_(side(0).node->runtime()), spec_(sides_->spec) {}
+  JoinPlanner(const Step& step, JoinSides sides)
+      : step_(step), sides_(std::move(sides)), runtime_(side(0).node->runtime()), spec_(sides_.spec) {}
 
   Stream plan() {
     const std::optional<int> build = sideToBroadcast();
     if (spec_.keys[0].empty()) return build ? broadcast(*build) : shuffled(std::make_shared<HashKeyPlacement>(1));
     const KeyPlacementPtr placement = choosePlacement({{side(0).node, placementOf(0)}, {side(1).node, placementOf(1)}});
-    const bool bothInPlace = routingOf(0, placement).isInPlace && routingOf(1, placement).isInPlace;
-    if (const auto small = bothInPlace ? sideWithSmallPartitions() : std::nullopt) return inPlace(*small);
+    const std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    const bool bothInPlace = routings[0].isInPlace && routings[1].isInPlace;
+    if (const auto small =
+            std::ranges::none_of(routings, &KeyRouting::mayMove) ? sideWithSmallPartitions() : std::nullopt)
+      return inPlace(*small);
     if (!build || bothInPlace) return shuffled(placement);
 
     const Layout& layout = side(*build).layout;
@@ -165,7 +91,7 @@ class JoinPlanner {
   }
 
  private:
-  const Stream& side(int index) const { return sides_->streams[index]; }
+  const Stream& side(int index) const { return sides_.streams[index]; }
   static bool hasText(const Layout& layout) { return std::ranges::any_of(layout.slots(), hasBytes, &Slot::type); }
 
   /// The smaller side, or else the other. No rank could tell alone which rows of a broadcast side have a match.
@@ -214,7 +140,19 @@ class JoinPlanner {
             .bucketKeys = spec_.keys[index],
             .spreadsNullsOf = spec_.kind.keepsLone(index) ? positionsOfKeys(index, spec_.strictKeys) : Positions(),
             .isInPlace = samePlacement(placementOf(index), placement) && placedKeys(index) == keys,
-            .dictionaries = side(index).layout.dictionaries()};
+            .dictionaries = side(index).layout.dictionaries(),
+            .wasSplit = placementOf(index) ? side(index).partitioning->wasSplit : nullptr};
+  }
+
+  /// With sketches, if the join can split hot keys.
+  std::array<KeyRouting, 2> routingsFor(const KeyPlacementPtr& placement) const {
+    std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    const HotRule rule(runtime_, placement->partitions());
+    if (!rule.applies() || std::ranges::none_of(routings, &KeyRouting::mayMove)) return routings;
+    for (int index = 0; KeyRouting& routing : routings)
+      routing.sketch =
+          std::make_shared<KeySketch>(rule, side(index++).estimate, routing.bucketKeys, routing.spreadsNullsOf);
+    return routings;
   }
 
   int bucketBits(const KeyPlacementPtr& placement) const {
@@ -222,14 +160,16 @@ class JoinPlanner {
     return spec_.keys[0].empty() ? 0 : chunkBucketBits(runtime_, placement->partitions(), rowBytes);
   }
 
-  Stream resultOf(std::vector<NodePtr> inputs, const std::string& how, std::function<void(const Task&)> compute) const {
-    const std::string text = sides_->description + how;
+  Stream resultOf(std::vector<NodePtr> inputs, const std::string& how, std::function<void(const Task&)> compute,
+                  std::function<void(Node&)> prepare = {}) const {
+    const std::string text = sides_.description + how;
     return {.node = derive({.step = step_,
                             .type = &kChunkType,
                             .inputs = std::move(inputs),
                             .arguments = text,
-                            .compute = std::move(compute)}),
-            .layout = sides_->result,
+                            .compute = std::move(compute),
+                            .prepare = std::move(prepare)}),
+            .layout = sides_.result,
             .isWorthKeeping = true};
   }
 
@@ -255,33 +195,35 @@ class JoinPlanner {
                                 dynamic_cast<const HashKeyPlacement*>(placementOf(0).get()) != nullptr;
     Stream result = resultOf(
         {passedOn(step_, side(0).node, Role::skippedShuffle), passedOn(step_, side(1).node, Role::skippedShuffle)}, "",
-        [=, sides = sides_->withoutSteps()](const Task& task) {
-          joinInPlace(task, sides->spec, build, probes, isByHashOfLong);
-        });
+        [=, spec = spec_](const Task& task) { joinInPlace(task, spec, build, probes, isByHashOfLong); });
     result.isWorthKeeping = side(0).isWorthKeeping || side(1).isWorthKeeping;
     for (const int index : {0, 1}) inheritPartitioning(result, index, side(index).partitioning);
     return result;
   }
 
   Stream shuffled(const KeyPlacementPtr& placement) const {
-    const std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    const std::array routings = routingsFor(placement);
     std::vector<NodePtr> inputs;
     for (const int index : {0, 1}) {
-      Recipe recipe = keyedShuffle(step_, {rowsToSend(index)}, routings[index], bucketBits(placement));
+      Recipe recipe = keyedShuffle(step_, {rowsToSend(index)}, routings[index], bucketBits(placement),
+                                   sketchingFeed(routings[index]));
       recipe.inHashOrder = true;
       inputs.push_back(derive(std::move(recipe)));
     }
-    Stream result = resultOf(inputs, "", [sides = sides_->withoutSteps(), routings](const Task& task) {
-      joinShuffled(task, *sides, routings, {&task.node.input(0), &task.node.input(1)});
-    });
+    const auto join = std::make_shared<ShuffledJoin>(spec_, routings);
+    const auto wasSplit = routings[0].sketch ? std::make_shared<bool>() : nullptr;
+    const auto sidesOf = [](const Node& node) { return ShuffledJoin::Sides{&node.input(0), &node.input(1)}; };
+    std::function<void(Node&)> split;
+    if (wasSplit) split = [=](Node& node) { *wasSplit = join->splitHotKeys(sidesOf(node)); };
+    Stream result = resultOf(inputs, "", [=](const Task& task) { join->run(task, sidesOf(task.node)); }, split);
     for (const int index : {0, 1}) {
       const Layout& layout = side(index).layout;
       const KeyRouting& routing = routings[index];
       const auto isNullable = [&](std::size_t position) { return layout.slots()[position].nullable; };
       if (routing.placementKeys.empty() ||
-          (!routing.isInPlace && std::ranges::any_of(routing.spreadsNullsOf, isNullable)))
+          (routing.mayMove() && std::ranges::any_of(routing.spreadsNullsOf, isNullable)))
         continue;
-      Partitioned placed{.columns = {}, .placement = placement};
+      Partitioned placed{.columns = {}, .placement = placement, .wasSplit = wasSplit};
       for (const std::size_t position : routing.placementKeys) placed.columns.push_back(layout.ids()[position]);
       inheritPartitioning(result, index, placed);
     }
@@ -295,6 +237,15 @@ class JoinPlanner {
     };
   }
 
+  /// For a task whose first input is the probe side, and whose second has the build side's rows.
+  std::function<void(const Task&)> probeOfBroadcast(int build) const {
+    const auto join =
+        std::make_shared<BroadcastJoin>(spec_, build, side(build).layout.dictionaries(), side(1 - build).estimate.rows);
+    return [join](const Task& task) {
+      join->run(task, *task.node.input(1).store(), [&](ChunkSink sink) { readChunks(task, sink); });
+    };
+  }
+
   Stream broadcast(int build) const {
     const Stream& probe = side(1 - build);
     const NodePtr copies = derive({.step = step_,
@@ -302,10 +253,9 @@ class JoinPlanner {
                                    .inputs = {rowsToSend(build)},
                                    .role = Role::broadcast,
                                    .fill = broadcastOf(build)});
-    const auto join = std::make_shared<BroadcastJoin>(sides_->withoutSteps(), build);
     Stream result = resultOf({probe.node, copies},
                              build == 0 ? ", with the left side broadcast" : ", with the right side broadcast",
-                             [join](const Task& task) { join->run(task); });
+                             probeOfBroadcast(build));
     result.isWorthKeeping = probe.isWorthKeeping;
     inheritPartitioning(result, 1 - build, probe.partitioning);
     return result;
@@ -317,23 +267,21 @@ class JoinPlanner {
       std::array<std::weak_ptr<Node>, 2> movers;
     };
     const auto choice = std::make_shared<Choice>();
-    const std::array routings = {routingOf(0, placement), routingOf(1, placement)};
+    const std::array routings = routingsFor(placement);
     const auto storeAndChoose = [=, layout = side(build).layout,
                                  probeRows = side(1 - build).estimate.rows](Node& node) {
       StorePtr store = storeChunks(node, routings[build].dictionaries);
-      Extent total;
+      Comm& comm = node.runtime().comm();
       const Slice mine{.store = store.get(), .first = 0, .end = static_cast<std::uint64_t>(node.partitions())};
-      std::size_t room = Pin::room(node.runtime().storage());
-      gatherEach(node.runtime().comm(), std::pair(mine.extent(), room), [&](const auto& theirs) {
-        total = {.rows = total.rows + theirs.first.rows, .bytes = total.bytes + theirs.first.bytes};
-        room = std::min(room, theirs.second);
-      });
+      const Extent total = sumOverRanks(comm, mine.extent());
+      const std::int64_t room =
+          -comm.agree("the room for a table", -static_cast<std::int64_t>(Pin::room(node.runtime().storage())));
       const auto rows = static_cast<double>(total.rows);
       const double bytes = tableBytes(layout, rows, hasText(layout) ? static_cast<double>(total.bytes) : 0);
       choice->broadcasts =
           bytes <= static_cast<double>(room) && paysToBroadcast(node.runtime(), bytes, rows, probeRows);
       for (const int index : {0, 1}) {
-        const Role ifShuffled = routings[index].isInPlace ? Role::skippedShuffle : Role::shuffle;
+        const Role ifShuffled = routings[index].staysInPlace() ? Role::skippedShuffle : Role::shuffle;
         if (const NodePtr mover = choice->movers[index].lock())
           mover->decideRole(!choice->broadcasts ? ifShuffled
                                                 : (index == build ? Role::broadcast : Role::skippedShuffle));
@@ -347,7 +295,9 @@ class JoinPlanner {
     for (const int index : {0, 1}) {
       const NodePtr rows =
           index == build ? storedChunks(step_, stored, routings[build].dictionaries) : rowsToSend(index);
-      Recipe recipe = keyedShuffle(step_, {rows}, routings[index], bucketBits(placement));
+      Recipe recipe =
+          keyedShuffle(step_, {rows}, routings[index], bucketBits(placement), sketchingFeed(routings[index]));
+      recipe.prepare = nullptr;
       recipe.role = Role::undecided;
       recipe.arguments = index == build ? "broadcast if it turns out small, and otherwise shuffled"
                                         : "shuffled only if the other side is";
@@ -357,18 +307,28 @@ class JoinPlanner {
       };
       choice->movers[index] = movers[index] = derive(std::move(recipe));
     }
-    const SidesPtr sides = sides_->withoutSteps();
-    const auto compute = [=, join = std::make_shared<BroadcastJoin>(sides, build)](const Task& task) {
-      if (choice->broadcasts) return join->run(task);
-      joinShuffled(task, *sides, routings, {&task.node.input(1 + build), &task.node.input(2 - build)});
+    const auto join = std::make_shared<ShuffledJoin>(spec_, routings);
+    const auto wasSplit = routings[0].sketch ? std::make_shared<bool>() : nullptr;
+    const auto sidesOf = [build](const Node& node) {
+      return ShuffledJoin::Sides{&node.input(1 + build), &node.input(2 - build)};
     };
-    Stream result = resultOf({side(1 - build).node, movers[build], movers[1 - build]}, "", compute);
+    std::function<void(Node&)> split;
+    if (wasSplit) {
+      split = [=](Node& node) {
+        *wasSplit = (!choice->broadcasts && join->splitHotKeys(sidesOf(node))) || !routings[1 - build].staysInPlace();
+      };
+    }
+    const auto compute = [=, probe = probeOfBroadcast(build)](const Task& task) {
+      choice->broadcasts ? probe(task) : join->run(task, sidesOf(task.node));
+    };
+    Stream result = resultOf({side(1 - build).node, movers[build], movers[1 - build]}, "", compute, split);
     if (routings[1 - build].isInPlace) inheritPartitioning(result, 1 - build, side(1 - build).partitioning);
+    if (result.partitioning) result.partitioning->wasSplit = wasSplit;
     return result;
   }
 
   const Step& step_;
-  SidesPtr sides_;
+  JoinSides sides_;
   Runtime& runtime_;
   const JoinSpec& spec_;
 };
@@ -376,7 +336,7 @@ class JoinPlanner {
 }  // namespace
 
 Stream lower(const Join& join, const Lowering& at) {
-  return JoinPlanner(at.step, std::make_shared<JoinSides>(join, at.step, at.inputs, at.needs)).plan();
+  return JoinPlanner(at.step, JoinSides(join, at.step, at.inputs, at.needs)).plan();
 }
 
 }  // namespace faro::detail

@@ -68,10 +68,4 @@ JoinSides::JoinSides(const Join& join, const Step& step, const std::vector<Strea
   }
 }
 
-std::shared_ptr<const JoinSides> JoinSides::withoutSteps() const {
-  auto copy = std::make_shared<JoinSides>(*this);
-  for (Stream& stream : copy->streams) stream.node.reset();
-  return copy;
-}
-
 }  // namespace faro::detail

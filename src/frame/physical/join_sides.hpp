@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,9 +13,6 @@ namespace faro::detail {
 struct JoinSides {
   /// Collective.
   JoinSides(const Join& join, const Step& step, const std::vector<Stream>& inputs, const ColumnSet& needs);
-
-  /// For a step to hold, which must not keep its inputs' stores alive.
-  std::shared_ptr<const JoinSides> withoutSteps() const;
 
   std::array<Stream, 2> streams;
   JoinSpec spec;
