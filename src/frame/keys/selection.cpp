@@ -55,11 +55,11 @@ StreamSelector::StreamSelector(const WordStream& stream) : stream_(stream) {
     seen.count += words.size();
     mine = seen;
   });
-  stream.share({{mine.least, mine.most, mine.count}}, [&](const std::vector<CellWords>& theirs) {
-    whole_ = {.least = std::min(whole_.least, theirs[0][0]),
-              .most = std::max(whole_.most, theirs[0][1]),
-              .count = whole_.count + theirs[0][2]};
+  std::vector<CellWords> found = {{mine.least, mine.most, mine.count}};
+  stream.share(found, [&](const std::vector<CellWords>& theirs) {
+    found = {{std::min(found[0][0], theirs[0][0]), std::max(found[0][1], theirs[0][1]), found[0][2] + theirs[0][2]}};
   });
+  whole_ = {.least = found[0][0], .most = found[0][1], .count = found[0][2]};
 }
 
 std::vector<CellWords> StreamSelector::survey(std::span<const Range> ranges, std::size_t maxHeld) const {
@@ -67,21 +67,20 @@ std::vector<CellWords> StreamSelector::survey(std::span<const Range> ranges, std
   all.reserve(ranges.size());
   for (const Range& range : ranges)
     all.emplace_back(range.count <= maxHeld ? 0 : 1 + ((range.most - range.least) >> range.binBits()));
-  std::vector<CellWords> mine = all;
   stream_.read([&](const CellWords& words) {
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       const std::uint64_t least = ranges[i].least;
       const std::uint64_t span = ranges[i].most - least;
       const int bits = ranges[i].binBits();
       const bool holds = ranges[i].count <= maxHeld;
-      CellWords& found = mine[i];
+      CellWords& found = all[i];
       for (const std::uint64_t word : words) {
         if (word - least > span) continue;
         holds ? found.push_back(word) : void(++found[(word - least) >> bits]);
       }
     }
   });
-  stream_.share(mine, [&](const std::vector<CellWords>& theirs) {
+  stream_.share(all, [&](const std::vector<CellWords>& theirs) {
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       if (ranges[i].count <= maxHeld) {
         all[i].append_range(theirs[i]);

@@ -31,8 +31,8 @@ void forEachGroupOf(const std::vector<Item>& items, RowSpan groups, std::size_t 
 /// Words that are too many to hold, or that several processes share. They are read a few times.
 struct WordStream {
   FunctionRef<void(FunctionRef<void(const CellWords&)>)> read;
-  /// Passes on what each process has found, this one too.
-  FunctionRef<void(const std::vector<CellWords>& mine, FunctionRef<void(const std::vector<CellWords>&)>)> share;
+  /// Makes what this process has `found` the total of all. `add` adds to it what others have found.
+  FunctionRef<void(std::vector<CellWords>& found, FunctionRef<void(const std::vector<CellWords>&)> add)> share;
   std::size_t maxHeldWords;
 };
 

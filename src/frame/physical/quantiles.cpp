@@ -5,11 +5,11 @@
 #include "frame/expr/aggregation.hpp"
 #include "frame/keys/group_table.hpp"
 #include "frame/keys/selection.hpp"
-#include "frame/physical/chunk_shuffle.hpp"
+#include "frame/physical/hot_rows.hpp"
 #include "frame/physical/value_lists.hpp"
 
 // Exact quantiles. The values of each group are shuffled to one rank, which selects among them in memory or, if they
-// are too many, by reading them a few times. With no keys, all ranks do the latter together, and nothing is shuffled.
+// are too many, by reading them a few times. All ranks do the latter together for a hot key, or if there are no keys.
 
 namespace faro::detail {
 namespace {
@@ -82,12 +82,95 @@ class QuantileColumns {
   std::vector<Column> columns_;
 };
 
+using VisitWords = FunctionRef<void(const CellWords&)>;
+
+/// Passes on the numbers in the lists of a chunk.
+void visitLists(Type type, const Chunk& chunk, CellWords& words, VisitWords visit) {
+  const Vector present = chunk.columns.back().withoutNulls();
+  const ValueLists lists(present, chunk.tag);
+  words.resize(lists.bytes().size() / lists.width());
+  writeWords(type, lists.width(), lists.bytes(), words.data());
+  visit(words);
+}
+
+/// Collective. Adds a group of which each rank reads a part.
+void addTogether(Comm& comm, QuantileColumns& results, FunctionRef<void(VisitWords)> read) {
+  constexpr std::size_t kMaxGatheredWords = 1 << 16;
+  const auto share = [&](std::vector<CellWords>& found, auto add) { reduceOnAll(comm, found, add); };
+  results.addGroup({.read = read, .share = share, .maxHeldWords = kMaxGatheredWords});
+}
+
+/// The quantiles of the hot keys, whose lists have been spread over the ranks.
+class HotQuantiles {
+ public:
+  const HotKeys& keys() const { return keys_; }
+
+  /// Collective.
+  void select(const Node& shuffled, const KeyRouting& routing, Type type, const std::vector<double>& fractions) {
+    Runtime& runtime = shuffled.runtime();
+    keys_ = HotKeys(routing.sketch->rule(), {routing.sketch->counts(runtime.comm()), {}});
+    if (keys_.empty()) return;
+    const auto readHot = [&](ChunkSink sink) {
+      HotRows rows(shuffled, routing, keys_);
+      rows.readStrays(0, sink);
+      rows.readSpread(shuffled.owned(), 0, sink);
+    };
+    numberGroups(runtime.comm(), routing, readHot);
+    RowNumbers found;
+    const StorePtr lists = dealChunksLocally(runtime, routing.dictionaries, groups_.size(), readHot,
+                                             [&](const Chunk& chunk, std::uint32_t* buckets) {
+                                               groups_.insert(chunk.only(routing.bucketKeys), found);
+                                               std::ranges::copy(found, buckets);
+                                             });
+    QuantileColumns results(type, fractions);
+    CellWords words;
+    for (std::uint64_t group = 0; group < groups_.size(); ++group) {
+      addTogether(runtime.comm(), results, [&](VisitWords visit) {
+        readStored(runtime.comm(), {.store = lists.get(), .first = group, .end = group + 1}, routing.dictionaries,
+                   [&](const Chunk& chunk) { visitLists(type, chunk, words, visit); });
+      });
+    }
+    results_ = std::move(results).after(groups_.keys());
+    homes_.resize(results_.rows);
+    routing.placement->place(results_.only(routing.placementKeys), nullptr, homes_.data());
+  }
+
+  /// Each row goes to the partition of its key, as any other group's does.
+  void pass(const Task& task) const {
+    if (homes_.empty()) return;
+    const RowSet own =
+        RowSet::where(homes_.size(), [&](std::size_t row) { return std::cmp_equal(homes_[row], task.partition); });
+    if (own.count() > 0) passChunk(task.out, results_.filtered(own));
+  }
+
+ private:
+  /// Collective. Several keys may share a hash, so all ranks number the keys themselves, and alike.
+  void numberGroups(Comm& comm, const KeyRouting& routing, ChunkSource rows) {
+    GroupTable own(0);
+    RowNumbers found;
+    rows([&](const Chunk& chunk) { own.insert(chunk.only(routing.bucketKeys), found); });
+    Bytes mine;
+    if (own.size() > 0) ChunkEncoder(own.keys(), routing.dictionaries).appendTo(mine);
+    groups_.clear();
+    comm.allGather(mine.view(), [&](int /*rank*/, std::string_view theirs) {
+      decodeChunks(theirs, routing.dictionaries, [&](const Chunk& keys) { groups_.insert(keys, found); });
+    });
+  }
+
+  HotKeys keys_;
+  GroupTable groups_{0};
+  Chunk results_;
+  RowNumbers homes_;
+};
+
 /// Its input is from a ValueLister.
 class QuantileKernel {
  public:
-  QuantileKernel(const Task& task, const KeyRouting& routing, Type type, const std::vector<double>& fractions)
+  QuantileKernel(const Task& task, const KeyRouting& routing, const HotKeys& hot, Type type,
+                 const std::vector<double>& fractions)
       : task_(task),
         routing_(routing),
+        rows_(task.node.input(), routing, hot),
         type_(type),
         fractions_(fractions),
         limit_(task.node.runtime().pool().workBytes()),
@@ -112,8 +195,8 @@ class QuantileKernel {
       refused = !mustFinish && table_.size() > 1 && (!fits || table_.bytes() > limit_);
       if (fits) hold(chunk);
     };
-    readStored(task_.comm(), bucket, routing_.dictionaries, add, nullptr, refused);
-    if (refused) return false;
+    rows_.readCold(bucket, add, refused);
+    if (refused || table_.size() == 0) return !refused;
     QuantileColumns results(type_, fractions_);
     fits ? selectInMemory(results) : selectByReading(bucket, results);
     forEachSlice(std::move(results).after(table_.keys()), table_.bytes(),
@@ -142,11 +225,8 @@ class QuantileKernel {
     groups_.append_range(found_);
   }
 
-  using VisitWords = FunctionRef<void(const CellWords&)>;
-
   void addByReading(QuantileColumns& results, FunctionRef<void(VisitWords)> read) const {
-    results.addGroup(
-        {.read = read, .share = [](const auto& mine, auto visit) { visit(mine); }, .maxHeldWords = maxWords_});
+    results.addGroup({.read = read, .share = [](auto& /*found*/, auto /*add*/) {}, .maxHeldWords = maxWords_});
   }
 
   const CellWords& wordsIn(std::string_view numbers, std::size_t width) {
@@ -183,14 +263,12 @@ class QuantileKernel {
   void selectByReading(const Slice& bucket, QuantileColumns& results) {
     for (std::uint32_t group = 0; group < table_.size(); ++group) {
       addByReading(results, [&](VisitWords visit) {
-        readStored(task_.comm(), bucket, routing_.dictionaries, [&](const Chunk& chunk) {
+        rows_.readCold(bucket, [&](const Chunk& chunk) {
           if (table_.size() > 1) table_.insert(chunk.only(routing_.bucketKeys), found_);
           const Chunk own = table_.size() == 1 ? chunk : chunk.filtered(RowSet::where(chunk.rows, [&](std::size_t row) {
             return found_[row] == group;
           }));
-          const Vector present = own.columns.back().withoutNulls();
-          const ValueLists lists(present, own.tag);
-          visit(wordsIn(lists.bytes(), lists.width()));
+          visitLists(type_, own, words_, visit);
         });
       });
     }
@@ -198,6 +276,7 @@ class QuantileKernel {
 
   const Task& task_;
   const KeyRouting& routing_;
+  HotRows rows_;
   Type type_;
   const std::vector<double>& fractions_;
   std::size_t limit_;
@@ -213,16 +292,12 @@ class QuantileKernel {
 
 /// Collective. The result is the only row of the step's one partition.
 StorePtr selectTogether(Node& node, Type type, const std::vector<double>& fractions) {
-  constexpr std::size_t kMaxGatheredWords = 1 << 16;
-  const auto read = [&](FunctionRef<void(const CellWords&)> visit) {
+  const auto read = [&](VisitWords visit) {
     feedFirstInput(node, node.input().owned(),
                    [&](const Chunk& chunk) { visit(wordsOf(*chunk.columns[0].withoutNulls().flat())); });
   };
-  const auto share = [&](const std::vector<CellWords>& mine, auto visit) {
-    gatherEach(node.runtime().comm(), mine, visit);
-  };
   QuantileColumns results(type, fractions);
-  results.addGroup({.read = read, .share = share, .maxHeldWords = kMaxGatheredWords});
+  addTogether(node.runtime().comm(), results, read);
   const Chunk row = std::move(results).after({});
   return Store::filledBy(node.runtime().storage(), [&](Store& store) {
     if (node.owned().first < node.owned().end) ChunkEncoder(row, {}).putInto(store, 0);
@@ -254,22 +329,35 @@ Stream quantilesOf(const Step& step, const Stream& input, const std::vector<Colu
                 .fill = [=](Node& node) { return selectTogether(node, type, fractions); }});
     return result;
   }
-  const auto [partitioning, routing] = routingByKeys(values, keys, values.isPartitionedWithin(keys));
+  auto [partitioning, routing] = routingByKeys(values, keys, values.isPartitionedWithin(keys));
+  // Each hot key costs all ranks a few passes together.
+  constexpr double kHotLoad = 0.25;
+  if (const HotRule rule(values.node->runtime(), routing.placement->partitions(), kHotLoad);
+      rule.applies() && routing.mayMove())
+    routing.sketch = std::make_shared<KeySketch>(rule, input.estimate, routing.bucketKeys);
   const int bits =
       chunkBucketBits(values.node->runtime(), routing.placement->partitions(), values.layout.usualRowBytes());
-  const auto inLists = [rows = input.estimate.isBlind ? 0 : std::min(input.estimate.rows, 1e15)](
+  const auto inLists = [feed = sketchingFeed(routing),
+                        rows = input.estimate.isBlind ? 0 : std::min(input.estimate.rows, 1e15)](
                            Node& node, PartitionRange partitions, ChunkSink sink) {
     ValueLister lister(
         node, static_cast<std::uint64_t>(rows * (partitions.end - partitions.first) / node.input().partitions()), sink);
-    feedFirstInput(node, partitions, [&](const Chunk& chunk) { lister.add(chunk); });
+    feed(node, partitions, [&](const Chunk& chunk) { lister.add(chunk); });
     lister.flush();
   };
-  result.node = chunkStep(
-      step, derive(keyedShuffle(step, {values.node}, routing, bits, inLists)), "quantiles", [=](const Task& task) {
-        QuantileKernel kernel(task, routing, type, fractions);
-        runOnKeyBuckets(task, routing,
-                        [&](const Slice& bucket, bool mustFinish) { return kernel.run(bucket, mustFinish); });
-      });
+  const auto hot = std::make_shared<HotQuantiles>();
+  Recipe recipe{.step = step,
+                .type = &kChunkType,
+                .inputs = {derive(keyedShuffle(step, {values.node}, routing, bits, inLists))},
+                .arguments = "quantiles"};
+  if (routing.sketch) recipe.prepare = [=](Node& node) { hot->select(node.input(), routing, type, fractions); };
+  recipe.compute = [=](const Task& task) {
+    QuantileKernel kernel(task, routing, hot->keys(), type, fractions);
+    runOnKeyBuckets(task, routing,
+                    [&](const Slice& bucket, bool mustFinish) { return kernel.run(bucket, mustFinish); });
+    hot->pass(task);
+  };
+  result.node = derive(std::move(recipe));
   result.partitioning = partitioning;
   return result;
 }
