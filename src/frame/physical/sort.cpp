@@ -1,33 +1,11 @@
 #include "frame/physical/chunk_shuffle.hpp"
 #include "frame/physical/operators.hpp"
-#include "frame/physical/sort_kernels.hpp"
+#include "frame/physical/range_shuffle.hpp"
 
 // A sort stores its input, samples the keys, shuffles the rows into ranges, and sorts each range in memory.
 
 namespace faro::detail {
 namespace {
-
-/// Collective. If the keys are too large for a bound for each bucket, it finds those of the partitions alone.
-SampledRanges sampleRanges(Node& stored, const SortSpec& spec, int partitions, int bucketBits) {
-  Comm& comm = stored.runtime().comm();
-  const Census census(stored);
-  const std::uint64_t rowBytes = census.total.bytes / std::max<std::uint64_t>(1, census.total.rows);
-  const Picker picker(census.total.rows, census.picksFor(partitions, rowBytes + (8 * spec.keys.size())), census.start);
-  ChunkBuilder mine;
-  pickKeys(comm, stored.slice(stored.owned()), spec, picker, mine);
-  Dictionaries dictionaries;
-  for (const std::size_t key : spec.keys) dictionaries.push_back(spec.dictionaries[key]);
-  Bytes encoded;
-  if (mine.rows() > 0) ChunkEncoder(mine.view(), dictionaries).appendTo(encoded);
-  ChunkBuilder sample;
-  comm.allGather(encoded.view(), [&](int /*rank*/, std::string_view theirs) {
-    decodeChunks(theirs, dictionaries, [&](const Chunk& keys) { sample.append(keys); });
-  });
-  const std::size_t buckets = static_cast<std::size_t>(partitions) << bucketBits;
-  const bool fit =
-      sample.bytes() / std::max<std::size_t>(1, sample.rows()) * buckets <= stored.runtime().pool().workBytes();
-  return {.bounds = RangeBounds(sample.view(), fit ? buckets : partitions, spec.orders), .bits = fit ? bucketBits : 0};
-}
 
 /// The shuffle of a stream into ranges, whose label is their placement.
 NodePtr inRanges(const Step& step, const Stream& input, const SortSpec& spec, int partitions) {
@@ -41,14 +19,7 @@ NodePtr inRanges(const Step& step, const Stream& input, const SortSpec& spec, in
   const NodePtr sampler =
       derive({.step = step, .type = &kChunkType, .inputs = {stored}, .role = Role::survey, .fill = sample});
   const auto placement = std::make_shared<RangeKeyPlacement>(partitions, spec.orders, ranges, sampler);
-  const auto shuffle = [=](Node& node) {
-    const auto source = [&](ChunkSink sink) {
-      readStored(node.runtime().comm(), node.input().slice(node.input().owned()), spec.dictionaries, sink);
-    };
-    return dealChunksToOwners(node, spec.dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
-      placement->placeInBuckets(chunk.only(spec.keys), bits, buckets);
-    });
-  };
+  const auto shuffle = [=](Node& node) { return shuffleIntoRanges(node, node.input(), spec, *placement); };
   return derive({.step = step,
                  .type = &kChunkType,
                  .inputs = {stored, sampler},
@@ -62,8 +33,8 @@ NodePtr inRanges(const Step& step, const Stream& input, const SortSpec& spec, in
 bool isInRanges(const Stream& stream, const Sort& sort, int partitions) {
   const auto* ranges =
       stream.partitioning ? dynamic_cast<const RangeKeyPlacement*>(stream.partitioning->placement.get()) : nullptr;
-  return ranges != nullptr && stream.partitioning->columns == idsOf(sort.keys) && ranges->orders() == sort.orders &&
-         ranges->partitions() == partitions;
+  return ranges != nullptr && !stream.partitioning->wasSplit && stream.partitioning->columns == idsOf(sort.keys) &&
+         ranges->orders() == sort.orders && ranges->partitions() == partitions;
 }
 
 }  // namespace
@@ -94,7 +65,11 @@ Stream lower(const Sort& sort, const Lowering& at) {
                         .type = &kChunkType,
                         .inputs = {stored},
                         .arguments = "by " + listOf(texts),
-                        .compute = [spec](const Task& task) { sortPartition(task, spec); },
+                        .compute =
+                            [spec](const Task& task) {
+                              sortBuckets(task, spec, task.node.input().slice(task.partition),
+                                          [&](const Chunk& chunk) { passChunk(task.out, chunk); });
+                            },
                         .inHashOrder = false});
   stream.isWorthKeeping = true;
   return stream;

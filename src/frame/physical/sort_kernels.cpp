@@ -147,10 +147,8 @@ void sortSlice(const Task& task, const SortSpec& spec, const Slice& slice, Chunk
   PartitionSorter(task, spec, sink).sort(slice);
 }
 
-void sortPartition(const Task& task, const SortSpec& spec) {
-  const auto pass = [&](const Chunk& chunk) { passChunk(task.out, chunk); };
-  PartitionSorter sorter(task, spec, pass);
-  const Slice whole = task.node.input().slice(task.partition);
+void sortBuckets(const Task& task, const SortSpec& spec, const Slice& whole, ChunkSink sink) {
+  PartitionSorter sorter(task, spec, sink);
   forEachBucket(task.node.runtime(), {&whole, 1}, [&](std::span<const Slice> bucket) { sorter.sort(bucket[0]); });
 }
 

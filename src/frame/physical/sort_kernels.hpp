@@ -20,8 +20,8 @@ void pickKeys(Comm& comm, const Slice& slice, const SortSpec& spec, Picker picke
 
 /// Passes on a slice's rows in order, however many they are.
 void sortSlice(const Task& task, const SortSpec& spec, const Slice& slice, ChunkSink sink);
-/// Sorts a task's partition of a stored step, a bucket at a time. The buckets must already be in order.
-void sortPartition(const Task& task, const SortSpec& spec);
+/// The same a bucket at a time, if the buckets are already in order.
+void sortBuckets(const Task& task, const SortSpec& spec, const Slice& whole, ChunkSink sink);
 
 /// Passes on some rows of a task's input, whose stable sort starts with the same `count` rows as that of them all.
 void filterTopN(const Task& task, const SortSpec& spec, std::uint64_t count);

@@ -2,17 +2,15 @@
 
 #include "faro/shuffle/buckets.hpp"
 #include "frame/optimizer/bind_types.hpp"
-#include "frame/physical/chunk_shuffle.hpp"
-#include "frame/physical/global_window.hpp"
 #include "frame/physical/key_check.hpp"
 #include "frame/physical/operators.hpp"
-#include "frame/physical/sort_kernels.hpp"
+#include "frame/physical/split_window.hpp"
 #include "frame/physical/stored_blocks.hpp"
 #include "frame/window/top_filter.hpp"
 #include "frame/window/window_evaluator.hpp"
 
 // A window's rows are shuffled by their partition keys, and each bucket is sorted and evaluated by itself. With no such
-// keys, all rows are sorted by range.
+// keys, or with a hot one, all rows are sorted by range.
 
 namespace faro::detail {
 namespace {
@@ -118,10 +116,7 @@ class WindowKernel {
 
   void runInStore(const Slice& bucket) {
     rows_ = {};
-    SortSpec sort{
-        .keys = spec_.partitionKeys, .orders = SortOrders(spec_.partitionKeys.size()), .dictionaries = dictionaries_};
-    sort.keys.append_range(spec_.orderKeys);
-    sort.orders.append_range(spec_.orders);
+    const SortSpec sort = sortSpecOf(spec_, dictionaries_);
     BlockMarker marker(spec_);
     std::vector<BlockSummary> summaries;
     Runtime& runtime = task_.node.runtime();
@@ -210,12 +205,22 @@ Stream lower(const Windowing& window, const Lowering& at) {
                      {.step = at.step, .inputs = inputs, .needs = stream.layout.ids()});
     return stream.through(globalWindow(at.step, stream, spec, describeWindow(window)), std::move(layout));
   }
-  const auto [partitioning, routing] = routingByKeys(stream, keys, stream.isPartitionedWithin(keys));
+  auto [partitioning, routing] = routingByKeys(stream, keys, stream.isPartitionedWithin(keys));
   const int bits =
       chunkBucketBits(stream.node->runtime(), routing.placement->partitions(), stream.layout.usualRowBytes());
-  Recipe shuffle = keyedShuffle(at.step, {stream.node}, routing, bits, feed);
+  const HotRule rule(stream.node->runtime(), routing.placement->partitions(), SplitWindow::kHotLoad);
+  const auto split = rule.applies() && routing.mayMove() && !window.orderKeys.empty()
+                         ? std::make_shared<SplitWindow>(rule, stream.estimate, spec, routing.dictionaries, feed)
+                         : nullptr;
+  Recipe shuffle = keyedShuffle(at.step, {stream.node}, routing, bits,
+                                split ? ChunkFeed(std::bind_front(&SplitWindow::feed, split)) : feed);
   shuffle.inHashOrder = true;
-  const auto compute = [spec, dictionaries = routing.dictionaries](const Task& task) {
+  if (split) {
+    shuffle.fill = [split, byHash = shuffle.fill](Node& node) { return split->fill(node, byHash); };
+    partitioning.wasSplit = split->wasSplit();
+  }
+  const auto compute = [spec, split, dictionaries = routing.dictionaries](const Task& task) {
+    if (split && *split->wasSplit()) return split->compute(task);
     WindowKernel kernel(task, *spec, dictionaries);
     const Slice whole = task.node.input().slice(task.partition);
     forEachBucket(task.node.runtime(), {&whole, 1}, [&](std::span<const Slice> bucket) { kernel.run(bucket[0]); });

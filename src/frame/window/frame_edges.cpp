@@ -56,28 +56,26 @@ void EdgeFinder::advance(const RangeKey target, const std::int64_t end) {
   }
 }
 
-std::pair<std::size_t, std::size_t> EdgeFinder::reach(std::size_t first, std::size_t last) const {
-  const std::size_t lastOfAll = sorted_.blocks() - 1;
+std::pair<std::size_t, std::size_t> EdgeFinder::reach(const SortedRows::Stretch& stretch) const {
+  const auto [first, last] = stretch.rows;
+  const auto blockAt = [&](std::int64_t row) {
+    return blockOf(sorted_.starts(), std::clamp(row, stretch.partition[0], stretch.partition[1]));
+  };
+  const std::size_t firstOfAll = blockAt(stretch.partition[0]);
+  const std::size_t lastOfAll = blockAt(stretch.partition[1]);
   if (edge_.kind == FrameEdge::Kind::partition)
-    return edge_.isEnd ? std::pair(lastOfAll, lastOfAll) : std::pair(0UZ, 0UZ);
-  if (edge_.kind == FrameEdge::Kind::peers) return {first, last};  // rows that tie are on one rank
-  if (edge_.kind == FrameEdge::Kind::rows) {
-    const auto blockAt = [&](std::int64_t row) {
-      return blockOf(sorted_.starts(), std::clamp<std::int64_t>(row + rowOffset(), 0, sorted_.starts().back() - 1));
-    };
-    return {blockAt(sorted_.starts()[first] - 1), blockAt(sorted_.starts()[last + 1] - 1)};
-  }
-  std::array targets = {sorted_.summary(first).firstKey, sorted_.summary(last).lastKey};
+    return edge_.isEnd ? std::pair(lastOfAll, lastOfAll) : std::pair(firstOfAll, firstOfAll);
+  if (edge_.kind == FrameEdge::Kind::peers) return {blockAt(first), blockAt(last)};  // rows that tie are on one rank
+  if (edge_.kind == FrameEdge::Kind::rows) return {blockAt(first - 1 + rowOffset()), blockAt(last + rowOffset())};
+  std::array targets = {sorted_.keyAt(first), sorted_.keyAt(last)};
   spec_.scale.value().shift(targets, edge_.distance, edge_.isEnd);
-  const auto blockAt = [&](RangeKey target) {
-    const auto blocks = std::views::iota(0UZ, lastOfAll);
-    return static_cast<std::size_t>(
-        std::ranges::partition_point(blocks,
-                                     [&](std::size_t block) { return sorted_.summary(block).lastKey < target; }) -
-        blocks.begin());
+  const auto blockWith = [&](RangeKey target) {
+    const auto blocks = std::views::iota(firstOfAll, lastOfAll);
+    const auto isBefore = [&](std::size_t block) { return sorted_.summary(block).lastKey < target; };
+    return firstOfAll + static_cast<std::size_t>(std::ranges::partition_point(blocks, isBefore) - blocks.begin());
   };
   // A frame's last row is the one before its end.
-  return {std::max(1UZ, blockAt(targets[0])) - 1, blockAt(targets[1])};
+  return {std::max(firstOfAll + 1, blockWith(targets[0])) - 1, blockWith(targets[1])};
 }
 
 }  // namespace faro::detail

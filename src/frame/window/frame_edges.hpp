@@ -28,8 +28,8 @@ class EdgeFinder {
       : spec_(spec), sorted_(sorted), edge_(edge) {}
 
   Places edgesIn(CurrentBlock& block);
-  /// The first and last block that those from `first` to `last` may need for this edge. All rows must be one partition.
-  std::pair<std::size_t, std::size_t> reach(std::size_t first, std::size_t last) const;
+  /// The first and last block that some rows may need for this edge.
+  std::pair<std::size_t, std::size_t> reach(const SortedRows::Stretch& stretch) const;
 
  private:
   std::int64_t rowOffset() const;

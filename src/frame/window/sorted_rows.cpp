@@ -28,11 +28,14 @@ BlockSummary BlockMarker::mark(Chunk& block, const Chunk& partitionKeys) {
     block.columns.emplace_back(share(marks[kind].toColumn()));
   }
   if (spec_.scale) {
-    const Vector ends =
-        block.columns[spec_.orderKeys[0]].take(selectionOf({0, static_cast<std::uint32_t>(block.rows - 1)}));
+    const auto rowAt = [](std::int64_t row) { return static_cast<std::uint32_t>(std::max<std::int64_t>(0, row)); };
+    const Vector ends = block.columns[spec_.orderKeys[0]].take(
+        selectionOf({0, rowAt(summary.rows - 1), rowAt(summary.starts[0].first - 1), rowAt(summary.starts[0].last)}));
     const std::vector<RangeKey> keys = spec_.scale->keysOf(*ends.flat());
     summary.firstKey = keys[0];
     summary.lastKey = keys[1];
+    summary.keyBeforeFirstPartition = keys[2];
+    summary.keyOfLastPartition = keys[3];
   }
   return summary;
 }
@@ -77,6 +80,30 @@ Places SortedRows::runEdges(std::size_t block, const Chunk& rows, RunKind kind, 
       edges[row] = start = std::max(start, -std::int64_t{startsRun(row)} & (first + row));
   }
   return edges;
+}
+
+std::vector<SortedRows::Stretch> SortedRows::overhangs(std::size_t first, std::size_t last) const {
+  const std::int64_t begin = starts_[first];
+  const std::int64_t end = starts_[last + 1];
+  std::vector<Stretch> stretches;
+  const auto add = [&](std::int64_t from, std::int64_t to) {
+    if (from < begin || to > end)
+      stretches.push_back({.rows = {std::max(from, begin), std::min(to, end) - 1}, .partition = {from, to - 1}});
+  };
+  const std::int64_t firstStart = summaries_[first].starts[0].first;
+  const std::int64_t lastStart = summaries_[last].starts[0].last;
+  if (firstStart != 0)
+    add(around_[first].startBefore[0], firstStart > 0 ? begin + firstStart : around_[first].endAfter[0]);
+  add(lastStart >= 0 ? starts_[last] + lastStart : around_[last].startBefore[0], around_[last].endAfter[0]);
+  return stretches;
+}
+
+RangeKey SortedRows::keyAt(std::int64_t row) const {
+  const std::size_t block = blockOf(starts_, row);
+  const BlockSummary& own = summaries_[block];
+  row -= starts_[block];
+  if (row == 0 || row == own.rows - 1) return row == 0 ? own.firstKey : own.lastKey;
+  return row == own.starts[0].last ? own.keyOfLastPartition : own.keyBeforeFirstPartition;
 }
 
 Places SortedRows::denseRanks(std::size_t block, const Chunk& rows) const {

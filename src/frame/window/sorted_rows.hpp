@@ -21,6 +21,8 @@ struct BlockSummary {
 
   RangeKey firstKey = 0;
   RangeKey lastKey = 0;
+  RangeKey keyBeforeFirstPartition = 0;  ///< that starts in the block
+  RangeKey keyOfLastPartition = 0;       ///< at its start
   std::int64_t rows = 0;
   std::int64_t peerRuns = 0;       ///< that start in the block, and in its last partition
   std::array<Starts, 2> starts{};  ///< for each RunKind
@@ -35,6 +37,8 @@ class BlockMarker {
   BlockSummary mark(Chunk& block, const Chunk& partitionKeys);
   /// The first row is then no partition's start, though it ties with none before it. Row 0 of all needs no mark.
   void continuePartition() { continues_ = true; }
+  /// The first row comes after one with these partition keys, and does not tie with it.
+  void follow(const Chunk& partitionKeys) { finders_[0].startsIn(partitionKeys); }
 
  private:
   const WindowSpec& spec_;
@@ -47,6 +51,11 @@ using BlockPtr = std::shared_ptr<const Chunk>;
 class SortedRows {
  public:
   using Load = std::function<BlockPtr(std::size_t block)>;
+  /// Some rows of one partition. Each range is from its first row to its last.
+  struct Stretch {
+    std::array<std::int64_t, 2> rows;
+    std::array<std::int64_t, 2> partition;
+  };
 
   SortedRows(std::vector<BlockSummary> summaries, Load load);
 
@@ -59,6 +68,10 @@ class SortedRows {
   /// For each row of a block, where its run starts or ends.
   Places runEdges(std::size_t block, const Chunk& rows, RunKind kind, bool isEnd) const;
   Places denseRanks(std::size_t block, const Chunk& rows) const;
+  /// The rows of the blocks from `first` to `last` whose partitions go on beyond those.
+  std::vector<Stretch> overhangs(std::size_t first, std::size_t last) const;
+  /// Of the first or last row of such a stretch.
+  RangeKey keyAt(std::int64_t row) const;
 
  private:
   /// What a block's rows need to know of the others.
