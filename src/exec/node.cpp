@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "exec/pipeline.hpp"
+#include "exec/stage_numbers.hpp"
 #include "faro/core/checksum.hpp"
 #include "faro/core/error.hpp"
 #include "faro/store/writers.hpp"
@@ -245,6 +245,7 @@ NodePtr derive(Recipe recipe) {
 
 void act(const NodePtr& node, const Step& step, FunctionRef<void()> body, std::string_view arguments) {
   std::vector<NodePtr> plan = planOf(node);
+  node->runtime().stageNumbers().name(plan);
   std::string description(arguments);
   for (const NodePtr& planned : plan) description += "\n" + planned->describe();
   node->runtime().act(step, description, [&] {

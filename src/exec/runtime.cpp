@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "exec/stage_numbers.hpp"
 #include "faro/core/error.hpp"
 #include "faro/exec/gather.hpp"
 #include "faro/partition/ownership.hpp"
 
 namespace faro::detail {
 
-Runtime::Runtime(MPI_Comm parent, const Config& config, Site site) : comm_(parent) {
+Runtime::Runtime(MPI_Comm parent, const Config& config, Site site)
+    : comm_(parent), stageNumbers_(std::make_shared<StageNumbers>()) {
   try {
     act({"the start of the job", {}}, {}, [&] {
       config_ = resolveConfig(config, comm_.ranksOnNode());
@@ -77,7 +79,8 @@ void Runtime::act(const Step& step, std::string_view plan, FunctionRef<void()> b
   end();
 }
 
-std::shared_ptr<Store> Runtime::runStage(const Stage& stage, FunctionRef<std::shared_ptr<Store>()> body) {
+std::shared_ptr<Store> Runtime::runStage(Stage stage, FunctionRef<std::shared_ptr<Store>()> body) {
+  stage.key = stageNumbers_->begin(stage, *action_);
   for (const auto& observer : observers_) observer->beginStage(stage);
   std::shared_ptr<Store> store;
   try {

@@ -71,11 +71,8 @@ class Adviser {
              other.call.file == call.file;
     };
     if (std::ranges::any_of(advice_, isSame)) return;
-    advice_.push_back({.topic = topic,
-                       .stage = job_.numberOf(stage.key),
-                       .call = call,
-                       .finding = std::move(finding),
-                       .remedy = std::move(remedy)});
+    advice_.push_back(
+        {.topic = topic, .stage = &stage, .call = call, .finding = std::move(finding), .remedy = std::move(remedy)});
   }
 
   void checkSkew(const StageFigures& stage) {

@@ -9,7 +9,7 @@ namespace faro::detail {
 
 struct Advice {
   std::string topic;
-  std::size_t stage = 0;  ///< its number
+  const StageFigures* stage = nullptr;
   Call call;
   std::string finding;
   std::string remedy;

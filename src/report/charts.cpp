@@ -76,8 +76,8 @@ std::string timelineChart(const JobFigures& job) {
   const double row = std::clamp(320 / static_cast<double>(job.groups.size()), 14.0, 32.0);
   std::string svg = textAt(kLabelWidth - 8, 14, "end", "stage");
   for (const Span& span : job.spans) {
-    const std::size_t number = job.numberOf(span.stage);
-    const StageFigures& stage = job.stages[number - 1];
+    const StageFigures& stage = *job.stageWith(span.stage);
+    const std::size_t number = stage.number;
     const double left = kLabelWidth + (span.start * scale);
     const double width = (span.end - span.start) * scale;
     const std::string name = fmt::format("{} {}", number, stage.calls.back().name);

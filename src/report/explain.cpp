@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "exec/stage_numbers.hpp"
 #include "faro/core/printable.hpp"
 #include "faro/report/describe.hpp"
 #include "report/steps.hpp"
@@ -36,7 +37,9 @@ std::string remarkOn(const Node& node) {
 class Explainer {
  public:
   std::string run(const NodePtr& last) {
-    for (const NodePtr& node : planOf(last)) {
+    const std::vector<NodePtr> plan = planOf(last);
+    last->runtime().stageNumbers().name(plan);
+    for (const NodePtr& node : plan) {
       if (node->store()) {
         add(*node, fmt::format("{}, already stored", layoutOf(*node)));
         text_ += fmt::format("  {}\n", printable(node->step().text()));
@@ -48,8 +51,12 @@ class Explainer {
   }
 
  private:
-  void add(const Node& node, const std::string& heading) {
-    const std::size_t number = numbers_.size() + 1;
+  void add(Node& node, const std::string& heading) {
+    StageNumbers& known = node.runtime().stageNumbers();
+    // What was stored from the start has no stage of its own.
+    if (node.store() && node.stageKey() == 0) node.stageKey() = keyWith(0, node.step());
+    const std::size_t number =
+        node.endsStage() ? known.numberOf(node.stageKey()) : known.reserveFor(Pipeline(node, true));
     numbers_[&node] = number;
     text_ += fmt::format("Stage {}: {}\n", number, heading);
   }

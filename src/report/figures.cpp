@@ -31,6 +31,9 @@ void SizeFigures::add(const SizeFigures& other) {
   if (other.largest > largest) {
     largest = other.largest;
     largestPartition = other.largestPartition;
+    largestIsCompressedFile = other.largestIsCompressedFile;
+    keysAreKnown = other.keysAreKnown;
+    hotKeys = other.hotKeys;
   }
   for (const auto& [group, size] : other.largestInGroup) largestInGroup[group] = std::max(largestInGroup[group], size);
 }
@@ -72,8 +75,8 @@ void RankFigures::add(RankFigures other) {
 void JobFigures::add(JobFigures later) {
   seconds = std::max(seconds, later.seconds);
   for (StageFigures& stage : later.stages) {
-    if (const std::size_t number = numberOf(stage.key); number > 0) {
-      stages[number - 1].add(stage);
+    if (const auto known = std::ranges::find(stages, stage.key, &StageFigures::key); known != stages.end()) {
+      known->add(stage);
     } else {
       stages.push_back(std::move(stage));
     }
@@ -87,9 +90,9 @@ void JobFigures::add(JobFigures later) {
   }
 }
 
-std::size_t JobFigures::numberOf(std::uint64_t stageKey) const {
-  const auto found = std::ranges::find(stages, stageKey, &StageFigures::key);
-  return found == stages.end() ? 0 : found - stages.begin() + 1;
+const StageFigures* JobFigures::stageWith(std::uint64_t key) const {
+  const auto found = std::ranges::find(stages, key, &StageFigures::key);
+  return found == stages.end() ? nullptr : &*found;
 }
 
 std::uint64_t JobFigures::sumOf(std::uint64_t StageFigures::* figure) const {

@@ -35,6 +35,10 @@ struct SizeFigures {
   int largestPartition = 0;
   std::uint64_t filled = 0;  ///< partitions that are not empty
   std::map<int, std::uint64_t> largestInGroup;
+  bool largestIsCompressedFile = false;
+  bool keysAreKnown = false;
+  /// The keys that fill most of the largest partition, each with its part of that, and the commonest first.
+  std::vector<std::pair<std::string, double>> hotKeys;
 
   void add(int partition, int partitions, std::uint64_t size);
   void add(const SizeFigures& other);
@@ -45,6 +49,7 @@ enum class StageKind : std::uint8_t { source, shuffle, skippedShuffle, handover,
 /// A source, or all runs of the stages that have the same calls.
 struct StageFigures {
   std::uint64_t key = 0;
+  std::size_t number = 0;  ///< as in plans and progress. Sources have none there, and come last
   StageKind kind = StageKind::action;
   std::vector<Call> calls;  ///< the last gives the stage its result
   std::string detail;
@@ -109,8 +114,10 @@ struct JobFigures {
 
   /// Adds the figures of the ranks that come next.
   void add(JobFigures later);
-  /// From 1, or 0 if there is none.
-  std::size_t numberOf(std::uint64_t stageKey) const;
+  /// Null if there is none.
+  const StageFigures* stageWith(std::uint64_t key) const;
+  /// Or 0.
+  std::size_t numberOf(std::uint64_t key) const { return stageWith(key) != nullptr ? stageWith(key)->number : 0; }
   std::uint64_t sumOf(std::uint64_t StageFigures::* figure) const;
   std::uint64_t mostOf(std::uint64_t RankFigures::* figure) const;
 };

@@ -3,8 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <fstream>
+#include <ranges>
 
+#include "exec/stage_numbers.hpp"
+#include "report/hot_key_names.hpp"
 #include "report/steps.hpp"
 
 namespace faro::detail {
@@ -43,12 +47,8 @@ Journal::Journal(Runtime& runtime) : runtime_(runtime), timeline_(runtime.comm()
   timeline_.noteMemory(residentBytes());
 }
 
-Journal::Entry& Journal::entryFor(StageKind kind, const std::vector<Step>& calls, const Node* output) {
-  const int partitions = output != nullptr ? output->partitions() : 0;
-  std::uint64_t key = hashOf(std::pair(kind, partitions));
-  for (const Step& call : calls) key = checksum(call.site.file, checksum(call.name, key + call.site.line));
-  // The two sides of a join have the same call, and perhaps no other.
-  if (output != nullptr && kind != StageKind::source) key = mix(key + output->feeder().site.line);
+Journal::Entry& Journal::entryFor(std::uint64_t key, StageKind kind, const std::vector<Step>& calls,
+                                  const Node* output) {
   const bool isExtra = entries_.size() >= kMostEntries && !entries_.contains(key);
   const auto [place, isNew] = entries_.try_emplace(isExtra ? 1 : key);
   StageFigures& figures = place->second.figures;
@@ -61,7 +61,7 @@ Journal::Entry& Journal::entryFor(StageKind kind, const std::vector<Step>& calls
   }
   figures.kind = kind;
   std::ranges::transform(calls, std::back_inserter(figures.calls), callOf);
-  figures.partitions = partitions;
+  figures.partitions = output != nullptr ? output->partitions() : 0;
   if (output != nullptr) figures.partitioner = partitionerOf(*output);
   if (kind == StageKind::source) figures.detail = output->arguments();
   return place->second;
@@ -75,19 +75,19 @@ void Journal::beginStage(const Stage& stage) {
     Pipeline pipeline(*stage.output, stage.fills);
     for (Node* node : pipeline.steps) {
       if (!node->inputs().empty() || node->role() == Role::survey) continue;
-      Entry& source = entryFor(StageKind::source, {node->step()}, node);
+      Entry& source = entryFor(keyWith(node->partitions(), node->step()), StageKind::source, {node->step()}, node);
       sources.emplace(node, Source{.entry = &source});
       parents.insert(source.figures.key);
       ++source.figures.runs;
       if (runtime_.comm().rank() == 0) source.figures.bytes += node->fileWork().fileBytes;
     }
     for (Node* node : pipeline.stored) {
-      if (node->stageKey() != 0) parents.insert(node->stageKey());
+      if (entries_.contains(node->stageKey())) parents.insert(node->stageKey());
     }
     std::erase_if(pipeline.steps, [&](const Node* node) { return sources.contains(node); });
     calls = callsIn(pipeline, stage.step);
   }
-  Entry& entry = entryFor(kindOf(stage), calls, stage.output);
+  Entry& entry = entryFor(stage.key, kindOf(stage), calls, stage.output);
   entry.figures.parents.merge(parents);
   ++entry.figures.runs;
   running_.emplace(Running{.stage = stage,
@@ -107,6 +107,8 @@ void Journal::scanned(const Node& node, int partition, std::uint64_t records) {
   if (found == running_->sources.end()) return;
   Source& source = found->second;
   source.entry->sizes[partition] += records;
+  if (const auto& isOne = node.fileWork().isOneCompressedFile; isOne && isOne(partition))
+    source.entry->compressedFiles.insert(partition);
   if (!node.files() || std::exchange(source.wasRead, true)) return;
   StageFigures& figures = source.entry->figures;
   figures.repeats = std::max(figures.repeats, ++timesRead_[node.lineage().inputs]);
@@ -114,12 +116,22 @@ void Journal::scanned(const Node& node, int partition, std::uint64_t records) {
 
 void Journal::noteSizes(Entry& entry, const Node& node, Store& store) {
   entry.figures.sizes.inBytes = node.type().rowsIn != nullptr;
-  for (auto [partition, end] = node.owned(); partition < end; ++partition) {
+  Slice largest;
+  for (std::uint64_t most = 0; const int partition : std::views::iota(node.owned().first, node.owned().end)) {
     Slice slice = node.slice(partition);
     slice.store = &store;
     const Extent extent = slice.extent();
-    if (extent.rows > 0) entry.sizes[partition] += entry.figures.sizes.inBytes ? extent.bytes : extent.rows;
+    if (extent.rows == 0) continue;
+    const std::uint64_t size = entry.sizes[partition] += entry.figures.sizes.inBytes ? extent.bytes : extent.rows;
     entry.figures.bytes += extent.bytes;
+    if (size > std::exchange(most, std::max(most, size))) largest = slice;
+  }
+  // A loop's rounds are alike, and need not all be sampled.
+  if (entry.figures.kind != StageKind::shuffle || largest.store == nullptr || !std::has_single_bit(entry.figures.runs))
+    return;
+  try {
+    nameHotKeys(node, largest, entry.figures.sizes);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the stage has succeeded, and all ranks must keep its result
   }
 }
 
@@ -138,13 +150,14 @@ void Journal::endStage(Store* store, bool failed) {
 
   Node* output = running.stage.output;
   if (failed || output == nullptr) return;
-  if (store != nullptr) output->stageKey() = figures.key;
   if (store == nullptr) store = output->store().get();
   if (store != nullptr) noteSizes(*running.entry, *output, *store);
   if (figures.kind != StageKind::shuffle) return;
   // Each round of a loop makes new calls, so the oldest are forgotten.
-  if (timesShuffled_.size() > kMostEntries) timesShuffled_.erase(timesShuffled_.begin());
-  if (const std::uint64_t times = ++timesShuffled_[output->feeder().call]; times > figures.repeats) {
+  if (shuffledBy_.size() > kMostEntries) shuffledBy_.erase(shuffledBy_.begin());
+  // How often one call shuffles its input is not the user's choice.
+  auto& [lastCall, times] = shuffledBy_[output->feeder().call];
+  if (std::exchange(lastCall, output->step().call) != output->step().call && ++times > figures.repeats) {
     figures.repeats = times;
     figures.repeatedInput = callOf(output->feeder());
   }
@@ -177,8 +190,10 @@ JobFigures Journal::figures() {
     for (const auto& [partition, size] : entry.sizes) {
       if (partition < stage.partitions) stage.sizes.add(partition, stage.partitions, size);
     }
+    stage.sizes.largestIsCompressedFile = entry.compressedFiles.contains(stage.sizes.largestPartition);
   }
   std::ranges::stable_sort(job.stages, {}, &StageFigures::firstStart);
+  for (StageFigures& stage : job.stages) stage.number = runtime_.stageNumbers().numberOf(stage.key);
   RankFigures& mine = job.groups.emplace_back();
   mine.first = comm.rank();
   mine.seconds = timeline_.totals();

@@ -29,6 +29,7 @@ class Journal final : public Observer {
   struct Entry {
     StageFigures figures;
     std::map<int, std::uint64_t> sizes{};
+    std::set<int> compressedFiles{};  // partitions that are one each
   };
   struct Source {
     Entry* entry;
@@ -44,7 +45,7 @@ class Journal final : public Observer {
     std::unordered_map<const Node*, Source> sources{};
   };
 
-  Entry& entryFor(StageKind kind, const std::vector<Step>& calls, const Node* output);
+  Entry& entryFor(std::uint64_t key, StageKind kind, const std::vector<Step>& calls, const Node* output);
   void noteSizes(Entry& entry, const Node& node, Store& store);
   void noteSpan(const Span& span);
 
@@ -54,7 +55,8 @@ class Journal final : public Observer {
   std::optional<Running> running_;
   std::vector<Span> spans_;
   std::unordered_map<std::uint64_t, std::uint64_t> timesRead_;  // by the files' digest
-  std::map<std::uint64_t, std::uint64_t> timesShuffled_;        // by the call that made the input
+  // For the call that made an input: the last call to shuffle it, and how many have.
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> shuffledBy_;
   double failedAt_ = -1;
 };
 

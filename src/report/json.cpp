@@ -53,7 +53,7 @@ std::string jsonStage(const JobFigures& job, const StageFigures& stage) {
       R"({{"number": {}, "kind": "{}", "calls": {}, "detail": {}, "parents": {}, "partitions": {}, "partitioner": {}, )"
       R"("runs": {}, "seconds": {:.6g}, "rankSeconds": {}, "sizes": {}, "bytes": {}, "bytesSent": {}, )"
       R"("bytesSpilled": {}, "failed": {}, "failure": {}}})",
-      job.numberOf(stage.key), kKindNames[static_cast<std::size_t>(stage.kind)], jsonList(stage.calls, jsonCall),
+      stage.number, kKindNames[static_cast<std::size_t>(stage.kind)], jsonList(stage.calls, jsonCall),
       jsonText(stage.detail),
       jsonList(stage.parents, [&](std::uint64_t key) { return std::to_string(job.numberOf(key)); }), stage.partitions,
       jsonText(stage.partitioner), stage.runs, stage.seconds, jsonSeconds(stage.rankSeconds), jsonSizes(stage),
@@ -73,7 +73,7 @@ std::string jsonGroup(const RankFigures& group) {
 
 std::string jsonAdvice(const Advice& advice) {
   return fmt::format(R"({{"topic": {}, "stage": {}, "call": {}, "finding": {}, "remedy": {}}})", jsonText(advice.topic),
-                     advice.stage, jsonCall(advice.call), jsonText(advice.finding), jsonText(advice.remedy));
+                     advice.stage->number, jsonCall(advice.call), jsonText(advice.finding), jsonText(advice.remedy));
 }
 
 }  // namespace

@@ -53,7 +53,10 @@ std::string callHtml(const Call& call) {
                      escapedHtml(std::filesystem::path(call.file).filename().string()), call.line);
 }
 
-std::string stageLink(std::size_t number) { return fmt::format(R"(<a href="#stage{0}">stage {0}</a>)", number); }
+std::string stageLink(const StageFigures& stage) {
+  return fmt::format(R"(<a href="#stage{}">{}</a>)", stage.number,
+                     stage.kind == StageKind::source ? "a source" : fmt::format("stage {}", stage.number));
+}
 
 std::string summaryHtml(const JobFigures& job) {
   const std::string ending = job.status == 0 ? "Finished in" : fmt::format("Ended with status {} after", job.status);
@@ -73,8 +76,7 @@ std::string notesHtml(const JobFigures& job, const std::vector<Advice>& advice) 
     // A Context of the program's own sees an exception pass, but not what it says.
     if (stage == job.stages.end() && !job.stages.empty() && job.stages.back().failed) --stage;
     html = fmt::format(R"(<div class="note failed"><b>The job failed{}</b><p>{}</p></div>)",
-                       stage == job.stages.end() ? "" : " in " + stageLink(job.numberOf(stage->key)),
-                       escapedHtml(job.failure));
+                       stage == job.stages.end() ? "" : " in " + stageLink(*stage), escapedHtml(job.failure));
     if (job.isPartial)
       html += fmt::format("<p>The other ranks did not come to the end, so these figures are rank {}'s alone.</p>",
                           job.groups[0].first);
@@ -86,7 +88,7 @@ std::string notesHtml(const JobFigures& job, const std::vector<Advice>& advice) 
     const Advice& piece = advice[i];
     html += fmt::format(R"(<div class="note"><b>{}{}: {}</b> <small>in {}</small><p>{} {}</p></div>)",
                         static_cast<char>(std::toupper(piece.topic[0])), piece.topic.substr(1), callHtml(piece.call),
-                        stageLink(piece.stage), escapedHtml(piece.finding), escapedHtml(piece.remedy));
+                        stageLink(*piece.stage), escapedHtml(piece.finding), escapedHtml(piece.remedy));
   }
   if (advice.size() > kMostAdviceShown)
     html += fmt::format("<p>A .json report has {} more.</p>", advice.size() - kMostAdviceShown);
@@ -127,10 +129,10 @@ std::string splitHtml(const JobFigures& job, const StageFigures& stage) {
 
 std::string stageHtml(const JobFigures& job, const StageFigures& stage, const std::vector<Advice>& advice) {
   constexpr std::size_t kMostCalls = 3;
-  const std::size_t number = job.numberOf(stage.key);
+  const std::size_t number = stage.number;
   std::string style = stage.failed ? "stage failed" : "stage";
   for (const Advice& piece : advice) {
-    if (piece.stage == number) style += piece.topic == "skew" ? " advised skewed" : " advised";
+    if (piece.stage == &stage) style += piece.topic == "skew" ? " advised skewed" : " advised";
   }
   std::vector<std::string> calls;
   std::ranges::transform(stage.calls, std::back_inserter(calls), callHtml);
@@ -145,8 +147,8 @@ std::string stageHtml(const JobFigures& job, const StageFigures& stage, const st
   if (stage.runs > 1) time += fmt::format("{}{} runs", time.empty() ? "" : ", ", stage.runs);
   return fmt::format(
       R"(<div class="{}" id="stage{}"><div><b>{}</b> {}</div><div>{}</div>{}<small>{}</small><small>{}</small><small>{}</small></div>)",
-      style, number, number, fmt::join(calls, " → "), hasSizes ? sizesChart(stage) : "", splitHtml(job, stage),
-      outputHtml(stage), sizes, time);
+      style, number, stage.kind == StageKind::source ? "" : std::to_string(number), fmt::join(calls, " → "),
+      hasSizes ? sizesChart(stage) : "", splitHtml(job, stage), outputHtml(stage), sizes, time);
 }
 
 std::string graphHtml(const JobFigures& job, const std::vector<Advice>& advice) {
@@ -155,8 +157,7 @@ std::string graphHtml(const JobFigures& job, const std::vector<Advice>& advice) 
   for (const StageFigures& stage : job.stages) shown.push_back(&stage);
   const auto importance = [&](const StageFigures* stage) {
     const auto end = advice.begin() + std::min<std::ptrdiff_t>(std::ssize(advice), kMostAdviceShown);
-    const bool advised =
-        std::ranges::find(advice.begin(), end, stage - job.stages.data() + std::size_t{1}, &Advice::stage) != end;
+    const bool advised = std::ranges::find(advice.begin(), end, stage, &Advice::stage) != end;
     return std::tuple(stage->failed, advised, stage->seconds);
   };
   std::ranges::stable_sort(shown, std::greater(), importance);

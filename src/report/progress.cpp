@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "core/environment.hpp"
-#include "exec/pipeline.hpp"
+#include "exec/stage_numbers.hpp"
 #include "faro/core/printable.hpp"
 #include "report/wording.hpp"
 
@@ -128,13 +128,14 @@ void Progress::show(Clock::time_point now, double busy) {
   const Step& step = running_->stage.step;
   const std::string where = printable(
       fmt::format("{} at {}:{}", step.name, std::filesystem::path(step.site.file).filename().string(), step.site.line));
+  const std::size_t number = runtime_.stageNumbers().numberOf(running_->stage.key);
   if (!columns) {
-    fmt::print(stderr, "faro: stage {} ({}): {}\n", stages_, where, figures);
+    fmt::print(stderr, "faro: stage {} ({}): {}\n", number, where, figures);
     return;
   }
   const auto filled = static_cast<std::size_t>(share * kBarCells);
   const std::string line =
-      fmt::format("[{:<{}}] {}  stage {}: {}", std::string(filled, '#'), kBarCells, figures, stages_, where);
+      fmt::format("[{:<{}}] {}  stage {}: {}", std::string(filled, '#'), kBarCells, figures, number, where);
   fmt::print(stderr, "\r{:.{}}\x1b[K", line, *columns - 1);
   barIsShown_ = true;
 }

@@ -42,7 +42,7 @@ TEST_F(Sql, ResultsAreNamedAsByTheMethods) {
 TEST_F(Sql, ItsPlanIsThatOfTheMethods) {
   const DataFrame t = pairsOf(ctx, 100, 10, 3).toDataFrame({"k", "v"});
   const auto stepsOf = [](const DataFrame& frame) {
-    return std::regex_replace(frame.explain(), std::regex(R"(\w+ at \S+:\d+|[\s;:]+)"), "");
+    return std::regex_replace(frame.explain(), std::regex(R"(\w+ at \S+:\d+|tage \d+|[\s;:]+)"), "");
   };
   EXPECT_EQ(stepsOf(ctx.sql("SELECT k, sum(v) FROM t WHERE v > 3 GROUP BY k", {{"t", t}})),
             stepsOf(t.filter("v > 3").groupBy("k").agg({faro::sum("v")})));

@@ -16,6 +16,7 @@ struct Stage {
   const Step& step;
   Node* output;  ///< null if it runs no plan
   bool fills;
+  std::uint64_t key = 0;  ///< from StageNumbers
 };
 
 /// Watches one rank's work. It cannot change a result, and makes no collective call.

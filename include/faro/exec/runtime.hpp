@@ -44,6 +44,7 @@ struct Counters {
 };
 
 struct CheckpointState;
+class StageNumbers;
 
 /// What a Context and its datasets share on one rank.
 class Runtime {
@@ -61,6 +62,7 @@ class Runtime {
   Counters& counters() { return counters_; }
   /// One thing that a step leaves for its next partition, such as an open file. It goes when the action ends.
   std::any& keptForAction() { return keptForAction_; }
+  StageNumbers& stageNumbers() { return *stageNumbers_; }
   Intake& intake() { return intake_; }
   bool keepsCheckpoints() const { return !config_.checkpointDir.empty(); }
   std::shared_ptr<CheckpointState>& checkpointState() { return checkpointState_; }
@@ -79,7 +81,7 @@ class Runtime {
   /// them if it fails on any.
   void act(const Step& step, std::string_view plan, FunctionRef<void()> body);
   /// Runs part of an action up to a closing vote, in view of the observers. Gives what `body` stored, if anything.
-  std::shared_ptr<Store> runStage(const Stage& stage, FunctionRef<std::shared_ptr<Store>()> body);
+  std::shared_ptr<Store> runStage(Stage stage, FunctionRef<std::shared_ptr<Store>()> body);
   /// Runs part of an action, and blames a failure in it on `step` and `partition`.
   void guard(const Step& step, int partition, FunctionRef<void()> body) {
     guard(step, {.first = partition, .end = partition + 1}, body);
@@ -94,6 +96,7 @@ class Runtime {
   std::any keptForAction_;
   Intake intake_;
   std::shared_ptr<CheckpointState> checkpointState_;
+  std::shared_ptr<StageNumbers> stageNumbers_;
   std::vector<std::shared_ptr<Observer>> observers_;
   std::shared_ptr<void> accumulatorToken_ = std::make_shared<char>();
   const StepRunPtr* currentRun_ = nullptr;
