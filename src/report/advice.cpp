@@ -1,6 +1,6 @@
 #include "report/advice.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,6 +19,50 @@ constexpr std::uint64_t kLeastRecords = 1000;
 constexpr double kLeastSeconds = 0.5;
 constexpr double kLeastSkew = 1.5;
 constexpr double kLeastIdleShare = 0.15;
+
+bool isFrame(const StageFigures& stage) { return stage.kind != StageKind::source && stage.sizes.inBytes; }
+
+bool isCallOf(const StageFigures& stage, std::initializer_list<std::string_view> methods) {
+  return !isFrame(stage) && std::ranges::contains(methods, stage.calls.back().name);
+}
+
+/// Empty if the call deals with hot keys by itself.
+std::string remedyForHotKey(const StageFigures& stage) {
+  if (isCallOf(stage, {"join", "leftOuterJoin", "rightOuterJoin", "fullOuterJoin", "subtractByKey"})) {
+    return fmt::format("Write {}(faro::skewed(other)), which shares such a key's work among the ranks.",
+                       stage.calls.back().name);
+  }
+  if (isCallOf(stage, {"groupByKey", "groupBy"}))
+    return "If a summary of each group is enough, use reduceByKey or aggregateByKey. Otherwise add a part to the key.";
+  if (isCallOf(stage, {"reduceByKey", "foldByKey", "aggregateByKey", "combineByKey", "countByKey", "countByValue",
+                       "distinct", "intersection"}))
+    return "";
+  return "Equal keys go to one partition. Add a part to the key, or filter such a key out first.";
+}
+
+/// Empty if there is nothing for the user to do.
+std::string remedyForSkew(const StageFigures& stage, int ranks) {
+  if (stage.sizes.largestIsCompressedFile)
+    return fmt::format("It is one compressed file. Compress that with bgzip, or call repartition({}) after it.", ranks);
+  if (stage.kind != StageKind::shuffle) return fmt::format("Call repartition({}) after it.", ranks);
+  if (stage.partitioner.empty()) return "";
+  if (!stage.sizes.hotKeys.empty()) return remedyForHotKey(stage);
+  if (stage.partitioner == "custom") return "Make the partitioner spread the keys more evenly.";
+  if (isFrame(stage)) return "";
+  if (const std::string remedy = remedyForHotKey(stage); !stage.sizes.keysAreKnown && !remedy.empty())
+    return "One key may be very common: countByKey() shows which. " + remedy;
+  return stage.partitioner == "range" ? "Its ranges do not suit these keys. Sample new ones from them."
+                                      : "Many keys fall into that partition. Try another number of partitions.";
+}
+
+std::string hotKeysText(const SizeFigures& sizes) {
+  std::vector<std::string> keys;
+  for (const auto& [key, share] : sizes.hotKeys) {
+    keys.push_back(fmt::format("{} has about {:.0f}%", key,
+                               100 * share * static_cast<double>(sizes.largest) / static_cast<double>(sizes.total)));
+  }
+  return keys.empty() ? "" : fmt::format(" The key {} of all.", fmt::join(keys, ", the key "));
+}
 
 class Adviser {
  public:
@@ -80,25 +124,23 @@ class Adviser {
     const auto largest = static_cast<double>(stage.sizes.largest);
     const double share = largest / static_cast<double>(stage.sizes.total);
     if (stage.skew() < kLeastSkew || share * job_.ranks < 0.25) return;
-    const char* remedy = "Call repartition(n) after it. One compressed file is always one partition.";
-    if (stage.kind == StageKind::shuffle) {
-      remedy = stage.partitioner == "custom"
-                   ? "Make the partitioner spread the keys more evenly."
-                   : "One key may be very common: countByKey() shows which. Join with faro::broadcast(small), use "
-                     "reduceByKey in place of groupByKey, or filter that key out.";
-    }
+    std::string remedy = remedyForSkew(stage, std::max(job_.ranks, stage.partitions));
+    if (remedy.empty()) return;
     add("skew", stage,
-        fmt::format("Partition {} of {}, on rank {}, holds {:.0f}% of the records: {:.1f} times the mean.",
+        fmt::format("Partition {} of {}, on rank {}, holds {:.0f}% of the records: {:.1f} times the mean.{}",
                     stage.sizes.largestPartition, stage.partitions,
-                    ownerOf(stage.sizes.largestPartition, stage.partitions, job_.ranks), 100 * share, stage.skew()),
-        remedy);
+                    ownerOf(stage.sizes.largestPartition, stage.partitions, job_.ranks), 100 * share, stage.skew(),
+                    hotKeysText(stage.sizes)),
+        std::move(remedy));
   }
 
   void checkCount(const StageFigures& stage) {
     const int most = (stage.partitions + job_.ranks - 1) / job_.ranks;
     const double idle = 1 - (static_cast<double>(stage.partitions) / most / job_.ranks);
     const std::string remedy =
-        fmt::format("Ask for {} partitions, or another multiple of {}.", most * job_.ranks, job_.ranks);
+        stage.sizes.largestIsCompressedFile
+            ? remedyForSkew(stage, most * job_.ranks)
+            : fmt::format("Ask for {} partitions, or another multiple of {}.", most * job_.ranks, job_.ranks);
     if (stage.partitions < job_.ranks) {
       add("few partitions", stage,
           fmt::format("With {} on {} ranks, there is no work for {} of them.", plural(stage.partitions, "partition"),
@@ -124,7 +166,8 @@ class Adviser {
     add("repeated shuffle", stage,
         fmt::format("The result of {} at {}:{} was shuffled {} times.", input.name,
                     std::filesystem::path(input.file).filename().string(), input.line, stage.repeats),
-        "If the keys are the same each time, call partitionBy(n) on it once, and use that result.");
+        fmt::format("If the keys are the same each time, call {} on it once, and use that result.",
+                    isFrame(stage) ? "repartition(n, keys)" : "partitionBy(n)"));
   }
 
   void checkSpilling() {
