@@ -20,6 +20,7 @@ dependencies:
   - xxhash
   - zlib
   - libdeflate
+  - isa-l
   - icu
   - re2
   - pkg-config

@@ -17,12 +17,13 @@ set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.3 REQUIRED COMPONENTS C HL)
 
 # Few systems ship CMake files for these.
-foreach(name IN ITEMS zstd xxhash deflate blosc lzf netcdf)
+foreach(name IN ITEMS zstd xxhash deflate isal blosc lzf netcdf)
   if(NOT TARGET Faro::${name})
     # Debian's plain netCDF would load a second HDF5, so its build for MPI comes first.
     find_library(FARO_${name}_LIBRARY NAMES ${name}_mpi ${name} NAMES_PER_DIR REQUIRED)
     cmake_path(GET FARO_${name}_LIBRARY PARENT_PATH faro_library_dir)
-    find_path(FARO_${name}_INCLUDE_DIR NAMES ${name}.h lib${name}.h HINTS "${faro_library_dir}/${name}/mpi/include"
+    string(REPLACE isal isa-l faro_header ${name}.h)
+    find_path(FARO_${name}_INCLUDE_DIR NAMES ${faro_header} lib${name}.h HINTS "${faro_library_dir}/${name}/mpi/include"
               PATH_SUFFIXES lib${name} REQUIRED)
     add_library(Faro::${name} UNKNOWN IMPORTED)
     set_target_properties(Faro::${name} PROPERTIES

@@ -12,6 +12,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The library is static, so programs that use it link to these themselves.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libboost-mpi1.81-dev
   libboost-serialization1.81-dev libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libzstd-dev libicu-dev
-  libre2-dev libnetcdf-mpi-dev libblosc-dev liblzf-dev pkgconf)
+  libisal-dev libre2-dev libnetcdf-mpi-dev libblosc-dev liblzf-dev pkgconf)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS make)
 include(CPack)

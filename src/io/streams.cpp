@@ -1,12 +1,14 @@
 #include "io/streams.hpp"
 
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <new>
 #include <span>
 
@@ -34,53 +36,80 @@ namespace {
 
 constexpr std::size_t kPackedBytes = 128 * kKiB;
 
-class Gzip final : public Coder {
+class GzipPacker final : public Coder {
  public:
-  explicit Gzip(bool packs) : packs_(packs) {
+  GzipPacker() {
     constexpr int kGzipWindow = MAX_WBITS + 16;
     constexpr int kMemoryLevel = 8;
-    const int result =
-        packs ? deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY)
-              : inflateInit2(&stream_, kGzipWindow);
-    if (result != Z_OK) throw std::bad_alloc();
-    if (!packs) startMember();
+    if (deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
+      throw std::bad_alloc();
   }
-  ~Gzip() override { packs_ ? deflateEnd(&stream_) : inflateEnd(&stream_); }
+  ~GzipPacker() override { deflateEnd(&stream_); }
 
   bool step(std::string_view& in, std::span<char>& out, bool last) override {
     const std::size_t given = stream_.avail_in = std::min(in.size(), kPackedBytes);
     const std::size_t room = stream_.avail_out = std::min(out.size(), kPackedBytes);
     stream_.next_in = reinterpret_cast<const Bytef*>(in.data());
     stream_.next_out = reinterpret_cast<Bytef*>(out.data());
-    const int flush = last && given == in.size() ? Z_FINISH : Z_NO_FLUSH;
-    const int result = packs_ ? deflate(&stream_, flush) : inflate(&stream_, Z_NO_FLUSH);
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-      fail("{}", stream_.msg != nullptr ? stream_.msg : zError(result));
+    const int result = deflate(&stream_, last && given == in.size() ? Z_FINISH : Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) fail("{}", zError(result));
     in.remove_prefix(given - stream_.avail_in);
     out = out.subspan(room - stream_.avail_out);
-    if (result == Z_STREAM_END && !packs_) startMember();  // another may follow
     return result == Z_STREAM_END;
+  }
+
+ private:
+  z_stream stream_{};
+};
+
+/// By ISA-L, which is much faster than zlib. libdeflate needs all of a member in memory.
+class GzipUnpacker final : public Coder {
+ public:
+  GzipUnpacker() {
+    isal_inflate_init(&state_);
+    startMember();
+  }
+
+  bool step(std::string_view& in, std::span<char>& out, bool /*last*/) override {
+    const std::size_t given = state_.avail_in = std::min(in.size(), kPackedBytes);
+    const std::size_t room = state_.avail_out = std::min(out.size(), kPackedBytes);
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(in.data()));  // NOLINT(*-const-cast): only read
+    state_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    const int result = inHeader_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
+    if (result == ISAL_INVALID_WRAPPER) fail("incorrect gzip header");
+    if (result == ISAL_INCORRECT_CHECKSUM) fail("it is damaged, since its checksum does not match");
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT) fail("it is damaged, with invalid compressed data");
+    inHeader_ = inHeader_ && result == ISAL_END_INPUT;
+    in.remove_prefix(given - state_.avail_in);
+    out = out.subspan(room - state_.avail_out);
+    hasText_ = hasText_ || state_.avail_out < room;
+    if (state_.block_state != ISAL_BLOCK_FINISH) return false;
+    // Each member of a BGZF file has the extra field BC, and the last is empty.
+    lacksEndMarker_ = header_.extra_len >= 2 && extra_[0] == 'B' && extra_[1] == 'C' && hasText_;
+    startMember();  // another may follow
+    return true;
   }
 
   bool lacksEndMarker() const override { return lacksEndMarker_; }
 
  private:
   void startMember() {
-    // Each member of a BGZF file has the extra field BC, and the last is empty.
-    lacksEndMarker_ = extra_[0] == 'B' && extra_[1] == 'C' && stream_.total_out > 0;
-    extra_ = {};
+    isal_inflate_reset(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;  // it checks the trailer, and leaves the header to `step`
     header_ = {};
     header_.extra = extra_.data();
-    header_.extra_max = extra_.size();
-    inflateReset(&stream_);
-    inflateGetHeader(&stream_, &header_);
+    header_.extra_buf_len = extra_.size();
+    inHeader_ = true;
+    hasText_ = false;
   }
 
-  bool packs_;
+  bool inHeader_ = true;
+  bool hasText_ = false;
   bool lacksEndMarker_ = false;
-  std::array<Bytef, 2> extra_{};
-  gz_header header_{};
-  z_stream stream_{};
+  std::array<std::uint8_t, std::numeric_limits<std::uint16_t>::max()> extra_{};
+  isal_gzip_header header_{};
+  inflate_state state_{};
 };
 
 class Zstd final : public Coder {
@@ -122,7 +151,8 @@ class Zstd final : public Coder {
 
 std::unique_ptr<Coder> coderFor(Compression compression, bool packs) {
   if (compression == Compression::snappy) fail("snappy is only for Parquet: use gzip or zstd");
-  if (compression == Compression::gzip) return std::make_unique<Gzip>(packs);
+  if (compression == Compression::gzip && packs) return std::make_unique<GzipPacker>();
+  if (compression == Compression::gzip) return std::make_unique<GzipUnpacker>();
   if (compression == Compression::zstd) return std::make_unique<Zstd>(packs);
   return nullptr;
 }
