@@ -26,9 +26,10 @@ Heritage heritageOf(const Recipe& recipe, const Runtime& runtime) {
   if (recipe.heritage) return *recipe.heritage;
   Heritage heritage{.shufflePartitions = recipe.partitions};
   if (recipe.isUnion) {
-    int cap = std::max(kMaxPartitionsFromUnion, runtime.defaultParallelism());
-    for (const NodePtr& input : recipe.inputs) cap = std::max(cap, input->heritage().shufflePartitions);
+    const int cap = std::max(kMaxPartitionsFromUnion, runtime.defaultParallelism());
     heritage.shufflePartitions = std::min(recipe.partitions, cap);
+    for (const NodePtr& input : recipe.inputs)
+      heritage.shufflePartitions = std::max(heritage.shufflePartitions, input->heritage().shufflePartitions);
   } else if (!recipe.inputs.empty() && !recipe.label && recipe.role != Role::shuffle &&
              recipe.partitions == recipe.inputs[0]->partitions()) {
     heritage.shufflePartitions = recipe.inputs[0]->heritage().shufflePartitions;

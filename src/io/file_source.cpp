@@ -60,6 +60,7 @@ Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<
   recipe.arguments = fmt::format("from {:?}", files.front().path);
   if (files.size() > 1) recipe.arguments += fmt::format(" and {} more", files.size() - 1);
   recipe.lineage = {.inputs = digestOf(files)};
+  recipe.heritage = {.shufflePartitions = source->shufflePartitions()};
   recipe.compute = [](const Task& task) {
     const FileSource& read = *task.node.files();
     Runtime& runtime = task.node.runtime();

@@ -60,6 +60,7 @@ class FileSource {
   const std::vector<InputFile>& files() const { return survey_.files; }
   Unit unit() const { return unit_; }
   int partitions() const { return survey_.plan.partitions; }
+  int shufflePartitions() const { return std::max(partitions(), survey_.plan.minShufflePartitions); }
   std::span<const Split> splits() const { return survey_.plan.splits; }
   std::span<const Split> splitsOf(PartitionRange partitions) const;
   std::span<const Split> splitsOf(int partition) const { return splitsOf({.first = partition, .end = partition + 1}); }

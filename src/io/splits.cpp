@@ -87,4 +87,8 @@ SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockS
   return plan;
 }
 
+void widenShuffles(SplitPlan& plan, std::span<const Stretch> stretches, int parallelism) {
+  if (std::ranges::any_of(stretches, &Stretch::alone)) plan.minShufflePartitions = parallelism;
+}
+
 }  // namespace faro::detail

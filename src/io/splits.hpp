@@ -27,6 +27,8 @@ struct Split {
 struct SplitPlan {
   std::vector<Split> splits;  ///< in order
   int partitions = 1;
+  /// The least count that a shuffle inherits, where a file that cannot be cut has kept `partitions` low.
+  int minShufflePartitions = 0;
 };
 
 inline constexpr std::uint64_t kMostBlockBytes = std::uint64_t{128} << 20;
@@ -41,5 +43,8 @@ SplitPlan cutEvenly(std::span<const Stretch> stretches, std::int64_t partitions)
 
 /// One partition for each block of each file, as in HDFS.
 SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockSize);
+
+/// Sets the plan's `minShufflePartitions`, if any of the stretches that it was cut from is alone.
+void widenShuffles(SplitPlan& plan, std::span<const Stretch> stretches, int parallelism);
 
 }  // namespace faro::detail

@@ -118,10 +118,13 @@ SplitPlan planText(const std::vector<InputFile>& files, const TextOptions& optio
     stretches.push_back({.file = index++, .end = file.size, .alone = compressionOf(file.path) != Compression::none});
   }
   const std::uint64_t total = lengthOf(stretches);
-  if (options.blockSize == 0)
-    return cutEvenly(stretches, std::max<std::int64_t>(options.minPartitions, defaultBlockCount(total, parallelism)));
   const std::uint64_t largest = options.minPartitions > 0 ? total / options.minPartitions : total;
-  return cutIntoBlocks(stretches, std::max<std::uint64_t>(1, std::min<std::uint64_t>(options.blockSize, largest)));
+  SplitPlan plan =
+      options.blockSize == 0
+          ? cutEvenly(stretches, std::max<std::int64_t>(options.minPartitions, defaultBlockCount(total, parallelism)))
+          : cutIntoBlocks(stretches, std::max<std::uint64_t>(1, std::min<std::uint64_t>(options.blockSize, largest)));
+  widenShuffles(plan, stretches, parallelism);
+  return plan;
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ CsvSurvey surveyCsv(Runtime& runtime, std::vector<InputFile> files, const Paths&
       .plan = options.blockSize > 0
                   ? cutIntoBlocks(stretches, options.blockSize)
                   : cutEvenly(stretches, defaultBlockCount(lengthOf(stretches), runtime.defaultParallelism()))};
+  widenShuffles(survey.layout.plan, stretches, runtime.defaultParallelism());
   return survey;
 }
 
