@@ -18,6 +18,17 @@ std::vector<InputFile> takeIn(Runtime& runtime, const Paths& paths, const std::s
   return files;
 }
 
+void whileUnchanged(const InputFile& file, FunctionRef<void()> read) {
+  file.checkUnchanged();
+  try {
+    read();
+  } catch (const Error&) {
+    file.checkUnchanged();  // which would be the real cause
+    throw;
+  }
+  file.checkUnchanged();
+}
+
 std::span<const Split> FileSource::splitsOf(PartitionRange partitions) const {
   const std::span<const Split> all = splits();
   return {std::ranges::lower_bound(all, partitions.first, {}, &Split::partition),
@@ -26,18 +37,12 @@ std::span<const Split> FileSource::splitsOf(PartitionRange partitions) const {
 
 void FileSource::readChecked(const Split& split, Runtime& runtime, Sink sink) const {
   const Timeline::Scope reading(runtime.comm().timeline(), Activity::reading);
-  fileOf(split).checkUnchanged();
-  try {
+  whileUnchanged(fileOf(split), [&] {
     read(split, runtime, [&](Batch batch) {
       const Timeline::Scope computing(runtime.comm().timeline(), Activity::computing);
       sink(batch);
     });
-  } catch (const Error&) {
-    fileOf(split).checkUnchanged();  // which would be the real cause
-    throw;
-  }
-
-  fileOf(split).checkUnchanged();
+  });
 }
 
 std::shared_ptr<FileSource> sourceOf(Survey survey, std::function<void(std::size_t split, Runtime&, Sink)> read) {

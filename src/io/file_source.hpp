@@ -46,6 +46,9 @@ auto lookFromRoot(Runtime& runtime, const Step& step, const Paths& paths, const 
   });
 }
 
+/// Runs `read`, and throws if the file has changed before, during or after it.
+void whileUnchanged(const InputFile& file, FunctionRef<void()> read);
+
 /// Files in splits, and a way to read them.
 class FileSource {
  public:
@@ -57,6 +60,7 @@ class FileSource {
   virtual ~FileSource() = default;
 
   const InputFile& fileOf(const Split& split) const { return survey_.files[split.file]; }
+  const Survey& survey() const { return survey_; }
   const std::vector<InputFile>& files() const { return survey_.files; }
   Unit unit() const { return unit_; }
   int partitions() const { return survey_.plan.partitions; }

@@ -76,7 +76,7 @@ SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockS
   SplitPlan plan;
   for (const Stretch& stretch : stretches) {
     for (std::uint64_t begin = stretch.begin, end = 0; begin < stretch.end; begin = end) {
-      end = stretch.alone ? stretch.end : begin + std::min(blockSize, stretch.end - begin);
+      end = stretch.alone ? stretch.end : begin + std::min(std::max(blockSize, stretch.grain), stretch.end - begin);
       if (plan.splits.size() == kMostPartitions)
         fail("a blockSize of {} gives more than {} partitions", blockSize, kMostPartitions);
       plan.splits.push_back(
@@ -85,10 +85,6 @@ SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockS
   }
   plan.partitions = std::max(1, static_cast<int>(plan.splits.size()));
   return plan;
-}
-
-void widenShuffles(SplitPlan& plan, std::span<const Stretch> stretches, int parallelism) {
-  if (std::ranges::any_of(stretches, &Stretch::alone)) plan.minShufflePartitions = parallelism;
 }
 
 }  // namespace faro::detail

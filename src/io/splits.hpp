@@ -41,10 +41,7 @@ std::int64_t defaultBlockCount(std::uint64_t bytes, int parallelism);
 /// Cuts the stretches, end to end, into partitions as even as their grains allow. Small files share one.
 SplitPlan cutEvenly(std::span<const Stretch> stretches, std::int64_t partitions);
 
-/// One partition for each block of each file, as in HDFS.
+/// One partition for each block of each file, as in HDFS. A block is at least a grain.
 SplitPlan cutIntoBlocks(std::span<const Stretch> stretches, std::uint64_t blockSize);
-
-/// Sets the plan's `minShufflePartitions`, if any of the stretches that it was cut from is alone.
-void widenShuffles(SplitPlan& plan, std::span<const Stretch> stretches, int parallelism);
 
 }  // namespace faro::detail

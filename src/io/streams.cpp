@@ -11,6 +11,7 @@
 #include <limits>
 #include <new>
 #include <span>
+#include <utility>
 
 #include "faro/core/config.hpp"
 #include "faro/core/error.hpp"
@@ -169,8 +170,20 @@ std::string_view extensionFor(Compression compression) {
   return compression == Compression::zstd ? ".zst" : "";
 }
 
-InputStream::InputStream(const std::string& path, std::uint64_t offset, Storage* storage)
-    : path_(path), file_(path, O_RDONLY), offset_(offset), decoder_(coderFor(compressionOf(path), false)) {
+void TextStream::skip(std::uint64_t count) {
+  for (Bytes skipped; count > 0 && readInto(skipped, std::min<std::uint64_t>(count, kPackedBytes)); skipped.clear())
+    count -= skipped.size();
+}
+
+std::unique_ptr<TextStream> openText(const std::string& path, std::uint64_t offset, Storage* storage) {
+  const bool isPlain = compressionOf(path) == Compression::none;
+  auto stream = std::make_unique<InputStream>(path, isPlain ? offset : 0, storage);
+  if (!isPlain) stream->skip(offset);
+  return stream;
+}
+
+InputStream::InputStream(const std::string& path, std::uint64_t offset, Storage* storage, std::uint64_t end)
+    : path_(path), file_(path, O_RDONLY), offset_(offset), end_(end), decoder_(coderFor(compressionOf(path), false)) {
   if (decoder_ && storage != nullptr) window_.emplace(*storage);
 }
 
@@ -190,11 +203,12 @@ std::size_t InputStream::decompress(char* to, std::size_t count) {
   while (!room.empty()) {
     if (unread_.empty()) {
       unread_ = {packed_.reset(kPackedBytes), kPackedBytes};
-      unread_ = unread_.substr(0, file_.read(offset_, packed_.data(), kPackedBytes));
+      unread_ =
+          unread_.substr(0, file_.read(offset_, packed_.data(), std::min<std::uint64_t>(kPackedBytes, end_ - offset_)));
       offset_ += unread_.size();
     }
     const bool atEnd = unread_.empty();
-    if (atEnd && whole_ && decoder_->lacksEndMarker())
+    if (atEnd && whole_ && decoder_->lacksEndMarker() && std::cmp_greater_equal(offset_, file_.status().st_size))
       fail("cannot decompress {}: the file is truncated, since it lacks the empty block that ends a BGZF file", path_);
     if (atEnd && whole_) break;
     // Tapes and some archives pad a file with zeros. Before more data, zeros are a hole where some was lost.

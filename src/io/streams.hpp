@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,16 +23,34 @@ std::string_view extensionFor(Compression compression);
 
 class Coder;
 
-class InputStream {
+inline constexpr std::uint64_t kEndOfFile = std::numeric_limits<std::uint64_t>::max();
+
+/// A file's text, which is its bytes after any decompression.
+class TextStream {
  public:
-  /// Only a plain file can start past its beginning. A long window comes out of the storage's budget, if one is given.
-  InputStream(const std::string& path, std::uint64_t offset, Storage* storage);
-  ~InputStream();
+  TextStream() = default;
+  TextStream(const TextStream&) = delete;
+  virtual ~TextStream() = default;
 
   /// How far into the file it has read.
-  std::uint64_t fileOffset() const { return offset_; }
+  virtual std::uint64_t fileOffset() const = 0;
   /// Appends up to `count` bytes. Returns false at the end.
-  bool readInto(Bytes& bytes, std::size_t count);
+  virtual bool readInto(Bytes& bytes, std::size_t count) = 0;
+  void skip(std::uint64_t count);
+};
+
+/// From an offset in the text. A compressed file is read from its top to get there.
+std::unique_ptr<TextStream> openText(const std::string& path, std::uint64_t offset, Storage* storage);
+
+class InputStream final : public TextStream {
+ public:
+  /// From an offset in the file. A compressed file is read up to `end`, and both must be between frames. A long window
+  /// comes out of the storage's budget, if one is given.
+  InputStream(const std::string& path, std::uint64_t offset, Storage* storage, std::uint64_t end = kEndOfFile);
+  ~InputStream() override;
+
+  std::uint64_t fileOffset() const override { return offset_ - unread_.size(); }
+  bool readInto(Bytes& bytes, std::size_t count) override;
 
  private:
   std::size_t decompress(char* to, std::size_t count);
@@ -39,6 +58,7 @@ class InputStream {
   std::string path_;
   File file_;
   std::uint64_t offset_;
+  std::uint64_t end_;
   std::unique_ptr<Coder> decoder_;
   Bytes packed_;
   std::string_view unread_;

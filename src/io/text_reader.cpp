@@ -11,11 +11,15 @@ namespace {
 
 class TextSource final : public FileSource {
  public:
-  TextSource(Survey survey, TextOptions options)
-      : FileSource(std::move(survey), Unit::bytes), options_(std::move(options)) {}
+  TextSource(const std::shared_ptr<Runtime>& runtime, Survey found, TextOptions options)
+      : FileSource(std::move(found), Unit::bytes), options_(std::move(options)), texts_(runtime, survey()) {}
+
+  bool cutsCompressedFiles() const { return texts_.cutsCompressedFiles(); }
+  void prepareTexts() { texts_.prepare(options_.delimiter.empty() ? "\n" : options_.delimiter); }
 
   // Each rank counts the lines of its own splits, except where no split follows that would need the count.
   void numberRows(Node& reader) override {
+    prepareTexts();
     Comm& comm = reader.runtime().comm();
     std::vector<std::uint64_t> counts;
     for (auto [partition, end] = reader.owned(); partition < end; ++partition) {
@@ -31,7 +35,7 @@ class TextSource final : public FileSource {
     linesBefore_ = std::move(counts);
   }
 
-  bool readsAnyRange() const override { return options_.linesPerRecord == 1; }
+  bool readsAnyRange() const override { return options_.linesPerRecord == 1 && !cutsCompressedFiles(); }
   std::uint64_t firstRow(const Split& split) const override {
     return (linesBefore_[&split - splits().data()] + options_.linesPerRecord - 1) / options_.linesPerRecord;
   }
@@ -41,14 +45,14 @@ class TextSource final : public FileSource {
     constexpr std::uint64_t kLinesPerPoll = 4096;
     fileOf(split).checkUnchanged();
     std::uint64_t count = 0;
-    TextScanner(fileOf(split), split, options_.delimiter, runtime.storage()).forEach([&](std::string_view /*line*/) {
+    TextScanner(texts_.of(split), options_.delimiter).forEach([&](std::string_view /*line*/) {
       if (++count % kLinesPerPoll == 0) runtime.comm().poll(Clock::now());
     });
     return count;
   }
 
   void read(const Split& split, Runtime& runtime, Sink sink) const override {
-    TextScanner scanner(fileOf(split), split, options_.delimiter, runtime.storage());
+    TextScanner scanner(texts_.of(split), options_.delimiter);
     ByteMeter meter(runtime, split);
     const auto pass = [&](Batch batch) {
       sink(batch);
@@ -90,6 +94,7 @@ class TextSource final : public FileSource {
   }
 
   TextOptions options_;
+  SplitTexts texts_;
   std::vector<std::uint64_t> linesBefore_;
 };
 
@@ -111,20 +116,11 @@ class WholeFileSource final : public FileSource {
   }
 };
 
-SplitPlan planText(const std::vector<InputFile>& files, const TextOptions& options, int parallelism) {
+std::vector<Stretch> allOf(const std::vector<InputFile>& files) {
   std::vector<Stretch> stretches;
   stretches.reserve(files.size());
-  for (int index = 0; const InputFile& file : files) {
-    stretches.push_back({.file = index++, .end = file.size, .alone = compressionOf(file.path) != Compression::none});
-  }
-  const std::uint64_t total = lengthOf(stretches);
-  const std::uint64_t largest = options.minPartitions > 0 ? total / options.minPartitions : total;
-  SplitPlan plan =
-      options.blockSize == 0
-          ? cutEvenly(stretches, std::max<std::int64_t>(options.minPartitions, defaultBlockCount(total, parallelism)))
-          : cutIntoBlocks(stretches, std::max<std::uint64_t>(1, std::min<std::uint64_t>(options.blockSize, largest)));
-  widenShuffles(plan, stretches, parallelism);
-  return plan;
+  for (int index = 0; const InputFile& file : files) stretches.push_back({.file = index++, .end = file.size});
+  return stretches;
 }
 
 }  // namespace
@@ -141,9 +137,12 @@ NodePtr readText(const std::shared_ptr<Runtime>& runtime, const Step& step, cons
                                             options.blockSize, options.linesPerRecord, options.delimiter);
   Survey survey =
       lookFromRoot(*runtime, step, paths, arguments, options.minPartitions, [&](const std::vector<InputFile>& files) {
-        return Survey{.files = files, .plan = planText(files, options, runtime->defaultParallelism())};
+        return Survey{.files = files,
+                      .plan = planText(files, allOf(files), *runtime, options.blockSize, options.minPartitions)};
       });
-  Recipe recipe = readerOf(step, kRecordType<std::string>, std::make_shared<TextSource>(std::move(survey), options));
+  const auto source = std::make_shared<TextSource>(runtime, std::move(survey), options);
+  Recipe recipe = readerOf(step, kRecordType<std::string>, source);
+  if (source->cutsCompressedFiles()) recipe.prepare = [source](Node& /*node*/) { source->prepareTexts(); };
   if (options.linesPerRecord > 1) recipe.prepare = [](Node& node) { node.files()->numberRows(node); };
   return std::make_shared<Node>(runtime, std::move(recipe));
 }

@@ -1,10 +1,7 @@
 #include "io/text_scanner.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "core/byte_search.hpp"
 #include "faro/core/config.hpp"
@@ -19,13 +16,17 @@ constexpr std::size_t kLeastReadBytes = 512;
 
 /// A place, at least a delimiter before `begin`, that is inside no delimiter. From there a scan finds the same
 /// delimiters as one from the top would, even if they can overlap, as "\n\n" can.
-std::uint64_t safeStart(const std::string& path, std::uint64_t begin, const std::string& delimiter) {
+std::uint64_t safeStart(const SplitText& text, const std::string& delimiter) {
   const std::size_t reach = delimiter.size() - 1;
-  std::uint64_t place = begin - std::min<std::uint64_t>(begin, delimiter.size());
-  while (place > 0 && reach > 0) {
-    const std::uint64_t from = place - std::min<std::uint64_t>(place, kLeastReadBytes + reach);
-    std::string window(place - from + reach, '\0');
-    window.resize(File(path, O_RDONLY).read(from, window.data(), window.size()));
+  std::uint64_t place = text.begin - std::min<std::uint64_t>(text.begin, delimiter.size());
+  // The steps grow, since each may have to decompress much to get there.
+  for (std::size_t step = kLeastReadBytes; place > 0 && reach > 0; step = std::min(4 * step, 8 * kMiB)) {
+    const std::uint64_t from = place - std::min<std::uint64_t>(place, step + reach);
+    const std::size_t wanted = place - from + reach;
+    const std::unique_ptr<TextStream> input = text.open(from);
+    Bytes bytes;
+    for (bool more = true; more && bytes.size() < wanted;) more = input->readInto(bytes, wanted - bytes.size());
+    const std::string_view window = bytes.view();
     while (place > 0 && (from == 0 || place - from >= reach)) {
       const std::size_t found = window.rfind(delimiter, place - from - 1);
       if (found == std::string::npos || from + found + reach < place) return place;
@@ -53,15 +54,15 @@ std::size_t checkTextStart(std::string_view start, const std::string& path) {
   return start.starts_with(kMark) ? kMark.size() : 0;
 }
 
-TextScanner::TextScanner(const InputFile& file, const Split& split, const std::string& delimiter, Storage& storage)
-    : path_(file.path),
+TextScanner::TextScanner(const SplitText& text, const std::string& delimiter)
+    : path_(text.path),
       lines_(delimiter.empty()),
       delimiter_(lines_ ? "\n" : delimiter),
-      start_(safeStart(file.path, split.begin, delimiter_)),
-      end_(compressionOf(file.path) == Compression::none ? split.end : std::numeric_limits<std::uint64_t>::max()),
-      input_(file.path, start_, &storage) {
-  if (split.begin > 0) {
-    skipTo(split.begin);
+      start_(safeStart(text, delimiter_)),
+      end_(text.end),
+      input_(text.open(start_)) {
+  if (text.begin > 0) {
+    skipTo(text.begin);
     return;
   }
   readMore();
@@ -107,7 +108,7 @@ bool TextScanner::readMore() {
   bytes_.erase(0, at_);
   start_ += std::exchange(at_, 0);
   const std::uint64_t ahead = end_ - std::min(end_, start_ + kept);
-  return input_.readInto(
+  return input_->readInto(
       bytes_,
       std::min<std::uint64_t>(
           kScanBytes, std::max<std::uint64_t>(std::min<std::uint64_t>(ahead, kScanBytes) + kLeastReadBytes, kept)));

@@ -9,9 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/listing.hpp"
-#include "io/splits.hpp"
-#include "io/streams.hpp"
+#include "io/split_texts.hpp"
 
 namespace faro::detail {
 
@@ -25,9 +23,9 @@ std::size_t checkTextStart(std::string_view start, const std::string& path);
 class TextScanner {
  public:
   /// With no delimiter, the pieces are lines, which end in LF or CRLF.
-  TextScanner(const InputFile& file, const Split& split, const std::string& delimiter, Storage& storage);
+  TextScanner(const SplitText& text, const std::string& delimiter);
 
-  std::uint64_t fileOffset() const { return input_.fileOffset(); }
+  std::uint64_t fileOffset() const { return input_->fileOffset(); }
   /// Whether the next piece, if there is one, belongs to the split.
   bool inSplit() const { return start_ + at_ < end_; }
 
@@ -70,9 +68,9 @@ class TextScanner {
   const std::string& path_;
   bool lines_;
   std::string delimiter_;
-  std::uint64_t start_;  // where bytes_ starts in the file
+  std::uint64_t start_;  // where bytes_ starts in the text
   std::uint64_t end_;
-  InputStream input_;
+  std::unique_ptr<TextStream> input_;
   Bytes bytes_;
   std::size_t at_ = 0;
   std::array<std::uint32_t, 1024> found_;

@@ -80,6 +80,22 @@ class BudgetTest(ProgramTest):
             self.assertEqual(float(output.split()[1]), total)
         self.assertRegex(self.refusal("groupby", "a.h5:/huge"), '"/huge" in a.h5 has compressed chunks .*FARO_MEMORY')
 
+    def test_large_compressed_files_are_shared_within_the_budget(self):
+        numbers = np.random.default_rng(1).integers(0, 10**9, 100_000)
+        rows = "".join(f"{n % 3},{n},{'x' * 90}\n" for n in numbers)
+        (self.folder / "a.csv").write_text("k,n,note\n" + rows * 30)
+        expected = ["k,sum_n", *(f"{k},{30 * numbers[numbers % 3 == k].sum()}" for k in range(3))]
+        packers = {"a.csv.gz": "gzip -1", "a.csv.bgz": "bgzip -l1", "a.csv.zst": "pzstd -1", "one.csv.zst": "zstd -1"}
+        for name, packer in packers.items():
+            with self.subTest(name):
+                self.call("sh", "-c", f"{packer} -c a.csv > {name}")
+                measured = ["time", "--format=%M", "--append", f"--output={name}.peaks", FARO]
+                result = self.call(
+                    "mpirun", "-n", 2, *measured, "groupby", name, "--by", "k", "--agg", "sum:n", "--memory", "64M"
+                )
+                self.assertCountEqual(result.stdout.split(), expected)
+                self.assertLessEqual(max(map(int, (self.folder / f"{name}.peaks").read_text().split())) // 1024, 128)
+
     def test_a_long_window_keeps_to_the_budget_or_is_refused_by_name(self):
         (self.folder / "a.csv").write_text("n\n" + "1234567\n" * 12_000_000)
         for bits in 25, 28:

@@ -60,10 +60,7 @@ class CsvColumns::Column final : public FileColumn, public std::enable_shared_fr
                                   : std::ranges::lower_bound(all, firstOwned, {}, &Split::partition) - all.begin();
     try {
       for (const auto& [split, scanner] : splits_->current()) search(split, *scanner);
-      for (std::size_t i = 0; i < all.size() && place.empty(); ++i) {
-        const std::size_t split = (start + i) % all.size();
-        splits_->forEachBatch(split, [&](const CsvScanner& scanner) { return search(split, scanner); });
-      }
+      if (place.empty()) splits_->search(start, search);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the error that is being described matters more
     }
     return place;

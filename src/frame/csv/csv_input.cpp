@@ -19,11 +19,11 @@ std::size_t startOfLastLines(std::string_view text, int lines) {
 
 }  // namespace
 
-CsvInput::CsvInput(const std::string& path, const CsvOptions& options, std::uint64_t offset, Storage* storage)
-    : path_(path),
+CsvInput::CsvInput(const SplitText& text, const CsvOptions& options, std::uint64_t offset)
+    : path_(text.path),
       options_(options),
-      input_(path, isSequential(path, options.encoding) ? 0 : offset, storage),
-      toSkip_(isSequential(path, options.encoding) ? offset : 0) {
+      input_(text.open(options.encoding.empty() ? offset : 0)),
+      toSkip_(options.encoding.empty() ? 0 : offset) {
   if (options.encoding.empty()) return;
   converter_ = iconv_open("UTF-8", options.encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter_) == -1)
@@ -50,7 +50,7 @@ bool CsvInput::readInto(Bytes& bytes, std::size_t count) {
 bool CsvInput::readText(Bytes& bytes, std::size_t count) {
   const std::size_t before = bytes.size();
   while (bytes.size() == before) {
-    if (!(converter_ != nullptr ? convertInto(bytes, count) : input_.readInto(bytes, count))) return false;
+    if (!(converter_ != nullptr ? convertInto(bytes, count) : input_->readInto(bytes, count))) return false;
     const std::size_t skipped = std::min<std::uint64_t>(toSkip_, bytes.size() - before);
     bytes.erase(before, skipped);
     toSkip_ -= skipped;
@@ -61,7 +61,7 @@ bool CsvInput::readText(Bytes& bytes, std::size_t count) {
 bool CsvInput::convertInto(Bytes& bytes, std::size_t count) {
   constexpr std::size_t kMostGrowth = 4;
   constexpr std::size_t kMaxHeldLetters = 8;
-  const bool more = input_.readInto(unconverted_, count);
+  const bool more = input_->readInto(unconverted_, count);
   const std::size_t before = bytes.size();
   char* from = unconverted_.data();
   std::size_t left = unconverted_.size();
@@ -78,7 +78,7 @@ bool CsvInput::convertInto(Bytes& bytes, std::size_t count) {
 
 std::uint64_t lineAt(const std::string& path, const CsvOptions& options, char newline, std::uint64_t offset) {
   constexpr std::size_t kStep = std::size_t{1} << 18;
-  CsvInput input(path, options, 0);
+  CsvInput input(SplitText::whole(path), options, 0);
   std::uint64_t line = 1;
   for (Bytes bytes; offset > 0 && input.readInto(bytes, kStep); bytes.clear()) {
     const std::string_view before = bytes.view().substr(0, offset);

@@ -6,23 +6,18 @@
 #include <string>
 
 #include "faro/frame/csv_options.hpp"
-#include "io/streams.hpp"
+#include "io/split_texts.hpp"
 
 namespace faro::detail {
 
 /// A file's text in UTF-8, from an offset in that text up to any footer that the options skip.
 class CsvInput {
  public:
-  CsvInput(const std::string& path, const CsvOptions& options, std::uint64_t offset, Storage* storage = nullptr);
+  CsvInput(const SplitText& text, const CsvOptions& options, std::uint64_t offset);
   CsvInput(const CsvInput&) = delete;
   ~CsvInput();
 
-  /// Whether offsets can be reached only by reading up to them.
-  static bool isSequential(const std::string& path, const std::string& encoding) {
-    return !encoding.empty() || compressionOf(path) != Compression::none;
-  }
-
-  std::uint64_t fileOffset() const { return input_.fileOffset(); }
+  std::uint64_t fileOffset() const { return input_->fileOffset(); }
   /// Appends about `count` bytes. Returns false at the end.
   bool readInto(Bytes& bytes, std::size_t count);
 
@@ -32,7 +27,7 @@ class CsvInput {
 
   std::string path_;
   const CsvOptions& options_;
-  InputStream input_;
+  std::unique_ptr<TextStream> input_;
   std::uint64_t toSkip_;
   iconv_t converter_ = nullptr;
   Bytes unconverted_;

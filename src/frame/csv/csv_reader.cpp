@@ -22,6 +22,7 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
         readings_(survey_.names.size()) {}
 
   Slots slotsOf(const Positions& columns) override {
+    splits_->prepareTexts();
     Positions untyped = columns;
     std::erase_if(untyped, [&](std::size_t column) { return readings_[column].has_value(); });
     // Many files have no quotes, and that shows while their types are found.

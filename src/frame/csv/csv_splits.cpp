@@ -5,10 +5,19 @@
 namespace faro::detail {
 
 CsvSplits::CsvSplits(std::shared_ptr<Runtime> runtime, const Step& step, CsvSurvey survey, CsvOptions options)
-    : runtime_(std::move(runtime)), step_(step), survey_(std::move(survey)), options_(std::move(options)) {}
+    : runtime_(std::move(runtime)),
+      step_(step),
+      survey_(std::move(survey)),
+      options_(std::move(options)),
+      texts_(runtime_, survey_.layout) {}
+
+void CsvSplits::prepareTexts() {
+  if (texts_.isPrepared()) return;
+  runtime_->act(step_, "its compressed files", [&] { texts_.prepare({&fileOf(0).dialect.newline, 1}); });
+}
 
 CsvScanner CsvSplits::scannerFor(std::size_t split, const Dialect& dialect) const {
-  return {pathOf(split), options_, dialect, fileOf(split).namedCells, all()[split], *runtime_};
+  return {texts_.of(all()[split]), options_, dialect, fileOf(split).namedCells, runtime_->comm()};
 }
 
 void CsvSplits::lookOver(const std::string& purpose, FunctionRef<void(std::size_t split)> visit,
@@ -36,6 +45,26 @@ bool CsvSplits::forEachBatch(std::size_t split, FunctionRef<bool(const CsvScanne
   for (ByteMeter meter(*runtime_, all()[split]); scanner.next() && !guessFails() && visit(scanner);)
     meter.reach(scanner.fileOffset());
   return !guessFails();
+}
+
+void CsvSplits::search(std::size_t first, FunctionRef<bool(std::size_t split, const CsvScanner&)> visit) const {
+  std::vector<bool> searched(survey_.files.size());
+  bool goesOn = true;
+  for (std::size_t i = 0; i < all().size() && goesOn; ++i) {
+    const std::size_t split = (first + i) % all().size();
+    if (searched[all()[split].file]) continue;
+    const auto look = [&](const CsvScanner& scanner) { return goesOn = visit(split, scanner); };
+    if (!texts_.isHeldElsewhere(all()[split])) {
+      forEachBatch(split, look);
+      continue;
+    }
+    // One pass over the file costs no more than getting to one of its splits.
+    searched[all()[split].file] = true;
+    const CsvFile& file = fileOf(split);
+    CsvScanner scanner(SplitText::whole(pathOf(split), &runtime_->storage()), options_, file.dialect, file.namedCells,
+                       runtime_->comm());
+    while (goesOn && scanner.next()) look(scanner);
+  }
 }
 
 void CsvSplits::findQuotes() {

@@ -15,6 +15,7 @@ namespace faro::detail {
 class CsvSplits {
  public:
   CsvSplits(std::shared_ptr<Runtime> runtime, const Step& step, CsvSurvey survey, CsvOptions options);
+  CsvSplits(const CsvSplits&) = delete;
 
   const std::shared_ptr<Runtime>& runtime() const { return runtime_; }
   const Step& step() const { return step_; }
@@ -23,6 +24,9 @@ class CsvSplits {
   const std::vector<Split>& all() const { return survey_.layout.plan.splits; }
   const CsvFile& fileOf(std::size_t split) const { return survey_.files[all()[split].file]; }
   const std::string& pathOf(std::size_t split) const { return survey_.layout.files[all()[split].file].path; }
+
+  /// An action, the first time that compressed files are cut. It must come before any pass.
+  void prepareTexts();
 
   /// Whether it is known which splits start inside quotes.
   bool knowsQuotes() const { return !startsInside_.empty(); }
@@ -36,6 +40,8 @@ class CsvSplits {
   /// Visits a split's rows, for as long as `visit` returns true. Until the quotes are known, it stops and gives false
   /// if it meets one.
   bool forEachBatch(std::size_t split, FunctionRef<bool(const CsvScanner&)> visit) const;
+  /// Visits the rows of every rank's splits, starting from `first`, for as long as `visit` returns true.
+  void search(std::size_t first, FunctionRef<bool(std::size_t split, const CsvScanner&)> visit) const;
 
   /// The batches that are being visited, with their splits.
   const std::vector<std::pair<std::size_t, const CsvScanner*>>& current() const { return current_; }
@@ -50,6 +56,7 @@ class CsvSplits {
   Step step_;
   CsvSurvey survey_;
   CsvOptions options_;
+  SplitTexts texts_;
   std::vector<bool> startsInside_;
   mutable std::vector<std::pair<std::size_t, const CsvScanner*>> current_;
 };

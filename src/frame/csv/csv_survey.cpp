@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "frame/csv/csv_input.hpp"
 #include "frame/csv/sniffer.hpp"
 #include "frame/files/folders.hpp"
 #include "frame/text/column_names.hpp"
 #include "io/parts.hpp"
+#include "io/split_texts.hpp"
 
 namespace faro::detail {
 namespace {
@@ -80,11 +80,12 @@ CsvSurvey surveyCsv(Runtime& runtime, std::vector<InputFile> files, const Paths&
       for (const auto& [name, value] : folders) own.push_back(name);
       if (survey.names.empty()) survey.names = own;
       file.places = placesIn(input.path, own, folders, survey.names);
-      const bool alone = CsvInput::isSequential(input.path, options.encoding);
+      const bool isConverted = !options.encoding.empty();
+      const bool isPlain = !isConverted && compressionOf(input.path) == Compression::none;
       stretches.push_back({.file = number,
-                           .begin = alone ? 0 : std::min(file.dialect.dataStart, input.size),
+                           .begin = isPlain ? std::min(file.dialect.dataStart, input.size) : 0,
                            .end = input.size,
-                           .alone = alone});
+                           .alone = isConverted});
     }
   }
   if (stretches.empty()) fail("{} is empty, so it has no columns", files.front().path);
@@ -94,12 +95,7 @@ CsvSurvey surveyCsv(Runtime& runtime, std::vector<InputFile> files, const Paths&
     if (!options.inferSchema) survey.givenTypes.back() = Type::string;
   }
   for (const auto& [name, type] : options.types) survey.givenTypes[columnIndex(survey.names, name)] = type;
-  survey.layout = {
-      .files = files,
-      .plan = options.blockSize > 0
-                  ? cutIntoBlocks(stretches, options.blockSize)
-                  : cutEvenly(stretches, defaultBlockCount(lengthOf(stretches), runtime.defaultParallelism()))};
-  widenShuffles(survey.layout.plan, stretches, runtime.defaultParallelism());
+  survey.layout = {.files = files, .plan = planText(files, std::move(stretches), runtime, options.blockSize)};
   return survey;
 }
 

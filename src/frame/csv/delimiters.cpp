@@ -202,7 +202,7 @@ void checkWidth(const std::string& path, std::string_view line, std::string_view
 }  // namespace
 
 SampleRows sampleRows(const std::string& path, const CsvOptions& options, Dialect& dialect) {
-  CsvInput input(path, options, 0);
+  CsvInput input(SplitText::whole(path), options, 0);
   if (options.quote != Quote::detect) dialect.quote = options.quote;
   Bytes bytes;
   while (true) {

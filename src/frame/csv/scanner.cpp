@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 
 #include "faro/core/config.hpp"
 #include "frame/csv/quoting.hpp"
@@ -17,16 +16,16 @@ constexpr std::size_t kMaxFooterLines = 8;
 
 }  // namespace
 
-CsvScanner::CsvScanner(const std::string& path, const CsvOptions& options, const Dialect& dialect,
-                       std::size_t namedCells, const Split& split, Runtime& runtime)
-    : path_(path),
+CsvScanner::CsvScanner(const SplitText& split, const CsvOptions& options, const Dialect& dialect,
+                       std::size_t namedCells, Comm& comm)
+    : path_(split.path),
       options_(options),
       dialect_(dialect),
       namedCells_(namedCells),
-      comm_(runtime.comm()),
+      comm_(comm),
       offset_(split.begin > dialect.dataStart ? split.begin - 1 : dialect.dataStart),
-      end_(CsvInput::isSequential(path, options.encoding) ? std::numeric_limits<std::uint64_t>::max() : split.end),
-      input_(path, options, offset_, &runtime.storage()),
+      end_(options.encoding.empty() ? split.end : kEndOfFile),
+      input_(split, options, offset_),
       tokenizer_(dialect) {
   std::memset(buffer_.extend(kLead), dialect.newline, kLead);
   for (bool midLine = split.begin > dialect.dataStart; midLine && offset_ < end_ && !atEnd_;) {

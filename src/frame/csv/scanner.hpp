@@ -9,7 +9,6 @@
 #include "faro/exec/runtime.hpp"
 #include "frame/csv/csv_input.hpp"
 #include "frame/csv/tokenizer.hpp"
-#include "io/splits.hpp"
 
 namespace faro::detail {
 
@@ -19,8 +18,8 @@ namespace faro::detail {
 /// would leave either state (`crossQuotes`), and chaining those reports gives every split its true one.
 class CsvScanner {
  public:
-  CsvScanner(const std::string& path, const CsvOptions& options, const Dialect& dialect, std::size_t namedCells,
-             const Split& split, Runtime& runtime);
+  CsvScanner(const SplitText& split, const CsvOptions& options, const Dialect& dialect, std::size_t namedCells,
+             Comm& comm);
 
   struct Crossing {
     /// Whether the split's lines end inside quotes, if they start outside and if they start inside.
