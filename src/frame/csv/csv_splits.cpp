@@ -36,6 +36,7 @@ void CsvSplits::lookOver(const std::string& purpose, FunctionRef<void(std::size_
 bool CsvSplits::forEachBatch(std::size_t split, FunctionRef<bool(const CsvScanner&)> visit) const {
   CsvScanner scanner = scannerFor(split, fileOf(split).dialect);
   if (knowsQuotes() && startsInside_[split]) scanner.startInsideQuotes();
+  if (!knowsQuotes()) scanner.omitLineNumbers();
   struct Listing {
     decltype(current_)& list;
     std::pair<std::size_t, const CsvScanner*> entry;
@@ -98,6 +99,7 @@ bool CsvSplits::parses(std::size_t split, Quote quote) const {
   const ByteMeter meter(*runtime_, all()[split]);
   try {
     CsvScanner scanner = scannerFor(split, dialect);
+    scanner.omitLineNumbers();
     if (quote != Quote::none && startsInside_[split]) scanner.startInsideQuotes();
     for (std::string spare; scanner.next();) {
       for (std::size_t cell = 0; quote != Quote::none && cell < dialect.cells; ++cell) {

@@ -38,7 +38,7 @@ class CsvSplits {
   void lookOver(const std::string& purpose, FunctionRef<void(std::size_t split)> visit,
                 FunctionRef<void()> gather) const;
   /// Visits a split's rows, for as long as `visit` returns true. Until the quotes are known, it stops and gives false
-  /// if it meets one.
+  /// if it meets one, and its errors name no line.
   bool forEachBatch(std::size_t split, FunctionRef<bool(const CsvScanner&)> visit) const;
   /// Visits the rows of every rank's splits, starting from `first`, for as long as `visit` returns true.
   void search(std::size_t first, FunctionRef<bool(std::size_t split, const CsvScanner&)> visit) const;

@@ -37,6 +37,7 @@ CsvScanner::CsvScanner(const SplitText& split, const CsvOptions& options, const 
 }
 
 std::string CsvScanner::whereIs(std::size_t position) const {
+  if (omitsLineNumbers_) return path_;
   return fmt::format("{}, line {}", path_, lineAt(path_, options_, dialect_.newline, offset_ + position));
 }
 

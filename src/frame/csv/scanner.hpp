@@ -29,6 +29,8 @@ class CsvScanner {
   };
   Crossing crossQuotes();
   void startInsideQuotes() { inside_ = true; }
+  /// For a caller that discards errors. Finding a line's number means reading the file up to it.
+  void omitLineNumbers() { omitsLineNumbers_ = true; }
 
   /// Moves to the next rows. Returns false at the end.
   bool next();
@@ -71,6 +73,7 @@ class CsvScanner {
   std::size_t used_ = 0;
   bool atEnd_ = false;
   bool inside_ = false;
+  bool omitsLineNumbers_ = false;
   std::optional<std::size_t> totalsAt_;  // where one of the last rows starts, if it looks like one of totals
   std::vector<std::uint32_t> rows_;      // each one's first cell
 };
