@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr Clock::duration kLeastPatience = 1ms;
 constexpr Clock::duration kMostPatience = 50ms;
-constexpr std::size_t kMostRoom = 32 * kMiB;
+constexpr std::size_t kMostRoom = 64 * kMiB;
 constexpr std::size_t kLeastShare = 256;
 
 boost::mpi::communicator graphOf(MPI_Comm world, const std::vector<int>& neighbours, int count) {
@@ -31,7 +31,7 @@ boost::mpi::communicator graphOf(MPI_Comm world, const std::vector<int>& neighbo
 /// neighbours it grows, or each one's share would be too short to pay.
 std::size_t roundBytesFor(const Route& route, bool isOneNode, std::size_t room) {
   if (route.diameter() > 1) return room / 4;
-  return std::min(room / 2, std::max(isOneNode ? kMiB : kMostRoom, route.neighbours().size() * 32 * kKiB));
+  return std::min(room / 2, std::max(isOneNode ? kMiB : 16 * kMiB, route.neighbours().size() * 32 * kKiB));
 }
 
 /// Streams are cut at multiples of 8 bytes, so that what is aligned in them arrives so.
@@ -189,9 +189,11 @@ void Rounds::shareRoom(Channel channel, int first, int end, std::size_t room) {
 }
 
 void Rounds::trade(bool isUrgent) noexcept {
+  // Little has reached the links by the first round, so that one stays within the nodes.
+  MPI_Comm graph = std::exchange(isFirst_, false) ? wiring_.locals : wiring_.neighbours;
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ineighbor_alltoall(ours_.data(), sizeof(Offer), MPI_BYTE, theirs_.data(), sizeof(Offer), MPI_BYTE,
-                         wiring_.neighbours, &request);
+  MPI_Ineighbor_alltoall(ours_.data(), sizeof(Offer), MPI_BYTE, theirs_.data(), sizeof(Offer), MPI_BYTE, graph,
+                         &request);
   {
     const Timeline::Scope scope(comm_.timeline(), Activity::waiting);
     wait({&request, 1}, isUrgent);
@@ -205,11 +207,11 @@ void Rounds::trade(bool isUrgent) noexcept {
   if (!isOpen_) comm_.link_->openRounds = nullptr;
   if (!isOpen_ && route().diameter() > 1) return;
   char* spare = wiring_.spare.data();
-  if (route().diameter() > 1) start(transit, spare);
-  start(delivery, spare);
+  if (route().diameter() > 1) start(transit, graph, spare);
+  start(delivery, wiring_.locals, spare);
 }
 
-void Rounds::start(Channel channel, char*& spare) noexcept {
+void Rounds::start(Channel channel, MPI_Comm graph, char*& spare) noexcept {
   Transfer& transfer = transfers_[channel];
   for (std::size_t i = 0; Stream& stream : streams_[channel]) {
     transfer.sent[i] = static_cast<int>(std::min(ours_[i].waiting[channel], theirs_[i].room[channel]));
@@ -229,8 +231,7 @@ void Rounds::start(Channel channel, char*& spare) noexcept {
   }
   // Each stream has a buffer of its own. Any two addresses can serve as their bases, if they differ.
   MPI_Ineighbor_alltoallw(ours_.data(), transfer.sent.data(), transfer.from.data(), types_.data(), theirs_.data(),
-                          transfer.received.data(), transfer.to.data(), types_.data(),
-                          channel == delivery ? wiring_.locals : wiring_.neighbours, &requests_[channel]);
+                          transfer.received.data(), transfer.to.data(), types_.data(), graph, &requests_[channel]);
 }
 
 void Rounds::wait(std::span<MPI_Request> requests, bool isUrgent) noexcept {

@@ -103,7 +103,7 @@ class Rounds {
   void shareRoom(Channel channel, int first, int end, std::size_t room);
   std::size_t waiting(Channel channel, int first = 0) const;
   void trade(bool isUrgent) noexcept;
-  void start(Channel channel, char*& spare) noexcept;
+  void start(Channel channel, MPI_Comm graph, char*& spare) noexcept;
   void wait(std::span<MPI_Request> requests, bool isUrgent = false) noexcept;
 
   Comm& comm_;
@@ -121,6 +121,7 @@ class Rounds {
   std::size_t fresh_ = 0;  // added since the last round
   Clock::time_point lastRound_ = Clock::now();
   std::uint32_t busy_ = ~0U;  // as last heard
+  bool isFirst_ = true;
   bool isOpen_ = true;
   bool isStopped_ = false;
   std::exception_ptr failureToLand_;
