@@ -110,26 +110,18 @@ class Turns {
  public:
   Turns(Runtime& runtime, int partitions) : count_(partitions), next_(runtime.owned(partitions).first % partitions) {}
 
-  /// It moves on only if the partition `isTaken`.
-  std::uint32_t next(bool isTaken = true) {
-    const std::uint32_t after = next_ + std::uint32_t{isTaken};
-    return std::exchange(next_, after == count_ ? 0 : after);
-  }
+  std::uint32_t next() { return std::exchange(next_, next_ + 1 == count_ ? 0 : next_ + 1); }
 
  private:
   std::uint32_t count_;
   std::uint32_t next_;
 };
 
-void spreadHotRows(const HotKeys& hot, const Hashes& hashes, const int bits, Turns& turns, std::uint32_t* bucket) {
+void spreadHotRows(const HotKeys& hot, const Hashes& hashes, const int bits, Turns& turns,
+                   std::uint32_t* const buckets) {
   if (hot.empty()) return;
   Turns own = turns;
-  for (const std::uint64_t hash : hashes) {
-    const bool isHot = hot.sideOf(hash) != HotKeys::kCold;
-    const std::uint32_t spread = ((2 * own.next(isHot)) + 1) << bits;
-    *bucket ^= (*bucket ^ spread) & -std::uint32_t{isHot};
-    ++bucket;
-  }
+  rowsOfHotKeys(hot, hashes, 0).forEach([&](std::size_t row) { buckets[row] = ((2 * own.next()) + 1) << bits; });
   turns = own;
 }
 

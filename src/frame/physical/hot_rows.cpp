@@ -15,9 +15,7 @@ HotRows::HotRows(const Node& shuffled, const KeyRouting& routing, const HotKeys&
 
 Chunk HotRows::only(const Chunk& chunk, int spreadSide) {
   hashRows(chunk.only(routing_.bucketKeys), hashes_);
-  RowSet rows = RowSet::where(chunk.rows, [&hot = hot_, hashes = hashes_.data(), spreadSide](std::size_t row) {
-    return hot.sideOf(hashes[row]) == spreadSide;
-  });
+  RowSet rows = rowsOfHotKeys(hot_, hashes_, spreadSide);
   // A row that was placed by chance, for its null, is cold whatever its hash is.
   const RowSet placedByHash = rowsWithoutNulls(chunk, routing_.spreadsNullsOf);
   spreadSide == HotKeys::kCold ? rows |= ~placedByHash : rows &= placedByHash;

@@ -18,6 +18,20 @@ constexpr double kLesserShare = 0.125;
 
 }  // namespace
 
+RowSet rowsOfHotKeys(const HotKeys& hot, const Hashes& hashes, int spreadSide) {
+  // A few keys are quicker to compare with all rows at once than to look up.
+  constexpr std::size_t kMaxCompared = 8;
+  const std::uint64_t* const all = hashes.data();
+  if (hot.hashes().size() > kMaxCompared)
+    return RowSet::where(hashes.size(), [=, &hot](std::size_t row) { return hot.sideOf(all[row]) == spreadSide; });
+  RowSet rows = RowSet::none(hashes.size());
+  for (const std::uint64_t hash : hot.hashes()) {
+    if (spreadSide == HotKeys::kCold || hot.sideOf(hash) == spreadSide)
+      rows |= RowSet::where(hashes.size(), [=](std::size_t row) { return all[row] == hash; });
+  }
+  return spreadSide == HotKeys::kCold ? ~rows : rows;
+}
+
 KeySketch::KeySketch(const HotRule& rule, const Estimate& input, Positions keys, Positions ignored)
     : rule_(rule),
       expectedRows_(input.isBlind ? 0 : input.rows / rule.ranks),

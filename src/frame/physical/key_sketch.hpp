@@ -4,10 +4,14 @@
 #include <cstdint>
 
 #include "faro/shuffle/hot_keys.hpp"
+#include "frame/column/row_set.hpp"
 #include "frame/keys/hashing.hpp"
 #include "frame/logical/table.hpp"
 
 namespace faro::detail {
+
+/// The rows whose keys are spread on that side, or else the cold ones.
+RowSet rowsOfHotKeys(const HotKeys& hot, const Hashes& hashes, int spreadSide);
 
 /// Finds the commonest keys among the rows that a rank sends into a shuffle, from a sample, while they pass.
 class KeySketch {
