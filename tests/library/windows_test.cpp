@@ -112,7 +112,7 @@ TEST_F(Windows, AFilterOnARankDropsRowsBeforeTheShuffle) {
 TEST_F(Windows, ThoseWithTheSameKeysShareAShuffle) {
   const Window window = Window().partitionBy("k");
   const DataFrame both =
-      numbers(10).select(faro::rank().over(window.orderBy("v")), faro::rank().over(window.orderBy(faro::desc("v"))));
+      numbers(100).select(faro::rank().over(window.orderBy("v")), faro::rank().over(window.orderBy(faro::desc("v"))));
   EXPECT_EQ(shufflesOf([&] { both.collect(); }), 1);
 }
 

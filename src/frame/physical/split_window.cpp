@@ -49,6 +49,7 @@ StorePtr SplitWindow::fill(Node& node, FunctionRef<StorePtr(Node&)> byHash) {
   if (!*wasSplit_) return store;
 
   store.reset();
+  --node.runtime().counters().shuffles;  // the one that follows takes its place
   NodePtr input = storeInput(node);
   const auto ranges =
       std::make_shared<SampledRanges>(sampleRanges(*input, sort_, node.partitions(), node.bucketBits()));
