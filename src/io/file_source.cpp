@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "faro/io/origin.hpp"
+#include "io/streams.hpp"
 
 namespace faro::detail {
 
@@ -86,6 +87,12 @@ Recipe readerOf(const Step& step, const RecordType& type, const std::shared_ptr<
   FileWork& work = recipe.fileWork;
   work.positionsAreBytes = source->unit() == FileSource::Unit::bytes;
   for (const InputFile& file : files) work.fileBytes += file.size;
+  work.isOneCompressedFile = [source](int partition) {
+    const std::span<const Split> splits = source->splitsOf(partition);
+    if (splits.size() != 1) return false;
+    const InputFile& file = source->fileOf(splits[0]);
+    return compressionOf(file.path) != Compression::none && splits[0].begin == 0 && splits[0].end == file.size;
+  };
   work.positions = [source](int partition) {
     std::uint64_t positions = 0;
     for (const Split& split : source->splitsOf(partition)) positions += split.end - split.begin;

@@ -43,7 +43,7 @@ std::string remedyForHotKey(const StageFigures& stage) {
 /// Empty if there is nothing for the user to do.
 std::string remedyForSkew(const StageFigures& stage, int ranks) {
   if (stage.sizes.largestIsCompressedFile)
-    return fmt::format("It is one compressed file. Compress that with bgzip, or call repartition({}) after it.", ranks);
+    return fmt::format("That is one compressed file, which was not cut. Call repartition({}) after it.", ranks);
   if (stage.kind != StageKind::shuffle) return fmt::format("Call repartition({}) after it.", ranks);
   if (stage.partitioner.empty()) return "";
   if (!stage.sizes.hotKeys.empty()) return remedyForHotKey(stage);
