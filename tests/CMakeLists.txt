@@ -21,7 +21,8 @@ set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio
-  ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_RESUME= FARO_REPORT= FARO_PROGRESS=)
+  MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 ASAN_OPTIONS=detect_leaks=0 FARO_MEMORY= FARO_PARALLELISM= FARO_CHECKPOINT_DIR= FARO_RESUME= FARO_REPORT= FARO_PROGRESS=
+  FARO_ROUTE=)
 
 # faro_test(NAME [ENVIRONMENT NAME=VALUE...] COMMAND ...)
 function(faro_test name)
@@ -37,8 +38,11 @@ foreach(ranks IN ITEMS 1 2 3 7)
 endforeach()
 # In three parts, since under the sanitizers all of it takes longer than one test may.
 foreach(shard RANGE 2)
-  faro_test(library_tiny_budget_${shard} ENVIRONMENT FARO_MEMORY=32K GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=${shard}
-                                         COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+  set(tiny_part FARO_MEMORY=32K GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=${shard})
+  faro_test(library_tiny_budget_${shard} ENVIRONMENT ${tiny_part} COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_library_tests})
+  # As if on nodes of 3, 3 and 1 ranks.
+  faro_test(library_by_nodes_${shard} ENVIRONMENT ${tiny_part} FARO_ROUTE=3
+                                      COMMAND ${MPIEXEC_EXECUTABLE} -n 7 ${run_library_tests})
 endforeach()
 
 # faro_program_tests(TOPIC... [UNDER SCRIPT] [PYTHON PATH] [PREFIX OF_THEIR_NAMES])

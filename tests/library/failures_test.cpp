@@ -82,6 +82,15 @@ std::map<std::string, std::function<Rows(const Rows&)>> operations() {
        [=](const Rows& rows) { return rows.join(rows.reduceByKey(add), FragilePartitioner()).mapValues(firstSide); }},
       {"broadcast",
        [=](const Rows& rows) { return rows.join(faro::broadcast(rows.reduceByKey(add))).mapValues(firstSide); }},
+      {"skewed",
+       [=](const Rows& rows) {
+         const auto hot = rows.map([](const Row& row) { return Row(row.first % 3 == 0 ? row.first : 1, row.second); });
+         return hot.join(faro::skewed(hot.reduceByKey(add)), FragilePartitioner()).mapValues(firstSide);
+       }},
+      {"frame hot window", asFrame([](const auto& rows) {
+         const faro::Window window = faro::Window().partitionBy(faro::col("k") > 9).orderBy("v");
+         return rows.withColumn("v", faro::max("v").over(window));
+       })},
       {"sortByKey", [](const Rows& rows) { return rows.sortByKey(); }},
       {"cache", [](const Rows& rows) { return rows.cache(); }},
       {"repartition", [](const Rows& rows) { return rows.repartition(15); }},

@@ -107,6 +107,13 @@ int main(int argc, char** argv) {
        [](Context& ctx) {
          if (!isLast(ctx)) ctx.range(0, 100).count();
        }},
+      {"broadcast_records",
+       [](Context& ctx) {
+         const auto pairs = ctx.range(0, 500'000).keyBy(std::identity());
+         ctx.println("{}", pairs.join(faro::broadcast(pairs)).count());
+       }},
+      {"broadcast_value",
+       [](Context& ctx) { ctx.println("{}", ctx.broadcast([] { return std::vector<long>(1'000'000); }).size() / 2); }},
       {"save",
        [](Context& ctx) {
          ctx.range(0, 3).saveAsTextFile("out");

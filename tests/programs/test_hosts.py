@@ -26,6 +26,20 @@ class HostsTest(ProgramTest):
         output = self.call("mpirun", "-n", 3, "--map-by", "node", BUILD / tests[0], *tests[1:]).stdout
         self.assertRegex(output, r"PASSED.*\D[1-9]\d tests")
 
+    def test_failures_and_tiny_budgets_go_by_uneven_nodes(self):
+        tests = [BUILD / "tests/library_tests", "--gtest_brief=1", "--gtest_filter=Failures.*:Spilling.*:HotKeys.*"]
+        hosts = "10.77.0.1:2,10.77.0.2:1,10.77.0.3:2"
+        env = {"FARO_ROUTE": "nodes", "FARO_MEMORY": "32K"}
+        output = self.call("mpirun", "-H", hosts, "-x", "FARO_ROUTE", "-x", "FARO_MEMORY", *tests, env=env).stdout
+        self.assertRegex(output, r"PASSED.*\D[1-9]\d tests")
+
+    def test_a_broadcast_enters_a_host_once(self):
+        for scenario in "broadcast_records", "broadcast_value":
+            before = self.bytes_to_last_host()
+            self.assertEqual(self.mpirun(6, "tests/scenarios", scenario).stdout, "500000\n")
+            # It is 8 MB, of which the host's own two ranks may have a third.
+            self.assertLess(self.bytes_to_last_host() - before, 9_500_000)
+
     def test_losing_a_host_ends_the_job(self):
         job = self.start("mpirun", "-n", 6, BUILD / "tests/restartable", 1_000_000, 0)
         before = self.bytes_to_last_host()
