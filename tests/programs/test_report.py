@@ -1,5 +1,6 @@
 """The job report, as data and in a browser, and the progress on standard error."""
 
+import gzip
 import json
 import os
 import pty
@@ -51,6 +52,43 @@ class DataTest(ProgramTest):
         self.assertEqual(found.pop("repeated shuffle"), line_marked("repeated shuffle"))
         self.assertEqual(found.pop("repeated read"), line_marked("repeated read"))
         self.assertEqual(found, {topic: line_marked(topic) for topic in ("few partitions", "idle ranks")})
+
+    def advice_on(self, job, size=100_000):
+        return [f"{piece['finding']} {piece['remedy']}" for piece in self.report(job, size)["advice"]]
+
+    def test_advice_on_a_hot_key_names_it_and_suits_the_call(self):
+        for job, key, remedy in (
+            ("skewed", "0", "use reduceByKey"),
+            ("hot_join", '"home"', "join(faro::skewed(other))"),
+            ("hot_frame", '"home"', "Add a part to the key"),
+        ):
+            (advice,) = self.advice_on(job)
+            self.assertIn(remedy, advice)
+            self.assertAlmostEqual(int(re.search(rf"The key {key} has about (\d+)%", advice)[1]), 70, delta=8)
+            self.assertEqual(("reduceByKey" in advice, "skewed" in advice), (job == "skewed", job == "hot_join"))
+
+    def test_calls_that_deal_with_hot_keys_get_no_advice(self):
+        self.assertEqual(self.advice_on("hot_but_fine"), [])
+
+    def test_neither_keys_nor_compression_are_blamed_for_uneven_cuts(self):
+        local, custom = sorted(self.advice_on("uneven_cuts"), key=lambda advice: "partitioner" in advice)
+        self.assertIn("Make the partitioner", custom)
+        self.assertIn("repartition(2)", local)
+        self.assertNotRegex(custom + local, "compress|The key|reduceByKey")
+
+    def test_a_compressed_file_is_not_told_to_have_more_partitions(self):
+        (self.folder / "in.gz").write_bytes(gzip.compress(b"line\n" * 5000))
+        (advice,) = self.advice_on("compressed")
+        self.assertIn("one compressed file", advice)
+        self.assertNotIn("Ask for", advice)
+
+    def test_a_stage_has_one_number_in_the_plan_the_progress_and_the_report(self):
+        result = self.mpirun(2, PROGRAM, "explained", 600, env={"FARO_REPORT": "job.json"})
+        self.assertEqual(re.findall(r"Stage (\d+)", result.stdout), ["3", "4"])
+        self.assertEqual(set(re.findall(r"stage (\d+) \(count", result.stderr)), {"4"})
+        stages = json.loads((self.folder / "job.json").read_text())["stages"]
+        calls = {stage["number"]: [call["name"] for call in stage["calls"]] for stage in stages}
+        self.assertEqual((calls[3], calls[4], len(calls)), (["map", "partitionBy"], ["map", "count"], len(stages)))
 
     def test_the_memory_that_is_advised_avoids_the_spilling(self):
         report = self.report("spilling", 12_000_000, env={"FARO_MEMORY": "64M"})
