@@ -93,14 +93,19 @@ void Rounds::makeRoom(std::size_t bytes) {
 }
 
 void Rounds::finish() {
-  while (isOpen_) round(false);
-  if (isStopped_) throw Interrupt();
-  takeArrivals();
+  while (isOpen_) {
+    round(false);
+    unlessStopped([&] { trade(false); });
+  }
+  takeArrivals(false);
 }
 
 void Rounds::poll() {
+  // MPI moves data only while it is called.
   int done = 0;
-  MPI_Testall(2, requests_.data(), &done, MPI_STATUSES_IGNORE);  // MPI moves data only while it is called
+  MPI_Testall(2, requests_.data(), &done, MPI_STATUSES_IGNORE);
+  MPI_Test(&offers_, &done, MPI_STATUS_IGNORE);
+  if (hasOffered_ && done != 0) unlessStopped([&] { trade(true); });
   if (comm_.link_->notices.isRoundWanted(comm_.link_->roundsSoFar)) round(true);
 }
 
@@ -108,27 +113,36 @@ void Rounds::abandon() noexcept {
   if (!comm_.isOpen()) return;
   if (isOpen_) comm_.link_->notices.announceFailure(comm_.votes());
   isStopped_ = true;
+  trade(false);
   for (wait(requests_); isOpen_; wait(requests_)) {
     std::ranges::fill(ours_, Offer{.busy = busy_ << 1, .stopped = 1});
+    offer();
     trade(false);
   }
 }
 
-void Rounds::round(bool hasMore) {
+// It stays stopped if anything throws, even if the user's code catches that.
+void Rounds::unlessStopped(FunctionRef<void()> work) {
   const Timeline::Scope scope(comm_.timeline(), Activity::exchanging);
-  // It stays stopped if anything throws, even if the user's code catches that.
   if (std::exchange(isStopped_, true)) throw Interrupt();
-  takeArrivals();
-  makeOffers(hasMore);
-  trade(hasMore);
+  work();
   if (failureToLand_) std::rethrow_exception(failureToLand_);
-  if (std::ranges::any_of(theirs_, &Offer::stopped)) throw Interrupt();
+  if (!hasOffered_ && std::ranges::any_of(theirs_, &Offer::stopped)) throw Interrupt();
   isStopped_ = false;
 }
 
-void Rounds::takeArrivals() {
+void Rounds::round(bool hasMore) {
+  unlessStopped([&] { trade(true); });
+  unlessStopped([&] {
+    takeArrivals(hasMore);
+    makeOffers(hasMore);
+    offer();
+  });
+}
+
+void Rounds::takeArrivals(bool isUrgent) {
   const Timeline::Scope scope(comm_.timeline(), Activity::exchanging);
-  wait(requests_);
+  wait(requests_, isUrgent);
   for (const Channel channel : {delivery, transit}) {
     Transfer& transfer = transfers_[channel];
     for (int i = 0; i < std::ssize(streams_[channel]); ++i) {
@@ -188,17 +202,21 @@ void Rounds::shareRoom(Channel channel, int first, int end, std::size_t room) {
   }
 }
 
-void Rounds::trade(bool isUrgent) noexcept {
+void Rounds::offer() noexcept {
   // Little has reached the links by the first round, so that one stays within the nodes.
-  MPI_Comm graph = std::exchange(isFirst_, false) ? wiring_.locals : wiring_.neighbours;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ineighbor_alltoall(ours_.data(), sizeof(Offer), MPI_BYTE, theirs_.data(), sizeof(Offer), MPI_BYTE, graph,
-                         &request);
+  graph_ = graph_ == MPI_COMM_NULL ? wiring_.locals : wiring_.neighbours;
+  MPI_Ineighbor_alltoall(ours_.data(), sizeof(Offer), MPI_BYTE, theirs_.data(), sizeof(Offer), MPI_BYTE, graph_,
+                         &offers_);
+  hasOffered_ = true;
+  ++comm_.link_->roundsSoFar;
+}
+
+void Rounds::trade(bool isUrgent) noexcept {
+  if (!std::exchange(hasOffered_, false)) return;
   {
     const Timeline::Scope scope(comm_.timeline(), Activity::waiting);
-    wait({&request, 1}, isUrgent);
+    wait({&offers_, 1}, isUrgent);
   }
-  ++comm_.link_->roundsSoFar;
   lastRound_ = Clock::now();
   // News spreads by a hop in each round, so all ranks learn in the same one that none is busy.
   busy_ = ours_[0].busy;
@@ -207,7 +225,7 @@ void Rounds::trade(bool isUrgent) noexcept {
   if (!isOpen_) comm_.link_->openRounds = nullptr;
   if (!isOpen_ && route().diameter() > 1) return;
   char* spare = wiring_.spare.data();
-  if (route().diameter() > 1) start(transit, graph, spare);
+  if (route().diameter() > 1) start(transit, graph_, spare);
   start(delivery, wiring_.locals, spare);
 }
 
@@ -238,7 +256,7 @@ void Rounds::wait(std::span<MPI_Request> requests, bool isUrgent) noexcept {
   // A round takes as long as its fullest stream, so a rank gives the others some time to fill theirs before it asks.
   const Clock::duration patience = std::clamp((Clock::now() - lastRound_) / 2, kLeastPatience, kMostPatience);
   comm_.wait(requests, [&](Clock::duration waited) {
-    if (isUrgent && waited > patience) comm_.link_->notices.askForRound(comm_.link_->roundsSoFar);
+    if (isUrgent && waited > patience) comm_.link_->notices.askForRound(comm_.link_->roundsSoFar - 1);
     return true;
   });
 }

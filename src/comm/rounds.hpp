@@ -30,7 +30,7 @@ struct Wiring {
 ///
 /// A round is one small all-to-all and then the data. In the small one, each rank tells each neighbour how much it has
 /// waiting for it and how much it would take from it. Both then know what will move, and no rank gets more than it
-/// has room for. A round's data travels while the ranks work on.
+/// has room for. Both parts travel while the ranks work on.
 ///
 /// Rounds are no votes. A rank that fails goes on with empty ones until all have stopped, and then all can vote.
 class Rounds {
@@ -97,11 +97,15 @@ class Rounds {
   };
 
   static Wiring& wiringFor(Comm& comm, Traffic traffic);
+  void unlessStopped(FunctionRef<void()> work);
+  /// Ends the last round, and starts another.
   void round(bool hasMore);
-  void takeArrivals();
+  void takeArrivals(bool isUrgent);
   void makeOffers(bool hasMore);
   void shareRoom(Channel channel, int first, int end, std::size_t room);
   std::size_t waiting(Channel channel, int first = 0) const;
+  void offer() noexcept;
+  /// If it has offered, waits for the neighbours' offers, and starts the data.
   void trade(bool isUrgent) noexcept;
   void start(Channel channel, MPI_Comm graph, char*& spare) noexcept;
   void wait(std::span<MPI_Request> requests, bool isUrgent = false) noexcept;
@@ -117,11 +121,13 @@ class Rounds {
   std::vector<Offer> theirs_;
   std::array<Transfer, 2> transfers_;
   std::vector<MPI_Datatype> types_;
+  MPI_Comm graph_ = MPI_COMM_NULL;  // of the latest round
+  MPI_Request offers_ = MPI_REQUEST_NULL;
   std::array<MPI_Request, 2> requests_ = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   std::size_t fresh_ = 0;  // added since the last round
   Clock::time_point lastRound_ = Clock::now();
   std::uint32_t busy_ = ~0U;  // as last heard
-  bool isFirst_ = true;
+  bool hasOffered_ = false;
   bool isOpen_ = true;
   bool isStopped_ = false;
   std::exception_ptr failureToLand_;
