@@ -68,7 +68,7 @@ Node::Node(std::shared_ptr<Runtime> runtime, Recipe recipe)
       feeder_(step()) {
   if (!arguments().empty()) before_.steps = checksum(arguments(), before_.steps);
   // A frame makes its steps when an action first needs them, which a resumed job may do at another point.
-  if (step().call == callsSoFar) runtime_->intake().noteCall(step(), arguments());
+  if (step().call == callsSoFar) runtime_->intake().noteCall(step(), role() == Role::survey ? "" : arguments());
   if (!inputs().empty()) {
     if (role() != Role::shuffle) placedBy_ = input().placedBy_;
     feeder_ = input().step().call == step().call && input().role() != Role::shuffle ? input().feeder_ : input().step();
