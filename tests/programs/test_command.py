@@ -131,7 +131,7 @@ class CommandTest(ProgramTest):
     def test_explain_runs_nothing(self):
         plan = self.call(FARO, "sort", "people.csv", "--by", "age", "--explain", "-o", "out.csv").stdout
         self.assertRegex(
-            plan, r"(?s)^Stage 1: 2 partitions\n  readCsv: from.*orderBy: shuffle into 2 partitions by range"
+            plan, r"(?s)^Stage 2: 2 partitions\n  readCsv: from.*orderBy: shuffle into 2 partitions by range"
         )
         self.assertFalse((self.folder / "out.csv").exists())
 
