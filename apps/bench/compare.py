@@ -12,7 +12,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from harness import HERE, Bench, check_answers, json_from, process_seconds, ratio, row
+from cluster import network, ranks, routes, skew
+from harness import HERE, Bench, check_answers, process_seconds, ratio, row
 
 HEADLINE = ["wordcount", "reduce_few", "reduce_many", "join", "sort", "pagerank", "csv_groupby"]
 RELATIVES = {
@@ -141,28 +142,6 @@ def observing(bench: Bench) -> None:
         row(job, plain, watched, f"{statistics.median(b.seconds / a.seconds for a, b in pairs):.3f}x")
 
 
-def shuffle_costs(bench: Bench, launcher: list[object], mebibytes: int) -> dict[str, float]:
-    return json_from([*launcher, bench.programs / "network", mebibytes], FARO_PROGRESS="0")
-
-
-def ranks(bench: Bench) -> None:
-    """Each rank shuffles 32 MiB."""
-    row("ranks", "MiB sent", "messages", "collectives", "buffers, MiB")
-    for count in 2, 4, 8, 16, 32, 64:
-        costs = shuffle_costs(bench, ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", count], 32)
-        row(str(count), costs["bytes"] / 2**20, costs["messages"], costs["collectives"], costs["buffers"] / 2**20)
-
-
-def network(bench: Bench) -> None:
-    """Three hosts on one machine, which needs root."""
-    row("seconds", "faro", "MPI_Alltoallv", "relative speed")
-    for rate, mebibytes in ("100mbit", 48), ("1gbit", 256):
-        hosts = [HERE.parents[1] / "scripts/with-hosts", "--rate", rate, "mpirun", "-n", 3, "--map-by", "node"]
-        runs = [shuffle_costs(bench, hosts, mebibytes) for _ in range(bench.runs)]
-        ours, bare = (statistics.median(run[name] for run in runs) for name in ("seconds", "bare"))
-        row(rate, ours, bare, ratio(bare, ours))
-
-
 def breadth(bench: Bench) -> None:
     from breadth import compare_all
 
@@ -239,7 +218,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
     + (ranks, network, breadth, features, growth, tables, drawn, windows, budget, parquet, writing, saved)
-    + (grids, particles)
+    + (grids, particles, routes, skew)
 }
 
 
@@ -263,7 +242,9 @@ def main() -> None:
 
     data = args.build / f"data-{args.scale:g}-{args.seed}"
     if (
-        set(names) - {"tables", "budget", "drawn", "windows", "parquet", "writing", "saved", "grids", "particles"}
+        set(names)
+        - {"tables", "budget", "drawn", "windows", "parquet", "writing", "saved", "grids", "particles"}
+        - {"ranks", "network", "routes", "skew"}
         and not (data / "complete").exists()
     ):
         print(f"Generating {data}", file=sys.stderr)

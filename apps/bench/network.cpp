@@ -1,16 +1,46 @@
-// What a shuffle costs each rank, beside a bare MPI_Alltoallv of the same bytes. It prints one line of JSON.
+// What a shuffle and a count cost, beside a bare MPI_Alltoallv of the same bytes. It prints one line of JSON.
 
 #include <algorithm>
+#include <array>
 #include <faro/faro.hpp>
-#include <span>
+#include <map>
 
 namespace {
 
-long messages = 0;
-long collectives = 0;
+struct Sent {
+  double messages = 0;
+  double bytes = 0;
+};
 
-double mostOf(double value) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+std::map<int, Sent> sentTo;
+double votes = 0;
+double rounds = 0;
+
+void note(int rank, int bytes) {
+  ++sentTo[rank].messages;
+  sentTo[rank].bytes += bytes;
+}
+
+std::vector<int> neighboursIn(MPI_Comm graph) {
+  int count = 0;
+  int isWeighted = 0;
+  MPI_Dist_graph_neighbors_count(graph, &count, &count, &isWeighted);
+  std::vector<int> ranks(count + 1);
+  std::vector<int> unused(count + 1);
+  MPI_Dist_graph_neighbors(graph, count, unused.data(), unused.data(), count, ranks.data(), unused.data());
+  ranks.pop_back();
+  return ranks;
+}
+
+std::string hostName() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  MPI_Get_processor_name(name.data(), &length);
+  return name.data();
+}
+
+double overRanks(MPI_Op operation, double value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, MPI_COMM_WORLD);
   return value;
 }
 
@@ -19,7 +49,7 @@ double secondsFor(const Work& work) {
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   work();
-  return mostOf(MPI_Wtime() - start);
+  return overRanks(MPI_MAX, MPI_Wtime() - start);
 }
 
 double bareSeconds(int ranks, long bytes) {
@@ -36,53 +66,70 @@ double bareSeconds(int ranks, long bytes) {
 
 }  // namespace
 
-// MPI's profiling interface lets these count the library's calls.
+// MPI's profiling interface lets these count the library's calls, which all send bytes. An empty message counts too.
 // NOLINTBEGIN(readability-identifier-naming)
-int MPI_Ialltoallv(const void* from, const int counts[], const int starts[], MPI_Datatype type, void* to,
-                   const int toCounts[], const int toStarts[], MPI_Datatype toType, MPI_Comm comm,
-                   MPI_Request* request) {
-  int ranks = 0;
-  MPI_Comm_size(comm, &ranks);
-  messages += ranks - std::ranges::count(std::span(counts, ranks), 0);
-  return PMPI_Ialltoallv(from, counts, starts, type, to, toCounts, toStarts, toType, comm, request);
+int MPI_Ineighbor_alltoall(const void* from, int count, MPI_Datatype type, void* to, int toCount, MPI_Datatype toType,
+                           MPI_Comm comm, MPI_Request* request) {
+  ++rounds;
+  for (const int rank : neighboursIn(comm)) note(rank, count);
+  return PMPI_Ineighbor_alltoall(from, count, type, to, toCount, toType, comm, request);
+}
+
+int MPI_Ineighbor_alltoallw(const void* from, const int counts[], const MPI_Aint starts[], const MPI_Datatype types[],
+                            void* to, const int toCounts[], const MPI_Aint toStarts[], const MPI_Datatype toTypes[],
+                            MPI_Comm comm, MPI_Request* request) {
+  for (const int* count = counts; const int rank : neighboursIn(comm)) note(rank, *count++);
+  return PMPI_Ineighbor_alltoallw(from, counts, starts, types, to, toCounts, toStarts, toTypes, comm, request);
 }
 
 int MPI_Isend(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, MPI_Request* request) {
-  ++messages;
+  note(rank, count);
   return PMPI_Isend(from, count, type, rank, tag, comm, request);
 }
 
-int MPI_Alltoall(const void* from, int count, MPI_Datatype type, void* to, int toCount, MPI_Datatype toType,
-                 MPI_Comm comm) {
-  ++collectives;
-  return PMPI_Alltoall(from, count, type, to, toCount, toType, comm);
+int MPI_Send(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm) {
+  note(rank, count);
+  return PMPI_Send(from, count, type, rank, tag, comm);
 }
 
 int MPI_Iallreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
                    MPI_Request* request) {
-  ++collectives;
+  ++votes;
   return PMPI_Iallreduce(from, to, count, type, op, comm, request);
 }
 // NOLINTEND(readability-identifier-naming)
 
 int main(int argc, char** argv) {
   return faro::run(argc, argv, [&](faro::Context& ctx) {
-    if (argc != 2) throw faro::Error("usage: network MIB_PER_RANK");
+    if (argc < 2) throw faro::Error("usage: network MIB_PER_RANK [bare]");
     const long bytes = std::stol(argv[1]) << 20;
+    const long records = ctx.size() * bytes / 16;
     const auto shuffle = [&] {
-      ctx.range(0, ctx.size() * bytes / 16, ctx.size()).keyBy(std::identity()).partitionBy(ctx.size()).count();
+      if (ctx.range(0, records, ctx.size()).keyBy(std::identity()).partitionBy(ctx.size()).count() != records)
+        throw faro::Error("records were lost");
     };
     const std::int64_t memoryAtStart = ctx.metrics().peakMemory;
     shuffle();  // MPI connects two ranks when they first talk, and the system hands out memory when it is first touched
 
-    const faro::Metrics before = ctx.metrics();
-    messages = collectives = 0;
+    sentTo.clear();
+    votes = rounds = 0;
     const double seconds = secondsFor(shuffle);
-    const double sent = mostOf(static_cast<double>(messages));
-    const double small = mostOf(static_cast<double>(collectives));
-    const faro::Metrics after = ctx.metrics();
-    ctx.println(R"({{"seconds": {}, "bare": {}, "bytes": {}, "messages": {}, "collectives": {}, "buffers": {}}})",
-                seconds, bareSeconds(ctx.size(), bytes), (after.bytesSent - before.bytesSent) / ctx.size(), sent, small,
-                after.peakMemory - memoryAtStart - bytes);
+    const auto [sent, cast, played] = std::tuple(sentTo, votes, rounds);
+    const std::int64_t buffers = ctx.metrics().peakMemory - memoryAtStart - bytes;
+    const std::vector<std::string> hosts = ctx.fromLocal(std::vector{hostName()}).collect();
+    std::string totals;
+    for (const bool within : {true, false}) {
+      Sent sum;
+      for (const auto& [rank, one] : sent) {
+        if ((hosts[rank] == hosts[ctx.rank()]) == within)
+          sum = {.messages = sum.messages + one.messages, .bytes = sum.bytes + one.bytes};
+      }
+      const double messages = overRanks(MPI_SUM, sum.messages);
+      totals += fmt::format(R"("messages{0}": {1}, "bytes{0}": {2}, )", within ? "Within" : "Between", messages,
+                            overRanks(MPI_SUM, sum.bytes));
+    }
+    const double partners = overRanks(MPI_MAX, static_cast<double>(sent.size()));
+    ctx.println(R"({{{}"seconds": {}, "bare": {}, "votes": {}, "rounds": {}, "partners": {}, "buffers": {}}})", totals,
+                seconds, argc > 2 ? bareSeconds(ctx.size(), bytes) : 0, cast, played, partners, buffers);
   });
 }
