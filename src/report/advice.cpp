@@ -57,6 +57,7 @@ std::string remedyForSkew(const StageFigures& stage, int ranks) {
 
 std::string hotKeysText(const SizeFigures& sizes) {
   std::vector<std::string> keys;
+  keys.reserve(sizes.hotKeys.size());
   for (const auto& [key, share] : sizes.hotKeys) {
     keys.push_back(fmt::format("{} has about {:.0f}%", key,
                                100 * share * static_cast<double>(sizes.largest) / static_cast<double>(sizes.total)));

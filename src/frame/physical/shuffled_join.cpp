@@ -8,7 +8,7 @@
 namespace faro::detail {
 namespace {
 
-Slice allOf(const StorePtr& copies) { return {.store = copies.get(), .first = 0, .end = 1}; }
+Slice rowsIn(const StorePtr& copies) { return {.store = copies.get(), .first = 0, .end = 1}; }
 
 JoinSpec withKind(JoinSpec spec, JoinKind kind) {
   spec.kind = kind;
@@ -84,7 +84,7 @@ std::vector<std::uint8_t> ShuffledJoin::matchesOfCopies(const Node& shuffled, in
   const int side = 1 - spreadSide;
   const JoinSpec spec = withKind(spec_, {.loneLeft = side == 0, .loneRight = side == 1});
   const auto build = [&](ChunkSink sink, const bool& stop) {
-    readStored(comm, allOf(splits_[spreadSide].copies), routings_[side].dictionaries, sink, nullptr, stop);
+    readStored(comm, rowsIn(splits_[spreadSide].copies), routings_[side].dictionaries, sink, nullptr, stop);
   };
   std::vector<std::uint8_t> matched =
       HashJoiner(comm, spec, side, maxTableBytes(shuffled.runtime())).matchesOf(build, [&](ChunkSink sink) {
@@ -115,7 +115,7 @@ void ShuffledJoin::giveCopies(const Task& task, int spreadSide) const {
                      [&](const Chunk& rows) { passChunk(task.out, rows); });
     matched += chunk.rows;
   };
-  readStored(task.comm(), allOf(splits_[spreadSide].copies), routings_[1 - spreadSide].dictionaries, give);
+  readStored(task.comm(), rowsIn(splits_[spreadSide].copies), routings_[1 - spreadSide].dictionaries, give);
 }
 
 void ShuffledJoin::joinCold(const Task& task, Sides shuffled) const {
