@@ -66,6 +66,7 @@ TEST_F(Routing, RecordsComeInTheirSendersOrderOnAnyRoute) {
     return std::pair(i % 4 == 0 ? i : 1, std::string(i % 1000 == 0 ? 70'001 : i % 50, static_cast<char>(i)));
   };
   std::vector<std::pair<long, std::string>> inOrder;
+  inOrder.reserve(kRows);
   for (long i = 0; i < kRows; ++i) inOrder.push_back(recordOf(i));
   for (const char* route : {"direct", "nodes", "1", "2", "3"}) {
     const faro::Context routed(MPI_COMM_WORLD, {.memory = 256 << 10, .route = route});
