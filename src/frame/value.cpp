@@ -1,5 +1,7 @@
 #include "faro/frame/value.hpp"
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <map>
 #include <ranges>

@@ -1,5 +1,7 @@
 // What SQL does beyond the answers that are compared with Spark's and DuckDB's: its tables, plans, errors and limits.
 
+#include <fmt/ranges.h>
+
 #include <regex>
 
 #include "support/harness.hpp"

@@ -1,5 +1,7 @@
 #include "frame/text/date_pattern.hpp"
 
+#include <fmt/ranges.h>
+
 #include "faro/core/error.hpp"
 #include "frame/text/date_parts.hpp"
 #include "frame/text/dates.hpp"
