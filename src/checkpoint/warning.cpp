@@ -1,5 +1,8 @@
 #include "checkpoint/warning.hpp"
 
+#include <dlfcn.h>
+
+#include <atomic>
 #include <csignal>
 
 #include "faro/checkpoint/checkpoint.hpp"
@@ -8,6 +11,26 @@ namespace faro::detail {
 namespace {
 
 volatile std::sig_atomic_t warned = 0;
+
+using Handler = void (*)(int);
+std::atomic<Handler> mpisHandler = nullptr;
+
+/// MPICH takes the signal for itself when it starts.
+bool belongsToMpi(Handler handler) {
+  Dl_info its{};
+  Dl_info mpis{};
+  return dladdr(reinterpret_cast<void*>(handler), &its) != 0 && dladdr(dlsym(RTLD_DEFAULT, "PMPI_Init"), &mpis) != 0 &&
+         its.dli_fbase == mpis.dli_fbase;
+}
+
+void onWarning(int signal) {
+  warned = 1;
+  // That one calls the handler that it found, which may be this one.
+  if (const Handler next = mpisHandler.exchange(nullptr)) {
+    next(signal);
+    mpisHandler = next;
+  }
+}
 
 }  // namespace
 
@@ -22,8 +45,12 @@ void stopIfWarned(Runtime& runtime, const Step& step, const std::string& place) 
 
 void listenForWarning() {
   struct sigaction action{};
-  if (sigaction(SIGUSR1, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-  action.sa_handler = [](int /*signal*/) { warned = 1; };
+  if (sigaction(SIGUSR1, nullptr, &action) != 0) return;
+  if (action.sa_handler != SIG_DFL) {
+    if (!belongsToMpi(action.sa_handler)) return;
+    mpisHandler = action.sa_handler;
+  }
+  action.sa_handler = onWarning;
   action.sa_flags = SA_RESTART;
   sigaction(SIGUSR1, &action, nullptr);
 }
