@@ -31,6 +31,13 @@ file(GLOB_RECURSE faro_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(faro STATIC ${faro_sources})
 add_library(Faro::faro ALIAS faro)
 set_target_properties(faro PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# With CMAKE_UNITY_BUILD, each folder is compiled as one file. Its private names are distinct, but other folders' are not.
+set_target_properties(faro PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS faro_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
+endforeach()
 target_compile_features(faro PUBLIC cxx_std_23)
 # None of these changes a result.
 target_compile_options(faro PRIVATE -fno-semantic-interposition -ftree-vectorize -fno-trapping-math -fno-math-errno)
