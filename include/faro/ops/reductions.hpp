@@ -120,8 +120,8 @@ std::vector<T> selected(const NodePtr& node, const Step& step, std::int64_t coun
     });
     best = finish();
     reduceOnAll(node->runtime().comm(), best, [&](const std::vector<T>& theirs) {
-      for (const T& record : best) top.add(record);
-      for (const T& record : theirs) top.add(record);
+      for (const auto& record : best) top.add(record);
+      for (const auto& record : theirs) top.add(record);
       best = finish();
     });
   };
