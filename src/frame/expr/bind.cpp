@@ -6,6 +6,7 @@
 #include "frame/expr/aggregation.hpp"
 #include "frame/expr/dictionary_formulas.hpp"
 #include "frame/expr/file_column.hpp"
+#include "frame/expr/function_names.hpp"
 #include "frame/expr/kernels.hpp"
 #include "frame/expr/window_term.hpp"
 #include "frame/text/column_names.hpp"
@@ -13,7 +14,7 @@
 namespace faro::detail {
 namespace {
 
-Function functionFor(const std::string& name, std::size_t arguments) {
+const Functions& scalarFunctions() {
   static const Functions functions = [] {
     Functions all;
     for (const auto add :
@@ -23,15 +24,14 @@ Function functionFor(const std::string& name, std::size_t arguments) {
       add(all);
     return all;
   }();
+  return functions;
+}
+
+Function functionFor(const std::string& name, std::size_t arguments) {
   if (name.contains("decimal(")) return castFunction(typeNamed(name));  // there are too many to list
-  const auto found = functions.find(name);
-  if (found == functions.end()) {
-    std::vector<std::string> names = aggregateNames();
-    names.append_range(kWindowFunctions);
-    for (const auto& [known, function] : functions) names.push_back(known);
-    std::erase_if(names, [](const std::string& known) { return known.find_first_of(" <") != std::string::npos; });
-    fail("there is no function {:?}; the nearest names are: {}", name, nearestNames(names, name));
-  }
+  const auto found = scalarFunctions().find(name);
+  if (found == scalarFunctions().end())
+    fail("there is no function {:?}; the nearest names are: {}", name, nearestNames(functionNames(), name));
   const Function& function = found->second;
   if (arguments < function.leastArguments || arguments > function.mostArguments)
     fail("{} cannot take {} argument(s)", name, arguments);
@@ -114,6 +114,14 @@ BoundTerm bindTerm(const Expr& expression, BindColumn bindColumn) {
 }
 
 }  // namespace
+
+std::vector<std::string> functionNames() {
+  std::vector<std::string> names = aggregateNames();
+  names.append_range(kWindowFunctions);
+  for (const auto& [name, function] : scalarFunctions()) names.push_back(name);
+  std::erase_if(names, [](const std::string& name) { return name.find_first_of(" <") != std::string::npos; });
+  return names;
+}
 
 void checkCall(const std::string& function, std::size_t arguments) { functionFor(function, arguments); }
 

@@ -1,45 +1,14 @@
-#include <map>
 #include <ranges>
 
 #include "faro/frame/functions.hpp"
 #include "frame/expr/aggregation.hpp"
+#include "frame/sql/calls.hpp"
 #include "frame/sql/expression_parser.hpp"
 
 // The part of the ExpressionParser that reads calls, and the windows that follow them.
 
 namespace faro::detail {
 namespace {
-
-std::string usualNameOf(const std::string& function) {
-  static const std::map<std::string, std::string> names = {{"avg", "mean"},
-                                                           {"std", "stddev"},
-                                                           {"stddev_samp", "stddev"},
-                                                           {"var_samp", "variance"},
-                                                           {"first_value", "first"},
-                                                           {"last_value", "last"},
-                                                           {"any_value", "first"},
-                                                           {"array_agg", "collect_list"},
-                                                           {"collect_set", "collect_list_distinct"},
-                                                           {"nvl", "coalesce"},
-                                                           {"ifnull", "coalesce"},
-                                                           {"ucase", "upper"},
-                                                           {"lcase", "lower"},
-                                                           {"len", "length"},
-                                                           {"char_length", "length"}};
-  const auto found = names.find(function);
-  return found != names.end() ? found->second : function;
-}
-
-/// One value for several, which is null if any of them is.
-Expr tupleOf(const std::vector<Expr>& values) {
-  std::vector<Expr> present;
-  std::vector<Expr> texts;
-  for (const Expr& value : values) {
-    present.push_back(value.isNotNull());
-    texts.push_back(array(value).cast(Type::string));  // in a list, a zero has no sign
-  }
-  return when(Expr::call("and", present), array(texts));
-}
 
 /// A row that the condition drops gets a null, which the aggregate skips.
 Expr onlyWhere(const Expr& aggregate, const Expr& condition) {
@@ -65,9 +34,7 @@ Expr ExpressionParser::call(const std::string& name) {
   if (findAggregate(function) == nullptr || !tokens_.isNext("distinct")) return Expr::call(function, arguments());
   if (findAggregate(function + std::string(kDistinctSuffix)) == nullptr) tokens_.unsupported("DISTINCT in " + name);
   tokens_.take();
-  const std::vector<Expr> values = arguments();
-  return Expr::call(function + std::string(kDistinctSuffix),
-                    function == "count" && values.size() > 1 ? std::vector{tupleOf(values)} : values);
+  return distinctCall(function, arguments());
 }
 
 std::optional<Expr> ExpressionParser::callWithKeywords(const std::string& name) {
