@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "comm/interruption.hpp"
 #include "comm/link.hpp"
 #include "core/environment.hpp"
 #include "faro/core/checksum.hpp"
@@ -176,8 +177,10 @@ void Comm::forEachProgress(std::uint64_t stage, FunctionRef<void(WorkDone)> visi
 void Comm::poll(Clock::time_point now) {
   throwIfStopped();
   tickIfDue(now);
-  if (size_ == 1 || now < nextPoll_) return;
+  if (now < nextPoll_) return;
   nextPoll_ = now + kPollInterval;
+  if (checkForInterruption != nullptr) checkForInterruption();
+  if (size_ == 1) return;
   link_->notices.receive();
   if (link_->notices.failureAt(votes_)) throw Interrupt();
   if (link_->openRounds != nullptr) link_->openRounds->poll();
