@@ -91,7 +91,7 @@ int detail::runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job
   } catch (...) {
     failure = fmt::format("{} (on rank {})", detail::currentExceptionText(), detail::MpiSession::rank());
   }
-  if (context) failure = leave(context->runtime_->comm(), failure, status);
+  if (context) failure = leave(context->runtime()->comm(), failure, status);
   if (failure && detail::MpiSession::rank() == 0) printMessage("error: ", *failure);
   return failure ? 1 : status;
 }

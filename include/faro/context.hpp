@@ -224,10 +224,10 @@ class Context {
     }
   }
 
- private:
-  friend int detail::runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job, const Config& config,
-                            Site site);
+  /// For Faro's own use.
+  const std::shared_ptr<detail::Runtime>& runtime() const { return runtime_; }
 
+ private:
   void printLine(fmt::string_view format, fmt::format_args args) const;
   int countFor(PartitionCount partitions, const char* method) const;
 

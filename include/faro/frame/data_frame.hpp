@@ -166,6 +166,8 @@ class DataFrame {
     }
   }
 
+  /// For Faro's own use. The plan and its columns.
+  const detail::Frame& frame() const;
   /// For Faro's own use. Collective. Makes the frame a plain table of its rows, for a checkpoint to store or replace.
   detail::DatasetHandle handle() const;
   /// For Faro's own use. The names and types of such a table, and a frame that waits for its rows.
@@ -173,10 +175,6 @@ class DataFrame {
   void setColumnsFromBytes(const std::shared_ptr<detail::Runtime>& runtime, const std::string& bytes);
 
  private:
-  friend class Context;
-  friend class GroupedFrame;
-
-  const detail::Frame& frame() const;
   detail::NodePtr chunksAs(const std::vector<detail::CellType>& types, const Columns& columns,
                            const detail::Step& step) const;
 
