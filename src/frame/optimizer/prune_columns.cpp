@@ -61,8 +61,9 @@ Wanted pruneOperator(QueryNode& node) {
       [&](Project& project) { first = pruneDefinitions(project.definitions, node.needs); },
       [&](FillNulls& fill) {
         std::erase_if(fill.columns, [&](const auto& column) { return !contains(node.needs, column.first); });
-        first.clear();
-        for (const auto& [filled, source] : fill.columns) first.push_back(source);
+        const ColumnSet made = setOf(fill.columns | std::views::keys | std::ranges::to<std::vector>());
+        std::erase_if(first, [&](ColumnId id) { return contains(made, id); });
+        first.append_range(fill.columns | std::views::values);
       },
       [&](const Aggregate& aggregate) {
         first = idsOf(aggregate.keys);

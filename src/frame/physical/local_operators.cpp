@@ -147,7 +147,9 @@ Stream lower(const Project& project, const Lowering& at) {
 
 Stream lower(const FillNulls& fill, const Lowering& at) {
   std::vector<NewColumn> columns;
-  columns.reserve(fill.columns.size());
+  for (const ColumnId id : at.needs) {
+    if (at.input().layout.has(id)) columns.push_back({.id = id, .formula = at.input().layout(id)});
+  }
   for (const auto& [filled, source] : fill.columns)
     columns.push_back({.id = filled, .formula = bindFilled(at.input().layout(source), fill.value)});
   return evaluated(at.step, at.input(), columns, "with " + toString(fill.value));
