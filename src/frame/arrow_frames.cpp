@@ -1,13 +1,9 @@
-#include <cerrno>
 #include <ranges>
 
 #include "faro/exec/gather.hpp"
 #include "faro/frame/data_frame.hpp"
-#include "frame/arrow/export_arrays.hpp"
-#include "frame/arrow/import_arrays.hpp"
-#include "frame/arrow/schemas.hpp"
-#include "frame/column/builder.hpp"
-#include "frame/physical/planner.hpp"
+#include "frame/arrow/batches.hpp"
+#include "frame/stored_rows.hpp"
 
 // Frames from and to Arrow's C stream interface.
 
@@ -109,23 +105,7 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
   }
 
   void read(ColumnScan wanted, ChunkSink sink) const {
-    for (const ArrowArray& batch : batches_) {
-      for (std::size_t first = 0; std::cmp_less(first, batch.length); first += kChunkRows) {
-        const std::size_t rows = std::min<std::size_t>(kChunkRows, batch.length - first);
-        const auto cellsOf = [&](std::size_t index) {
-          const ArrowColumn& column = columns_[wanted.columns()[index]];
-          ColumnPtr cells;
-          withContext(fmt::format("the column {:?}", column.name), [&] {
-            cells = importCells(schema_, batch, column.path, first, rows);
-            if (column.form.isRequired && cells->hasNulls())
-              fail("it has a null, though its schema says that it cannot");
-          });
-          return Vector(cells);
-        };
-        wanted.pass(rows, cellsOf,
-                    [&](const Chunk& chunk) { forEachSlice(chunk, chunk.rows * chunk.maxRowBytes(), sink); });
-      }
-    }
+    for (const ArrowArray& batch : batches_) readBatch(schema_, batch, columns_, wanted, sink);
   }
 
   std::shared_ptr<Runtime> runtime_;
@@ -135,67 +115,6 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
   std::vector<Released<ArrowArray>> batches_;
   std::uint64_t rows_ = 0;  // of all ranks
   std::uint64_t digest_ = 0;
-};
-
-/// This rank's stored rows, as a stream's private data.
-class BatchSource {
- public:
-  BatchSource(std::vector<std::string> names, const Layout& layout, NodePtr stored)
-      : names_(std::move(names)), dictionaries_(layout.dictionaries()), stored_(std::move(stored)) {
-    for (const Slot& slot : layout.slots()) forms_.emplace_back(arrowFormOf(slot)).indexFormat.clear();
-  }
-
-  static ArrowArrayStream streamOf(std::unique_ptr<BatchSource> source) {
-    return {
-        .get_schema =
-            [](ArrowArrayStream* stream, ArrowSchema* out) {
-              return attempt(stream, [out](BatchSource& self) { exportSchema(self.names_, self.forms_, *out); });
-            },
-        .get_next = [](ArrowArrayStream* stream,
-                       ArrowArray* out) { return attempt(stream, [out](BatchSource& self) { self.next(*out); }); },
-        .get_last_error =
-            [](ArrowArrayStream* stream) { return static_cast<BatchSource*>(stream->private_data)->error_.c_str(); },
-        .release =
-            [](ArrowArrayStream* stream) {
-              delete static_cast<BatchSource*>(stream->private_data);
-              stream->release = nullptr;
-            },
-        .private_data = source.release()};
-  }
-
- private:
-  /// No exception may pass through the caller, which may be C.
-  static int attempt(ArrowArrayStream* stream, FunctionRef<void(BatchSource&)> body) {
-    BatchSource& self = *static_cast<BatchSource*>(stream->private_data);
-    try {
-      body(self);
-      return 0;
-    } catch (...) {
-      self.error_ = currentExceptionText();
-      return EIO;
-    }
-  }
-
-  void next(ArrowArray& out) {
-    constexpr std::size_t kBatchBytes = 4 * kMiB;
-    if (!reader_) reader_.emplace(stored_->slice(stored_->owned()));
-    ChunkBuilder batch;
-    const auto add = [&](Chunk chunk) {
-      for (Vector& column : chunk.columns) column = column.flat();
-      batch.append(chunk);
-    };
-    while (const std::optional<Run> run = batch.bytes() < kBatchBytes ? reader_->next() : std::nullopt)
-      decodeChunks(run->bytes, dictionaries_, add);
-    out = {};
-    if (batch.rows() > 0) exportBatch(batch.view(), forms_, out);
-  }
-
-  std::vector<std::string> names_;
-  std::vector<ArrowForm> forms_;
-  Dictionaries dictionaries_;
-  NodePtr stored_;
-  std::optional<RunReader> reader_;
-  std::string error_;
 };
 
 }  // namespace
@@ -210,12 +129,11 @@ DataFrame Context::fromArrow(ArrowArrayStream* stream, Site site) const {
 
 void DataFrame::toArrow(ArrowArrayStream* stream, Site site) const {
   const Step step{"toArrow", site};
-  const Stream rows = planQuery(frame());
-  const NodePtr stored = storedAsIs(step, rows);
-  act(stored, step, [&] {
+  const StoredRows rows = StoredRows::local(frame(), step);
+  frame().runtime->act(step, {}, [&] {
     if (stream == nullptr) fail("the stream is null");
   });
-  *stream = BatchSource::streamOf(std::make_unique<BatchSource>(columns(), rows.layout, stored));
+  *stream = rows.stream();
 }
 
 }  // namespace faro
