@@ -7,6 +7,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 option(FARO_BUILD_APPS "Build the faro command, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FARO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FARO_BUILD_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(FARO_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(FARO_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -22,6 +23,11 @@ endif()
 if(FARO_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+# pip cannot be told of a conda environment, so one that has its own MPI supplies the libraries.
+if(SKBUILD AND EXISTS "$ENV{CONDA_PREFIX}/include/mpi.h")
+  list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 endif()
 
 include(GNUInstallDirs)
@@ -55,6 +61,10 @@ include(cmake/Install.cmake)
 
 if(FARO_BUILD_APPS OR FARO_BUILD_TESTS)
   add_subdirectory(apps)
+endif()
+if(FARO_BUILD_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  add_subdirectory(python)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Package.cmake)
