@@ -1,0 +1,453 @@
+"""Tables with named columns, with PySpark's methods."""
+
+import functools
+import html
+import itertools
+import operator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from . import _arrow, _core, _references
+from ._references import References
+from .column import Column, ColumnOrName, _column, _flattened, _value
+from .group import GroupedData
+from .rdd import RDD
+from .readwriter import DataFrameWriter, Path, _path
+from .types import Row, Schema, StructType, _columns_in, _row_class, _struct_of
+
+if TYPE_CHECKING:
+    from .context import Context
+
+_serials = itertools.count(1)
+
+
+class DataFrame:
+    """A cheap handle to a lazy plan. Actions, `schema` among them, are collective: every rank must call them."""
+
+    def __init__(self, context: "Context", frame: _core.Frame, known: References | None = None) -> None:
+        self._context = context
+        self._frame = frame
+        self._known = known or {}
+        self._serial = str(next(_serials))
+
+    def _then(self, frame: _core.Frame) -> "DataFrame":
+        return DataFrame(self._context, frame, self._known)
+
+    def _with_same_columns(self, frame: _core.Frame) -> "DataFrame":
+        return DataFrame(self._context, frame, _references.moved(self._known, self._frame, frame))
+
+    def _bound(self, given: Iterable[Any]) -> list[_core.Expr]:
+        exprs = [_column(one) for one in _flattened(given)]
+        columns = list(zip(self._frame.ids(), self.columns))
+        return [_references.bound(expr, self._known, columns) for expr in exprs]
+
+    def _names(self, given: Any) -> list[str]:
+        return [] if given is None else [expr.text() for expr in self._bound([given])]
+
+    # Columns.
+
+    @property
+    def columns(self) -> list[str]:
+        return self._frame.columns()
+
+    @property
+    def dtypes(self) -> list[tuple[str, str]]:
+        """Each column's name and type. Collective."""
+        return self._frame.schema()
+
+    @property
+    def schema(self) -> StructType:
+        """Collective."""
+        return _struct_of(self.dtypes)
+
+    def __getitem__(self, item: Any) -> Any:
+        """A name or a position gives a Column, a Column filters, and a list selects."""
+        if isinstance(item, Column):
+            return self.filter(item)
+        if isinstance(item, list | tuple):
+            return self.select(*item)
+        chosen = self._frame.select(self._bound([self.columns[item] if isinstance(item, int) else item]))
+        return Column(_core.column(chosen.columns()[0], chosen.ids()[0], self._serial))
+
+    def __getattr__(self, name: str) -> Column:
+        if name == "_frame" or name not in self.columns:
+            raise AttributeError(f"a DataFrame has no method {name!r}, and this one has no such column")
+        column: Column = self[name]
+        return column
+
+    # Local steps.
+
+    def alias(self, alias: str) -> "DataFrame":
+        """Lets "alias.name" stand for its columns, as in a join of a frame with itself."""
+        copy = self._frame.copy("alias")
+        known: References = {f"{alias}.{name}": column_id for name, column_id in zip(copy.columns(), copy.ids())}
+        return DataFrame(self._context, copy, _references.moved(self._known, self._frame, copy) | known)
+
+    def select(self, *cols: "ColumnOrName | Sequence[ColumnOrName]") -> "DataFrame":
+        """The name "*" stands for every column, and "alias.*" for those of one side of a join."""
+        present, chosen = set(self._frame.ids()), []
+        for one in _flattened(cols):
+            prefix = one[:-1] if isinstance(one, str) and one.endswith(".*") else None
+            of_alias = [
+                key for key, at in self._known.items() if prefix and str(key).startswith(prefix) and at in present
+            ]
+            chosen += of_alias or [one]
+        return self._then(self._frame.select(self._bound(chosen)))
+
+    def selectExpr(self, *expr: str | Sequence[str]) -> "DataFrame":
+        """Each column is SQL, as in "mass * 2 AS twice"."""
+        return self.select([text if text == "*" else Column(_core.parse(text)) for text in _flattened(expr)])
+
+    def withColumn(self, colName: str, col: Column) -> "DataFrame":
+        """Adds a column, or replaces the one of that name."""
+        if not isinstance(col, Column):
+            raise TypeError("withColumn needs a Column: use F.lit for a constant, or F.col for a name")
+        return self._then(self._frame.withColumn(colName, self._bound([col])[0]))
+
+    def withColumns(self, colsMap: Mapping[str, Column]) -> "DataFrame":
+        """Each formula sees the columns as they were before the call."""
+        places = {name.casefold(): index for index, name in enumerate(self.columns)}
+        columns: dict[int | str, ColumnOrName] = dict(enumerate(self.columns))
+        columns.update((places.get(name.casefold(), name), col.alias(name)) for name, col in colsMap.items())
+        return self.select(*columns.values())
+
+    def withColumnRenamed(self, existing: str, new: str) -> "DataFrame":
+        return self._then(self._frame.withColumnRenamed(existing, new))
+
+    def withColumnsRenamed(self, colsMap: Mapping[str, str]) -> "DataFrame":
+        return functools.reduce(lambda frame, names: frame.withColumnRenamed(*names), colsMap.items(), self)
+
+    def toDF(self, *cols: str) -> "DataFrame":
+        """Renames every column."""
+        if len(cols) != len(self.columns):
+            raise _core.Error(f"toDF: {len(cols)} name(s) were given for {len(self.columns)} column(s)")
+        return self._then(self._frame.select([_column(old).alias(new) for old, new in zip(self.columns, cols)]))
+
+    def drop(self, *cols: ColumnOrName) -> "DataFrame":
+        return self._then(self._frame.drop(self._names(cols)))
+
+    def filter(self, condition: ColumnOrName) -> "DataFrame":
+        """Keeps the rows where the condition is true. A str is SQL."""
+        parsed = Column(_core.parse(condition)) if isinstance(condition, str) else condition
+        return self._then(self._frame.filter(self._bound([parsed])[0]))
+
+    def dropna(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> "DataFrame":
+        """Drops the rows with "any" or "all" nulls, or with fewer than `thresh` other cells. NaN is not a null."""
+        if how not in ("any", "all"):
+            raise ValueError(f'how must be "any" or "all", and is {how!r}')
+        if how == "any" and thresh is None:
+            return self._then(self._frame.dropna(self._names(subset)))
+        present = [Column(_column(name)).isNotNull().cast("long") for name in self._names(subset) or self.columns]
+        return self.filter(functools.reduce(operator.add, present) >= (1 if thresh is None else thresh))
+
+    def fillna(self, value: Any, subset: Any = None) -> "DataFrame":
+        """Fills the nulls of each column whose type suits the value. A dict gives a value for each column."""
+        if isinstance(value, Mapping):
+            return functools.reduce(lambda frame, name: frame.fillna(value[name], name), value, self)
+        if value is None:
+            raise ValueError("fillna needs a value that is not None")
+        names = self.columns if subset is None else self._names(subset)
+        return self._with_same_columns(self._frame.fillna(_value(value), names))
+
+    @property
+    def na(self) -> Any:
+        """Has dropna and fillna as `drop` and `fill`."""
+        return SimpleNamespace(drop=self.dropna, fill=self.fillna)
+
+    def sample(self, withReplacement: Any = None, fraction: Any = None, seed: int | None = None) -> "DataFrame":
+        """Keeps each row with probability `fraction`. As in PySpark, sample(0.1, 42) will do."""
+        if withReplacement is True:
+            raise _core.Error("sample: there is no sampling with replacement")
+        if withReplacement is not None and withReplacement is not False:
+            fraction, seed = withReplacement, seed if fraction is None else fraction
+        return self._then(self._frame.sample(fraction, self._context._seed(seed)))
+
+    def cache(self) -> "DataFrame":
+        """Keeps the rows once an action has computed them. What does not fit in memory goes to scratch."""
+        cached = self._with_same_columns(self._frame.cache())
+        self._frame, self._known = cached._frame, cached._known
+        return self
+
+    def persist(self, storageLevel: object = None) -> "DataFrame":
+        """The same as cache."""
+        return self.cache()
+
+    def unpersist(self, blocking: bool = False) -> "DataFrame":
+        self._frame.unpersist()
+        return self
+
+    def transform(self, func: Callable[..., "DataFrame"], *args: Any, **kwargs: Any) -> "DataFrame":
+        """Calls func(self, ...), for a chain of methods."""
+        return func(self, *args, **kwargs)
+
+    def mapInArrow(self, func: Callable[[Iterator[Any]], Iterable[Any]], schema: Schema) -> "DataFrame":
+        """Calls `func` for each partition with an iterator of pyarrow.RecordBatch. It yields batches of `schema`."""
+        run = _arrow.batch_function(lambda batches: func(batch for _, batch in batches))
+        return DataFrame(self._context, self._frame.mapBatches("mapInArrow", _columns_in(schema), run))
+
+    def mapInPandas(self, func: Callable[[Iterator[Any]], Iterable[Any]], schema: Schema) -> "DataFrame":
+        """As mapInArrow, with pandas' DataFrames."""
+        columns = _columns_in(schema)
+        convert = _arrow.pandas_converter(_struct_of(columns))
+        run = _arrow.batch_function(lambda batches: map(convert, func(_arrow.to_pandas(rows) for _, rows in batches)))
+        return DataFrame(self._context, self._frame.mapBatches("mapInPandas", columns, run))
+
+    # Steps that move rows.
+
+    def groupBy(self, *cols: "ColumnOrName | Sequence[ColumnOrName]") -> GroupedData:
+        return GroupedData(self, self._bound(cols))
+
+    def agg(self, *exprs: Column | Mapping[str, str]) -> "DataFrame":
+        """One row of aggregates over the whole frame."""
+        return self.groupBy().agg(*exprs)
+
+    def describe(self, *cols: str | Sequence[str]) -> "DataFrame":
+        """The count, mean, stddev, min and max of these columns, or of all numbers and strings. Collective."""
+        return DataFrame(self._context, self._frame.describe(_flattened(cols)))
+
+    def distinct(self) -> "DataFrame":
+        return self._with_same_columns(self._frame.distinct())
+
+    def dropDuplicates(self, subset: Sequence[str] | None = None) -> "DataFrame":
+        """The first row for each distinct value of these columns, or of all."""
+        return self._with_same_columns(self._frame.dropDuplicates(self._names(subset)))
+
+    def join(self, other: "DataFrame", on: Any = None, how: str | None = None) -> "DataFrame":
+        """Joins on names that both frames have, or on a condition.
+
+        `how` is inner, left, right, full, semi, anti or cross. A name that both have gains "_right" for the other's.
+        """
+        terms = [] if on is None else _flattened([on])
+        if not terms and how != "cross":
+            raise _core.Error("join: give at least one column, or use crossJoin")
+        names = [term for term in terms if isinstance(term, str)]
+        if 0 < len(names) < len(terms):
+            raise TypeError("join takes either names or conditions")
+        right = other._frame.copy("join")
+        of_right = _references.moved(other._known, other._frame, right, other._serial)
+        left = self._frame.copy("join") if of_right.keys() & set(self._frame.ids()) else self._frame
+        known = _references.merged(_references.moved(self._known, self._frame, left, self._serial), of_right)
+        columns = [*zip(left.ids(), left.columns()), *zip(right.ids(), right.columns())]
+        parts = [
+            _join_condition(part, known, columns) for term in terms[len(names) :] for part in term._expr.conjuncts()
+        ]
+        condition = functools.reduce(lambda a, b: _core.call("and", [a, b]), parts) if parts else None
+        how = "inner" if how in (None, "cross") else str(how)
+        joined = left.join(right, names, condition, how)
+        if names and how.lower() == "inner":
+            # The two sides' keys are equal, and have become one column.
+            keys = dict(zip(right.select([_column(name) for name in names]).ids(), joined.ids()))
+            known = {reference: keys.get(at, at) for reference, at in known.items()}
+        return DataFrame(self._context, joined, known)
+
+    def crossJoin(self, other: "DataFrame") -> "DataFrame":
+        """Every pair of rows. Every rank gets the whole of `other`."""
+        return self.join(other, how="cross")
+
+    def _sort_keys(self, cols: Iterable[Any], ascending: bool | Sequence[bool]) -> list[_core.Expr]:
+        keys = self._bound(cols)
+        orders = list(ascending) if isinstance(ascending, Sequence) else [ascending] * len(keys)
+        return [key if rises else key.sorted(False, None) for key, rises in zip(keys, orders, strict=True)]
+
+    def orderBy(self, *cols: Any, ascending: bool | Sequence[bool] = True) -> "DataFrame":
+        """A stable sort. Nulls come first when ascending, and last when descending."""
+        return self._then(self._frame.orderBy(self._sort_keys(cols, ascending)))
+
+    def sortWithinPartitions(self, *cols: Any, ascending: bool | Sequence[bool] = True) -> "DataFrame":
+        return self._then(self._frame.sortWithinPartitions(self._sort_keys(cols, ascending)))
+
+    def limit(self, num: int) -> "DataFrame":
+        return self._then(self._frame.limit(num))
+
+    def _aligned(self, other: "DataFrame", method: str) -> _core.Frame:
+        """By position, as in PySpark, unless that would mix up columns that share their names."""
+        if len(self.columns) != len(other.columns):
+            raise _core.Error(f"{method}: the frames have {len(self.columns)} and {len(other.columns)} columns")
+        if any(ours != theirs and theirs in self.columns for ours, theirs in zip(self.columns, other.columns)):
+            raise _core.Error(
+                f"{method} goes by position, but the columns are {self.columns} and {other.columns}:"
+                " select them in one order, or use unionByName"
+            )
+        return other.toDF(*self.columns)._frame
+
+    def union(self, other: "DataFrame") -> "DataFrame":
+        """The rows of both, with the columns matched by position. It does not shuffle."""
+        return self._with_same_columns(self._frame.union(self._aligned(other, "union")))
+
+    def unionByName(self, other: "DataFrame", allowMissingColumns: bool = False) -> "DataFrame":
+        """The rows of both. If it is allowed, a column that one lacks is null there."""
+        first, second = self, other
+        if allowMissingColumns:
+            null = Column(_value(None))
+            first = self.withColumns({name: null for name in other.columns if name not in self.columns})
+            second = other.withColumns({name: null for name in self.columns if name not in other.columns})
+        return first._with_same_columns(first._frame.union(second._frame))
+
+    def intersect(self, other: "DataFrame") -> "DataFrame":
+        """One of each row that is in both."""
+        return self._with_same_columns(self._frame.intersect(self._aligned(other, "intersect")))
+
+    def subtract(self, other: "DataFrame") -> "DataFrame":
+        """One of each row that is not in the other."""
+        return self._with_same_columns(self._frame.subtract(self._aligned(other, "subtract")))
+
+    def _layout(self, first: Any, cols: Sequence[Any]) -> tuple[int, list[_core.Expr]]:
+        if isinstance(first, str | Column | list):
+            return self._context.defaultParallelism, self._bound([first, *cols])
+        return first, self._bound(cols)
+
+    def repartition(self, numPartitions: "int | ColumnOrName", *cols: ColumnOrName) -> "DataFrame":
+        """Deals the rows out in turn or, given columns, by their hash."""
+        return self._then(self._frame.repartition(*self._layout(numPartitions, cols)))
+
+    def repartitionByRange(self, numPartitions: "int | ColumnOrName", *cols: ColumnOrName) -> "DataFrame":
+        """Gives each partition a range of the keys, in order."""
+        return self._then(self._frame.repartitionByRange(*self._layout(numPartitions, cols)))
+
+    def coalesce(self, numPartitions: int) -> "DataFrame":
+        """Merges neighbouring partitions, with no shuffle."""
+        return self._then(self._frame.coalesce(numPartitions))
+
+    where, groupby, sort, unionAll, drop_duplicates = filter, groupBy, orderBy, union, dropDuplicates
+
+    # Actions.
+
+    def count(self) -> int:
+        return self._frame.count()
+
+    def _row_maker(self) -> Callable[..., Any]:
+        return functools.partial(tuple.__new__, _row_class(tuple(self.columns)))
+
+    def collect(self) -> list[Row]:
+        """All rows, on every rank."""
+        return list(map(self._row_maker(), self._frame.collect()))
+
+    def take(self, num: int) -> list[Row]:
+        return self.limit(num).collect()
+
+    def first(self) -> Row | None:
+        return next(iter(self.take(1)), None)
+
+    def head(self, n: int | None = None) -> Any:
+        """The first row, or a list of the first n."""
+        return self.first() if n is None else self.take(n)
+
+    def isEmpty(self) -> bool:
+        return self.limit(1).count() == 0
+
+    def toArrow(self) -> Any:
+        """All rows as a pyarrow.Table, on every rank."""
+        return _arrow.LocalRows(self._frame.allRows("toArrow")).toArrow()
+
+    def toPandas(self) -> Any:
+        """All rows as a pandas.DataFrame, on every rank."""
+        return _arrow.LocalRows(self._frame.allRows("toPandas")).toPandas()
+
+    def toLocal(self) -> _arrow.LocalRows:
+        """Computes the frame, and gives each rank the rows of its own partitions."""
+        return _arrow.LocalRows(self._frame.localRows())
+
+    @property
+    def rdd(self) -> RDD[Row]:
+        """Its Rows, in the same partitions. Collective."""
+        return RDD(self._context, self._frame.rdd(self._row_maker()))
+
+    def getNumPartitions(self) -> int:
+        return self._frame.getNumPartitions()
+
+    def partitionSizes(self) -> list[int]:
+        """The number of rows in each partition."""
+        return self._frame.partitionSizes()
+
+    def checkpoint(self, name: str | bool = "frame", key: str = "") -> "DataFrame":
+        """Computes the rows now, and stores them under FARO_CHECKPOINT_DIR if that is set. See RDD.checkpoint."""
+        before = self._frame.select([_column("*")])  # the call changes its own handle
+        self._frame = self._frame.checkpoint(
+            name if isinstance(name, str) else "frame", self._context._checkpoint_key(key)
+        )
+        self._known = _references.moved(self._known, before, self._frame)
+        return self
+
+    def createOrReplaceTempView(self, name: str) -> None:
+        """Gives it a name in Context.sql."""
+        self._context._views[name] = self
+
+    def show(self, n: int = 20, truncate: bool | int = True) -> None:
+        """Prints the first rows, once for the job."""
+        self._context.println(self._frame.showString(n, 20 if truncate is True else int(truncate)), end="")
+
+    def printSchema(self) -> None:
+        self._context.println(self._frame.schemaString(), end="")
+
+    def explain(self) -> None:
+        """Prints the stages that an action would run."""
+        self._context.println(self._frame.explain().rstrip())
+
+    # Showing a frame runs an action, which one rank of several must not do alone.
+
+    def __repr__(self) -> str:
+        if self._context.size == 1 and hasattr(sys, "ps1"):
+            return self._frame.showString(20, 20).rstrip()
+        return f"DataFrame[{', '.join(self.columns)}]"
+
+    def _repr_html_(self) -> str | None:
+        if self._context.size > 1:
+            return None
+        shown = 20
+        rows = self.take(shown + 1)
+
+        def line(tag: str, cells: Iterable[Any]) -> str:
+            texts = ("NULL" if cell is None else html.escape(str(cell)[:200]) for cell in cells)
+            return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+        lines = [line("th", self.columns), *(line("td", row) for row in rows[:shown])]
+        return f"<table>{''.join(lines)}</table>" + (f"only showing top {shown} rows" if len(rows) > shown else "")
+
+    # Writers. Their options are named as in C++, and each refuses to replace data unless overwrite=True.
+
+    @property
+    def write(self) -> DataFrameWriter:
+        """PySpark's way: df.write.mode("overwrite").parquet(path)."""
+        return DataFrameWriter(self)
+
+    def writeCsv(self, path: Path, **options: Any) -> None:
+        """One file if the name ends in .csv, and else a folder.
+
+        Options: overwrite, header, delimiter, partitionBy, compression, forSpreadsheet.
+        """
+        self._frame.writeCsv(_path(path), options)
+
+    def printCsv(self, **options: Any) -> None:
+        """To the root's standard output."""
+        sys.stdout.flush()
+        self._frame.printCsv(options)
+
+    def writeParquet(self, path: Path, **options: Any) -> None:
+        """One file if the name ends in .parquet, and else a folder. Options: overwrite, partitionBy, compression."""
+        self._frame.writeParquet(_path(path), options)
+
+    def writeHdf5(self, file: Path, group: str = "/", **options: Any) -> None:
+        """A dataset for each column. Options: overwrite, compression, shape, attributes, groupAttributes."""
+        self._frame.writeHdf5(_path(file), group, options)
+
+    def writeNetcdf(self, file: Path, dimensions: str | Sequence[str], **options: Any) -> None:
+        """A grid with these columns as its axes. Options: overwrite, compression, attributes, globalAttributes."""
+        self._frame.writeNetcdf(_path(file), _flattened([dimensions]), options)
+
+    def saveTable(self, folder: Path, overwrite: bool = False) -> None:
+        """Keeps the partitions too, so that a later program joins or groups by their keys with no shuffle."""
+        self._frame.saveTable(_path(folder), overwrite)
+
+
+def _join_condition(part: _core.Expr, known: References, columns: list[tuple[int, str]]) -> _core.Expr:
+    """In df.k == df.k, the engine looks the first name up on the left, and the second on the right."""
+    operands = part.arguments()
+    if part.function() in ("=", "<=>") and all(operand.isColumn() for operand in operands):
+        if operands[0].columnId() == operands[1].columnId() != 0 and operands[0].text() == operands[1].text():
+            try:
+                return _references.bound(part, known, columns, by_id=True)
+            except _core.Error:
+                return _core.call(part.function(), [_column(operands[0].text())] * 2)
+    return _references.bound(part, known, columns, by_id=True)
