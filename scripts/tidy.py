@@ -25,7 +25,8 @@ def output_of(*command: str | Path) -> str:
 
 def units(build: Path) -> list[list[Path]]:
     """Most of the time goes on the headers, so each folder of the library is one unit."""
-    tops = ["src", "plugins"] if any(build.glob("plugins/*.so")) else ["src"]
+    optional = [top for top in ("plugins", "python") if any(build.glob(f"{top}/**/*.so"))]
+    tops = ["src", *optional]
     folders = sorted({file.parent for top in tops for file in ROOT.glob(f"{top}/**/*.cpp")})
     alone = sorted([*ROOT.glob("apps/**/*.cpp"), *ROOT.glob("tests/**/*.cpp")])
     return [sorted(folder.glob("*.cpp")) for folder in folders] + [[file] for file in alone]

@@ -104,6 +104,18 @@ faro_program_tests(jobs output files spark spark_frames examples command compili
 add_library(through_arrow MODULE programs/through_arrow.cpp)
 target_link_libraries(through_arrow PRIVATE Faro::faro)
 faro_program_tests(drawn arrow parquet grids PYTHON ${FARO_PEERS_PYTHON})
+if(TARGET faro_python)
+  set(python_path "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/programs")
+  set(python_environment ${python_path} FARO_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
+  set(run_python_tests ${Python_EXECUTABLE} -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/python -p)
+  foreach(ranks IN ITEMS 1 2)
+    faro_test(python_${ranks}_ranks ENVIRONMENT ${python_environment}
+                                    COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${run_python_tests} test_*.py)
+  endforeach()
+  faro_test(python_tiny_budget ENVIRONMENT ${python_environment} FARO_MEMORY=64K
+                               COMMAND ${MPIEXEC_EXECUTABLE} -n 3 ${run_python_tests} test_[adr]*.py)
+  faro_test(python_jobs ENVIRONMENT ${python_environment} COMMAND ${Python_EXECUTABLE} -m unittest test_python_jobs)
+endif()
 faro_program_tests(slurm UNDER ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
 faro_program_tests(hosts UNDER ${PROJECT_SOURCE_DIR}/scripts/with-hosts)
 faro_test_program(on_nfs programs/on_nfs.cpp)
