@@ -26,3 +26,11 @@ dependencies:
   - pkg-config
   - zstd
   - libparquet=25
+  # For Python only.
+  - python
+  - pip
+  - nanobind>=2.12
+  - scikit-build-core>=1.1
+  - mpi4py
+  - pyarrow
+  - pandas
