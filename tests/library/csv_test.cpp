@@ -217,7 +217,8 @@ TEST_F(Csv, ABadRowIsAnErrorWithItsFileAndLine) {
   }
   EXPECT_THAT(errorOf([&] { csv("name,v\nAl,1\n\"Bo,2\nCy,3\n\"Di\",4\n").select("v").count(); }),
               HasSubstr("quote left open"));
-  EXPECT_THAT(refusal("a,b\nx,y,z\np,q,r\n"), HasSubstr("line 2"));
+  // Both rows are bad, and each may be on a rank of its own, of which the quicker reports.
+  EXPECT_THAT(refusal("a,b\nx,y,z\np,q,r\n"), testing::ContainsRegex("line [23]: the row has 3"));
   EXPECT_THAT(refusal("a,b\n1,2\nx,3\n", {.types = {{"a", faro::Type::int64}}}),
               HasSubstr("line 3, column \"a\": \"x\" is not a long"));
 }
