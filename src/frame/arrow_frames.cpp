@@ -22,26 +22,25 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
     Released<ArrowArrayStream> stream;
     if (given != nullptr) std::swap<ArrowArrayStream>(stream, *given);
     runtime_->act(step, {}, [&] {
-      if (stream.release == nullptr) fail("the stream is null, or has been released");
-      readAll(stream);
-      compareWithOtherRanks();
+      own_.emplace(stream);
+      agreeOnColumns();
     });
   }
 
   std::vector<std::string> names() const {
-    return columns_ | std::views::transform(&ArrowColumn::name) | std::ranges::to<std::vector>();
+    return own_->columns | std::views::transform(&ArrowColumn::name) | std::ranges::to<std::vector>();
   }
   std::uint64_t digest() const { return digest_; }
 
   Slots slotsOf(const Positions& columns) override {
     Slots slots;
-    for (const std::size_t column : columns) slots.push_back(columns_[column].slot());
+    for (const std::size_t column : columns) slots.push_back(own_->columns[column].slot());
     return slots;
   }
 
   NodePtr scan(const ScanRequest& request) override {
     const auto compute = [table = shared_from_this(), wanted = request.wanted](const Task& task) {
-      table->read(wanted, [&](const Chunk& chunk) {
+      table->own_->read(wanted, [&](const Chunk& chunk) {
         passChunk(task.out, chunk);
         task.comm().poll(Clock::now());
       });
@@ -54,65 +53,54 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
   Estimate estimate() const override { return Estimate::ofRows(rows_, Estimate::kUnbounded); }
 
  private:
-  void readAll(ArrowArrayStream& stream) {
-    const auto check = [&](int code) {
-      const char* const message = code != 0 ? stream.get_last_error(&stream) : nullptr;
-      if (code != 0)
-        fail("the stream failed: {}", message != nullptr ? message : std::generic_category().message(code));
-    };
-    check(stream.get_schema(&stream, &schema_));
-    columns_ = columnsIn(schema_);
-    do {
-      check(stream.get_next(&stream, &batches_.emplace_back()));
-    } while (batches_.back().release != nullptr);
-    batches_.pop_back();
+  /// What the ranks compare of a column.
+  struct Described {
+    std::string name;
+    std::optional<Type> type;
+    ArrowForm form;
+
+    std::string text() const {
+      return fmt::format("{:?} as a {} (Arrow's {}{})", name, type ? nameOf(*type) : "nested column", form.listFormat,
+                         form.format);
+    }
+    /// Whether it is of Arrow's null type, as a column of no values or only nulls may be.
+    bool isUntyped() const { return form.format == "n"; }
+  };
+
+  static void merge(std::vector<Described>& agreed, const std::vector<Described>& theirs) {
+    constexpr const char* kDiffer = "the ranks' streams differ in their columns or types";
+    if (theirs.size() != agreed.size()) fail("{}: they have {} and {} columns", kDiffer, agreed.size(), theirs.size());
+    for (auto [ours, other] : std::views::zip(agreed, theirs)) {
+      const bool isRequired = ours.form.isRequired && other.form.isRequired;
+      if (ours.name != other.name || (!ours.isUntyped() && !other.isUntyped() && ours.text() != other.text()))
+        fail("{}: one has {}, and another {}", kDiffer, ours.text(), other.text());
+      if (ours.isUntyped()) ours = other;
+      ours.form.isRequired = isRequired;
+    }
   }
 
-  void compareWithOtherRanks() {
-    std::vector<std::tuple<std::string, std::string, std::string>> fields;
-    fields.reserve(columns_.size());
-    for (const ArrowColumn& column : columns_)
-      fields.emplace_back(column.name, column.form.format, column.form.listFormat);
-    std::uint64_t rows = 0;
-    for (const ArrowArray& batch : batches_) rows += batch.length;
-    const std::vector<ArrowForm> forms =
-        columns_ | std::views::transform(&ArrowColumn::form) | std::ranges::to<std::vector>();
-    int rank = 0;
-    gatherEach(runtime_->comm(), std::tuple(fields, forms, rows, runtime_->keepsCheckpoints() ? digestOfRows() : 0),
+  /// A rank that has no rows takes the columns of the others.
+  void agreeOnColumns() {
+    std::vector<Described> described;
+    described.reserve(own_->columns.size());
+    for (const ArrowColumn& column : own_->columns) described.emplace_back(column.name, column.type, column.form);
+    std::vector<Described> agreed;
+    gatherEach(runtime_->comm(), std::tuple(described, own_->rows(), runtime_->keepsCheckpoints() ? own_->digest() : 0),
                [&](const auto& theirs) {
-                 const auto& [theirFields, theirForms, theirRows, theirDigest] = theirs;
-                 if (theirFields != fields) fail("the ranks' streams differ in their columns or types");
-                 for (std::size_t i = 0; i < columns_.size(); ++i) {
-                   const bool isRequired = columns_[i].form.isRequired && theirForms[i].isRequired;
-                   if (rank == 0) columns_[i].form = theirForms[i];
-                   columns_[i].form.isRequired = isRequired;
-                 }
-                 rows_ += theirRows;
-                 digest_ = hashOf(std::pair(digest_, theirDigest));
-                 ++rank;
+                 const auto& [columns, rows, digest] = theirs;
+                 if (rows_ == 0 && (rows > 0 || agreed.empty())) agreed = columns;
+                 if (rows > 0) merge(agreed, columns);
+                 rows_ += rows;
+                 digest_ = hashOf(std::pair(digest_, digest));
                });
-  }
-
-  std::uint64_t digestOfRows() const {
-    Positions readable = firstPositions(columns_.size());
-    std::erase_if(readable, [&](std::size_t column) { return !columns_[column].type; });
-    std::uint64_t digest = 0;
-    read(ColumnScan(readable), [&](const Chunk& chunk) {
-      Bytes bytes;
-      digest = checksum(ChunkEncoder(chunk, {}).appendTo(bytes).bytes, digest);
-    });
-    return digest;
-  }
-
-  void read(ColumnScan wanted, ChunkSink sink) const {
-    for (const ArrowArray& batch : batches_) readBatch(schema_, batch, columns_, wanted, sink);
+    own_->columns.resize(agreed.size());
+    for (auto [column, one] : std::views::zip(own_->columns, agreed))
+      std::tie(column.name, column.type, column.form) = std::tie(one.name, one.type, one.form);
   }
 
   std::shared_ptr<Runtime> runtime_;
   Step step_;
-  Released<ArrowSchema> schema_;
-  std::vector<ArrowColumn> columns_;
-  std::vector<Released<ArrowArray>> batches_;
+  std::optional<RecordBatches> own_;
   std::uint64_t rows_ = 0;  // of all ranks
   std::uint64_t digest_ = 0;
 };

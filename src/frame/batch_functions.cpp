@@ -95,7 +95,8 @@ std::vector<ArrowColumn> columnsFor(const std::vector<Field>& fields, const Arro
     std::ranges::sort(columns, {}, [&](const ArrowColumn& column) { return std::ranges::find(declared, column.name); });
   }
   for (const auto& [field, column] : std::views::zip(fields, columns)) {
-    if (column.type == field.type || column.slot().onlyNulls) continue;
+    if (column.type != field.type && column.slot().onlyNulls) column.type = field.type;
+    if (column.type == field.type) continue;
     fail("the function gave a {} for the column {:?}, but the schema has a {}", nameOf(*column.type), field.name,
          nameOf(field.type));
   }
@@ -136,13 +137,7 @@ class MappedTable final : public Table, public std::enable_shared_from_this<Mapp
   void run(const Task& task, const std::vector<ArrowForm>& forms, ColumnScan wanted) const {
     BatchCutter cutter(task, input_.names, forms);
     const auto passResult = [&](ChunkSink sink, const RecordBatch& batch) {
-      readBatch(batch.schema, batch.array, columnsFor(fields_, batch.schema), wanted, [&](Chunk chunk) {
-        // A column of Arrow's null type comes as strings.
-        for (const auto& [column, position] : std::views::zip(chunk.columns, wanted.columns())) {
-          if (const Type type = fields_[position].type; column.type() != type) column = repeated(type, {}, chunk.rows);
-        }
-        sink(chunk);
-      });
+      readBatch(batch.schema, batch.array, columnsFor(fields_, batch.schema), wanted, sink);
       task.comm().poll(Clock::now());
     };
     passCoalesced(task, [&](ChunkSink sink) {

@@ -2,6 +2,7 @@
 
 #include "frame/arrow/export_arrays.hpp"
 #include "frame/arrow/import_arrays.hpp"
+#include "frame/column/codec.hpp"
 
 namespace faro::detail {
 
@@ -21,6 +22,41 @@ void BatchBuilder::finish(const std::vector<ArrowForm>& forms, ArrowArray& out) 
   rows_ = {};  // the batch keeps the columns
 }
 
+RecordBatches::RecordBatches(ArrowArrayStream& stream) {
+  if (stream.release == nullptr) fail("the stream is null, or has been released");
+  const auto check = [&](int code) {
+    const char* const message = code != 0 ? stream.get_last_error(&stream) : nullptr;
+    if (code != 0) fail("the stream failed: {}", message != nullptr ? message : std::generic_category().message(code));
+  };
+  check(stream.get_schema(&stream, &schema));
+  columns = columnsIn(schema);
+  do {
+    check(stream.get_next(&stream, &batches.emplace_back()));
+  } while (batches.back().release != nullptr);
+  batches.pop_back();
+}
+
+std::uint64_t RecordBatches::rows() const {
+  std::uint64_t total = 0;
+  for (const ArrowArray& batch : batches) total += batch.length;
+  return total;
+}
+
+void RecordBatches::read(ColumnScan wanted, ChunkSink sink) const {
+  for (const ArrowArray& batch : batches) readBatch(schema, batch, columns, wanted, sink);
+}
+
+std::uint64_t RecordBatches::digest() const {
+  Positions readable = firstPositions(columns.size());
+  std::erase_if(readable, [&](std::size_t column) { return !columns[column].type; });
+  std::uint64_t digest = 0;
+  read(ColumnScan(readable), [&](const Chunk& chunk) {
+    Bytes bytes;
+    digest = checksum(ChunkEncoder(chunk, {}).appendTo(bytes).bytes, digest);
+  });
+  return digest;
+}
+
 void readBatch(const ArrowSchema& schema, const ArrowArray& batch, std::span<const ArrowColumn> columns,
                ColumnScan& wanted, ChunkSink sink) {
   for (std::size_t first = 0; std::cmp_less(first, batch.length); first += kChunkRows) {
@@ -29,6 +65,7 @@ void readBatch(const ArrowSchema& schema, const ArrowArray& batch, std::span<con
       const ArrowColumn& column = columns[wanted.columns()[index]];
       try {
         ColumnPtr cells = importCells(schema, batch, column.path, first, rows);
+        if (cells->type() != column.type) cells = repeated(*column.type, {}, rows);
         if (column.form.isRequired && cells->hasNulls()) fail("it has a null, though its schema says that it cannot");
         return Vector(std::move(cells));
       } catch (const Error& error) {

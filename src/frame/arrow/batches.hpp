@@ -28,7 +28,22 @@ class BatchBuilder {
   ChunkBuilder rows_;
 };
 
-/// Passes on the wanted columns of a record batch, in chunks that borrow from it.
+/// A stream that has been read to its end.
+struct RecordBatches {
+  explicit RecordBatches(ArrowArrayStream& stream);
+
+  std::uint64_t rows() const;
+  void read(ColumnScan wanted, ChunkSink sink) const;
+  /// Of the cells that a frame can hold.
+  std::uint64_t digest() const;
+
+  Released<ArrowSchema> schema;
+  std::vector<ArrowColumn> columns;
+  std::vector<Released<ArrowArray>> batches;
+};
+
+/// Passes on the wanted columns of a record batch, in chunks that borrow from it. Where the batch has Arrow's null
+/// type, a column may have any.
 void readBatch(const ArrowSchema& schema, const ArrowArray& batch, std::span<const ArrowColumn> columns,
                ColumnScan& wanted, ChunkSink sink);
 
