@@ -53,6 +53,9 @@ Rdd pairsOf(const Step& step, const NodePtr& node, Convert convert) {
 
 nb::object listOf(const std::vector<Object>& objects);
 
+/// A deep copy to start an accumulator with, since a function may change that in place, and records may share objects.
+Object ownCopyOf(const Object& record);
+
 /// A function of two objects, for the engine to combine records with.
 inline auto combining(nb::handle function) {
   return [f = Function(function)](const Object& a, const Object& b) { return Object(f(a, b)); };

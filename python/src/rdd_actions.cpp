@@ -36,8 +36,15 @@ nb::list collectLocal(const Rdd& rdd, const std::string& name) {
 /// A list of the result, or an empty one.
 nb::list reduce(const Rdd& rdd, const std::string& name, nb::handle function) {
   const Step step = stepCalled(name);
+  using Total = std::optional<Object>;
+  const auto add = [f = combining(function)](Total& total, std::span<Object> records) {
+    for (const Object& record : records) total = total ? f(*total, record) : ownCopyOf(record);
+  };
+  const auto merge = [&](Total& total, Total& other) {
+    if (other) add(total, {&*other, 1});
+  };
   nb::list result;
-  if (const auto total = reduced<Object>(rdd.objects(step), step, combining(function))) result.append(total->get());
+  if (const Total total = summarized<Object>(rdd.objects(step), step, Total(), add, merge)) result.append(total->get());
   return result;
 }
 

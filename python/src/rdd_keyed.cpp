@@ -1,3 +1,4 @@
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
 #include "rdd.hpp"
@@ -5,9 +6,16 @@
 // An RDD's steps that bring equal keys together.
 
 namespace faro::python {
-namespace {
 
 using namespace detail;
+
+Object ownCopyOf(const Object& record) {
+  PyObject* const object = record.ptr();
+  const bool isConstant = PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyUnicode_CheckExact(object);
+  return isConstant ? record : decoded<Object>(encoded(record).view());
+}
+
+namespace {
 
 Rdd partitionBy(const Rdd& rdd, const KeyPartitioner& partitioner) {
   const Step step = stepCalled("partitionBy");
@@ -15,18 +23,20 @@ Rdd partitionBy(const Rdd& rdd, const KeyPartitioner& partitioner) {
   return {partitionedBy(step, rdd.pairs(step), partitioner.placement()), true};
 }
 
-Rdd reduceByKey(const Rdd& rdd, const std::string& name, nb::handle function, const KeyPartitioner& partitioner) {
+/// With no function to create one, an accumulator is a value.
+Rdd combineByKey(const Rdd& rdd, const std::string& name, std::optional<nb::callable> create, nb::handle add,
+                 nb::handle merge, const KeyPartitioner& partitioner) {
   const Step step = stepCalled(name);
-  return {reducedByKey<Key, Object>(step, rdd.pairs(step), partitioner, combining(function)), true};
-}
-
-Rdd combineByKey(const Rdd& rdd, const std::string& name, nb::handle create, nb::handle add, nb::handle merge,
-                 const KeyPartitioner& partitioner) {
-  const Step step = stepCalled(name);
-  const auto start = [f = Function(create)](const Object& value) { return Object(f(value)); };
+  const auto start = [f = create.transform([](nb::handle given) { return Function(given); })](const Object& value) {
+    return f ? Object((*f)(value)) : ownCopyOf(value);
+  };
   return {
       combinedByKey<Key, Object, Object>(step, rdd.pairs(step), partitioner, start, combining(add), combining(merge)),
       true};
+}
+
+Rdd reduceByKey(const Rdd& rdd, const std::string& name, nb::handle function, const KeyPartitioner& partitioner) {
+  return combineByKey(rdd, name, std::nullopt, function, function, partitioner);
 }
 
 Rdd groupByKey(const Rdd& rdd, const std::string& name, const KeyPartitioner& partitioner) {
