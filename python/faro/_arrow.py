@@ -73,17 +73,32 @@ def is_table(data: Any) -> bool:
     return is_numpy or isinstance(data, Mapping) or hasattr(data, "__arrow_c_stream__")
 
 
+def _from_pandas(frame: Any) -> Any:
+    import pandas
+    import pyarrow
+
+    # An index with no name is only the rows' numbers. The rest is copied, since a frame reads it later.
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    own = (frame.reset_index(levels) if levels else frame).copy()
+    for name, kind in own.dtypes.items():
+        cells = kind.categories.dtype if isinstance(kind, pandas.CategoricalDtype) else kind
+        if isinstance(cells, pandas.PeriodDtype | pandas.IntervalDtype):
+            raise _core.Error(
+                f"the column {name!r} holds pandas' periods or intervals: convert it, as with astype(str)"
+            )
+    return pyarrow.Table.from_pandas(own, preserve_index=False, nthreads=1)
+
+
 def stream_of(data: Any) -> object:
     """The capsule of a stream of a table."""
+    if is_instance(data, "pandas", "Series"):
+        data = data.to_frame(data.name or "value")
     if is_instance(data, "pandas", "DataFrame"):
-        import pyarrow
-
-        # A copy, since the frame reads these arrays later. An index with no name is only the rows' numbers.
-        own = (data.reset_index() if any(data.index.names) else data).copy()
-        data = pyarrow.Table.from_pandas(own, preserve_index=False, nthreads=1)
+        data = _from_pandas(data)
     if hasattr(data, "__arrow_c_stream__"):
         return data.__arrow_c_stream__()
     if not isinstance(data, Mapping):
+        data = data.A if is_instance(data, "numpy", "matrix") else data
         data = {name: data[name] for name in data.dtype.names} if data.dtype.names else {"value": data}
     columns = dict(column for name, cells in data.items() for column in _flat_columns(str(name), cells))
     return _core.streamOfColumns(list(columns), [_typed(cells) for cells in columns.values()])
@@ -103,16 +118,18 @@ def _flat_columns(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
 def _typed(cells: Any) -> tuple[str, Any]:
     if not is_instance(cells, "numpy", "ndarray"):
         values = list(cells)
-        return _core.typeOfAll(values) or "string", values
+        return _core.typeOfAll(values) or "", values
     numpy, kind = sys.modules["numpy"], cells.dtype.kind
     if kind in "iuf" and not numpy.ma.is_masked(cells) and cells.dtype.str[1:] in _FORMATS:
         return _FORMATS[cells.dtype.str[1:]], numpy.ascontiguousarray(cells, cells.dtype.newbyteorder("<")).view("u1")
     # The type must not depend on the values, which differ between ranks.
     types = {"b": "boolean", "i": "long", "u": "ulong", "f": "double", "U": "string", "S": "binary", "m": "interval"}
     if kind == "M":
-        types[kind] = {"D": "date", "ns": "timestamp_ns"}.get(numpy.datetime_data(cells.dtype)[0], "timestamp")
+        types[kind] = (dict.fromkeys("YMWD", "date") | {"ns": "timestamp_ns"}).get(
+            numpy.datetime_data(cells.dtype)[0], "timestamp"
+        )
     values = list(cells) if kind in "mM" else cells.tolist()
-    return types.get(kind) or _core.typeOfAll(values) or "string", values
+    return types.get(kind) or _core.typeOfAll(values) or "", values
 
 
 @dataclasses.dataclass
@@ -164,7 +181,11 @@ def pandas_converter(schema: StructType) -> Callable[[Any], Any]:
         if len(labels) != len(fields) or (are_named and set(labels) != set(fields.names)):
             raise _core.Error(f"the function gave the columns {labels}, but the schema has {fields.names}")
         columns = [frame[label] for label in (fields.names if are_named else labels)]
-        arrays = [pyarrow.array(column, field.type, from_pandas=True) for column, field in zip(columns, fields)]
+        # Objects that are given a type at once may be truncated, where a cast checks them.
+        arrays = [
+            pyarrow.array(column, None if column.dtype == object else field.type, from_pandas=True).cast(field.type)
+            for column, field in zip(columns, fields)
+        ]
         return pyarrow.Table.from_arrays(arrays, schema=fields)
 
     return convert

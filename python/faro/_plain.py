@@ -55,7 +55,9 @@ def _decimal_parts(number: Decimal) -> tuple[Any, ...]:
 def plain_value(value: Any) -> tuple[Any, ...]:
     """A kind of cell and its parts, or else "plain" and a value of a built-in type."""
     if _is_from("numpy", value):
-        return "plain", list(value) if value.ndim > 0 else _from_numpy(value)
+        plain = list(value.flat) if value.ndim == 1 else _from_numpy(value)
+        if type(plain) is not type(value):  # a long double stays itself
+            return "plain", plain
     if _is_from("pandas", value):
         pandas = sys.modules["pandas"]
         if value is pandas.NA or value is pandas.NaT:
@@ -75,7 +77,11 @@ def plain_value(value: Any) -> tuple[Any, ...]:
 
 def plain_key(key: Any, is_strict: bool) -> Any:
     """A value of built-in types that equal keys share."""
-    if _is_from("numpy", key) and key.ndim == 0:
+    if _is_from("pandas", key) and (key is sys.modules["pandas"].NaT or key is sys.modules["pandas"].NA):
+        return None
+    if _is_from("numpy", key) and getattr(key, "ndim", 0) > 0 and not is_strict:
+        return key.tobytes() if key.dtype.kind in "biufcmMSU" and key.itemsize <= 8 else key.tolist()
+    if _is_from("numpy", key) and getattr(key, "ndim", None) == 0:
         plain = _from_numpy(key)
         if type(plain) is not type(key):
             return plain
@@ -97,7 +103,7 @@ def plain_key(key: Any, is_strict: bool) -> Any:
         return key.parts
     if isinstance(key, bytearray):
         return bytes(key)
-    if dataclasses.is_dataclass(key) and type(key).__eq__ is not object.__eq__:
+    if dataclasses.is_dataclass(key) and key.__dataclass_params__.eq:
         return [getattr(key, field.name) for field in dataclasses.fields(key) if field.compare]
     if is_strict:
         raise TypeError(

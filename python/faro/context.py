@@ -13,7 +13,7 @@ from .column import _flattened
 from .dataframe import DataFrame
 from .rdd import RDD
 from .readwriter import DataFrameReader, Path, Paths, _path, _paths
-from .types import Schema, StructType, _columns_in
+from .types import Schema, StructType, _columns_in, _struct_of
 
 T = TypeVar("T")
 
@@ -208,14 +208,15 @@ class Context:
         import pyarrow
 
         table = pyarrow.table(_arrow.Stream(_arrow.stream_of(data)))
-        first, end = (len(table) * rank // self.size for rank in (self.rank, self.rank + 1))
-        self._core.agreeOn("createDataFrame", f"a table of {len(table)} rows")
-        frame: DataFrame = self.fromLocal(table.slice(first, end - first))
+        names = [name for name, _ in _columns_in(schema)] if isinstance(schema, str | StructType) else schema
+        if names is not None:
+            table = table.rename_columns(list(names))
         if isinstance(schema, str | StructType):
-            columns = _columns_in(schema)
-            named = frame.toDF(*(name for name, _ in columns))
-            return named.select([named[name].cast(kind).alias(name) for name, kind in columns])
-        return frame if schema is None else frame.toDF(*schema)
+            table = table.cast(pyarrow.schema(_struct_of(_columns_in(schema))))  # which refuses to lose anything
+        digest = _core.digestOfStream(table.__arrow_c_stream__())
+        self._core.agreeOn("createDataFrame", f"{len(table)} rows with the checksum {digest:x}")
+        first, end = (len(table) * rank // self.size for rank in (self.rank, self.rank + 1))
+        return self._frame(self._core.fromStream(table.slice(first, end - first).__arrow_c_stream__()))
 
     # From files. These are collective: the root lists the files at once, and they are read later.
 
@@ -275,7 +276,7 @@ class Context:
                 raise TypeError(f"sql takes only DataFrames, and {name} is a {type(frame).__name__}")
         quoted_or_name = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\{(\w+)\}"""
         query = re.sub(quoted_or_name, lambda found: f"`{found[1]}`" if found[1] in frames else found[0], sqlQuery)
-        tables = {name: frame._frame for name, frame in (self._views | frames).items()}
+        tables = {name.lower(): frame._frame for name, frame in (*self._views.items(), *frames.items())}
         return self._frame(self._core.sql(query, tables))
 
     def table(self, tableName: str) -> DataFrame:

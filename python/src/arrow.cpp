@@ -77,7 +77,7 @@ DataFrame fromStream(const Context& context, nb::handle capsule) {
   return context.fromArrow(&stream, site);
 }
 
-/// From `(format, bytes)` for numbers in one of Arrow's formats, or `(type, objects)`.
+/// From `(format, bytes)` for numbers in one of Arrow's formats, or `(type, objects)`. Nulls alone have no type.
 std::pair<ColumnPtr, ArrowForm> columnIn(const std::string& kind, nb::handle cells) {
   if (!nb::isinstance<nb::list>(cells)) {
     const auto bytes = nb::cast<nb::ndarray<const std::uint8_t, nb::c_contig>>(cells);
@@ -86,6 +86,7 @@ std::pair<ColumnPtr, ArrowForm> columnIn(const std::string& kind, nb::handle cel
     numbers.copyBorrowed();
     return {share(std::move(numbers)), {.format = kind}};
   }
+  if (kind.empty()) return {repeated(Type::string, {}, nb::len(cells)), {.format = "n"}};
   Column column(typeNamed(kind));
   for (const nb::handle cell : cells) column.pushValue(valueAs(column.type(), cell));
   const ArrowForm form = arrowFormOf({.type = column.type()});
@@ -136,6 +137,10 @@ void bindArrow(nb::module_& module, nb::class_<Context>& context, nb::class_<Dat
   using Self = const DataFrame&;
   using Text = const std::string&;
   module.def("schemaCapsule", schemaCapsule).def("streamOfColumns", streamOfColumns);
+  module.def("digestOfStream", [](nb::handle capsule) {
+    Released<ArrowArrayStream> stream = takenFrom<ArrowArrayStream>(capsule);
+    return RecordBatches(stream).digest();
+  });
   context.def("fromStream", fromStream);
   nb::class_<StoredRows>(module, "StoredRows").def("stream", [](const StoredRows& self) {
     ArrowArrayStream stream = self.stream();

@@ -53,6 +53,25 @@ class ArrowTest(RanksTest):
                 self.assertEqual(pl.DataFrame(local)["x"].to_list(), list(range(rank)))
                 assert_frame_equal(local.toPandas(), pd.DataFrame(columns))
 
+    def test_ranks_with_no_rows_or_only_nulls_take_the_others_types(self):
+        is_last = self.ctx.rank == self.ctx.size - 1
+        for full, other, nulls in [
+            ({"x": [5]}, {"x": []}, 0),
+            ({"x": [5]}, {"x": [None]}, self.ctx.size - 1),
+            (pd.DataFrame({"x": [5]}), pd.DataFrame(), 0),
+        ]:
+            self.assertEqual(self.ctx.fromLocal(full if is_last else other).collect(), [(None,)] * nulls + [(5,)])
+        if self.ctx.size > 1:
+            with self.fails('"x" as a long.*"x" as a double'):
+                self.ctx.fromLocal({"x": [0.5 if is_last else 1]})
+            with self.fails("disagree"):
+                self.ctx.createDataFrame(pd.DataFrame({"x": [self.ctx.rank]}))
+
+    def test_a_table_that_would_change_is_refused(self):
+        self.assertRaisesRegex(ValueError, "truncated", self.ctx.createDataFrame, pd.DataFrame({"x": [1.7]}), "x long")
+        with self.fails("periods"):
+            self.ctx.fromLocal(pd.Series(pd.period_range("2020-01", periods=2, freq="M")))
+
     def test_numpy_arrays_of_each_kind(self):
         frame = self.ctx.fromLocal(
             {
@@ -118,6 +137,7 @@ class ArrowTest(RanksTest):
             (frame.mapInArrow(iter, "n long, x long"), 'gave a double for the column "x"'),
             (frame.mapInPandas(iter, "n long, y double"), "gave the columns"),
             (frame.mapInPandas(iter, "n long, x long"), "(?s)truncated"),
+            (frame.mapInPandas(lambda parts: (p.astype(object) for p in parts), "n long, x long"), "(?s)truncated"),
             (frame.mapInPandas(lambda parts: [1], "n long"), "(?s)gave a int"),
             (
                 frame.groupBy("n").applyInPandas(lambda rows: 1 / 0, "n long"),

@@ -135,6 +135,12 @@ class RddsTest(RanksTest):
         grown = self.ctx.parallelize(records).map(lambda record: record.append(0) or record)
         self.assertEqual([grown.collect(), grown.collect(), records], [[[1, 0], [2, 0]]] * 2 + [[[1], [2]]])
 
+    def test_a_reduction_in_place_leaves_a_shared_value_alone(self):
+        one = np.ones(1)
+        ones = self.ctx.range(40).map(lambda n: (n % 2, one))
+        self.assertEqual(ones.reduceByKey(operator.iadd).values().map(sum).collect(), [20, 20])
+        self.assertEqual([ones.values().reduce(operator.iadd)[0], one[0]], [40, 1])
+
     def test_arrays_add_up_in_place(self):
         def add(counts, n):
             counts[n % 3] += 1
@@ -180,8 +186,9 @@ class RddsTest(RanksTest):
     def test_ranks_that_parallelize_different_records_are_stopped(self):
         self.assertEqual(sorted(self.ctx.parallelize(set("abcdefgh")).collect()), list("abcdefgh"))
         if self.ctx.size > 1:
-            with self.fails("disagree"):
-                self.ctx.parallelize([self.ctx.rank, 5]).count()
+            for records in [self.ctx.rank, 5], np.full((2, 1), self.ctx.rank):
+                with self.fails("disagree"):
+                    self.ctx.parallelize(records).count()
 
     def test_plans_name_python_lines_and_keep_partitioners(self):
         line = next_line()
