@@ -94,7 +94,7 @@ class Column:
         return _call("not", self)
 
     def __getitem__(self, index: Any) -> "Column":
-        return _call("[]", self, index)
+        return self.substr(index.start, index.stop) if isinstance(index, slice) else _call("[]", self, index)
 
     def __bool__(self) -> NoReturn:
         raise ValueError("a Column has no one truth value: use &, | and ~, with brackets around each comparison")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from . import _arrow, _core, _references
-from ._references import References
-from .column import Column, ColumnOrName, _column, _flattened, _value
+from . import _arrow, _core, functions
+from ._references import Scope, names_by_id, plain
+from .column import Column, ColumnOrName, _call, _column, _flattened, _value
 from .group import GroupedData
 from .rdd import RDD
 from .readwriter import DataFrameWriter, Path, _path
@@ -23,28 +23,45 @@ if TYPE_CHECKING:
 _serials = itertools.count(1)
 
 
+class _EveryColumn(Column):
+    """What df["*"] gives."""
+
+    def __init__(self, columns: list[Column]) -> None:
+        super().__init__(_column("*"))
+        self._columns = columns
+
+
 class DataFrame:
     """A cheap handle to a lazy plan. Actions, `schema` among them, are collective: every rank must call them."""
 
-    def __init__(self, context: "Context", frame: _core.Frame, known: References | None = None) -> None:
+    def __init__(self, context: "Context", frame: _core.Frame, scope: Scope = Scope()) -> None:
         self._context = context
         self._frame = frame
-        self._known = known or {}
+        self._scope = scope
         self._serial = str(next(_serials))
 
     def _then(self, frame: _core.Frame) -> "DataFrame":
-        return DataFrame(self._context, frame, self._known)
+        return DataFrame(self._context, frame, self._scope.closed())
+
+    def _passing_on(self, frame: _core.Frame) -> "DataFrame":
+        return DataFrame(self._context, frame, self._scope.hiding(self._frame, frame))
 
     def _with_same_columns(self, frame: _core.Frame) -> "DataFrame":
-        return DataFrame(self._context, frame, _references.moved(self._known, self._frame, frame))
+        return DataFrame(self._context, frame, self._scope.moved(self._frame, frame))
 
-    def _bound(self, given: Iterable[Any]) -> list[_core.Expr]:
-        exprs = [_column(one) for one in _flattened(given)]
-        columns = list(zip(self._frame.ids(), self.columns))
-        return [_references.bound(expr, self._known, columns) for expr in exprs]
+    def _bound(self, given: Iterable[Any], sees_hidden: bool = False) -> list[_core.Expr]:
+        return self._scope.bound(map(_column, _flattened(given)), names_by_id(self._frame), sees_hidden)
 
     def _names(self, given: Any) -> list[str]:
         return [] if given is None else [expr.text() for expr in self._bound([given])]
+
+    def _at_position(self, key: Any) -> Any:
+        """In groupBy and orderBy, a number counts columns from 1, and a negative one sorts descending."""
+        if not isinstance(key, int):
+            return key
+        if not 0 < abs(key) <= len(self.columns):
+            raise IndexError(f"there is no column {abs(key)}: they count from 1 to {len(self.columns)}")
+        return self[key - 1] if key > 0 else self[-key - 1].desc()
 
     # Columns.
 
@@ -68,6 +85,8 @@ class DataFrame:
             return self.filter(item)
         if isinstance(item, list | tuple):
             return self.select(*item)
+        if item == "*" and "*" not in self.columns:
+            return _EveryColumn([self[name] for name in self.columns])
         chosen = self._frame.select(self._bound([self.columns[item] if isinstance(item, int) else item]))
         return Column(_core.column(chosen.columns()[0], chosen.ids()[0], self._serial))
 
@@ -82,19 +101,36 @@ class DataFrame:
     def alias(self, alias: str) -> "DataFrame":
         """Lets "alias.name" stand for its columns, as in a join of a frame with itself."""
         copy = self._frame.copy("alias")
-        known: References = {f"{alias}.{name}": column_id for name, column_id in zip(copy.columns(), copy.ids())}
-        return DataFrame(self._context, copy, _references.moved(self._known, self._frame, copy) | known)
+        scope = self._scope.moved(self._frame, copy)
+        scope.known.update((plain(f"{alias}.{name}"), at) for at, name in names_by_id(copy).items())
+        return DataFrame(self._context, copy, scope)
+
+    def _expanded(self, given: Any) -> Sequence[Any]:
+        if isinstance(given, _EveryColumn):
+            return given._columns
+        expr = _column(given)
+        if not (expr.isColumn() and expr.text().endswith(".*")):
+            return [given]
+        prefix, present = plain(expr.text()[:-1]), set(self._frame.ids())
+        return [ref for ref, at in self._scope.known.items() if str(ref).startswith(prefix) and at in present] or [
+            given
+        ]
+
+    def _without_suffixes(self, ids: Iterable[int]) -> "DataFrame":
+        """These columns lose the "_right" that a join gave them, where their own names are free again."""
+        frame, names = self._frame, names_by_id(self._frame)
+        for at in self._scope.own_names.keys() & names.keys() & set(ids):
+            own = self._scope.own_names[at]
+            if names[at].startswith(f"{own}_right") and plain(own) not in map(plain, frame.columns()):
+                frame = frame.withColumnRenamed(names[at], own)
+        return self._passing_on(frame)
 
     def select(self, *cols: "ColumnOrName | Sequence[ColumnOrName]") -> "DataFrame":
         """The name "*" stands for every column, and "alias.*" for those of one side of a join."""
-        present, chosen = set(self._frame.ids()), []
-        for one in _flattened(cols):
-            prefix = one[:-1] if isinstance(one, str) and one.endswith(".*") else None
-            of_alias = [
-                key for key, at in self._known.items() if prefix and str(key).startswith(prefix) and at in present
-            ]
-            chosen += of_alias or [one]
-        return self._then(self._frame.select(self._bound(chosen)))
+        exprs = self._bound(one for given in _flattened(cols) for one in self._expanded(given))
+        if any(expr.hasAggregate() for expr in exprs):
+            return self._then(self._frame.select(exprs))
+        return self._passing_on(self._frame.select(exprs))._without_suffixes(expr.columnId() for expr in exprs)
 
     def selectExpr(self, *expr: str | Sequence[str]) -> "DataFrame":
         """Each column is SQL, as in "mass * 2 AS twice"."""
@@ -104,7 +140,7 @@ class DataFrame:
         """Adds a column, or replaces the one of that name."""
         if not isinstance(col, Column):
             raise TypeError("withColumn needs a Column: use F.lit for a constant, or F.col for a name")
-        return self._then(self._frame.withColumn(colName, self._bound([col])[0]))
+        return self._passing_on(self._frame.withColumn(colName, self._bound([col])[0]))
 
     def withColumns(self, colsMap: Mapping[str, Column]) -> "DataFrame":
         """Each formula sees the columns as they were before the call."""
@@ -114,7 +150,9 @@ class DataFrame:
         return self.select(*columns.values())
 
     def withColumnRenamed(self, existing: str, new: str) -> "DataFrame":
-        return self._then(self._frame.withColumnRenamed(existing, new))
+        """As in PySpark, it does nothing if there is no such column."""
+        is_there = plain(existing) in map(plain, self.columns)
+        return self._passing_on(self._frame.withColumnRenamed(existing, new)) if is_there else self
 
     def withColumnsRenamed(self, colsMap: Mapping[str, str]) -> "DataFrame":
         return functools.reduce(lambda frame, names: frame.withColumnRenamed(*names), colsMap.items(), self)
@@ -126,12 +164,16 @@ class DataFrame:
         return self._then(self._frame.select([_column(old).alias(new) for old, new in zip(self.columns, cols)]))
 
     def drop(self, *cols: ColumnOrName) -> "DataFrame":
-        return self._then(self._frame.drop(self._names(cols)))
+        """As in PySpark, it passes over columns that are not there."""
+        present, ids = set(map(plain, self.columns)), set(self._frame.ids())
+        exprs = [expr for expr in self._bound(cols) if expr.columnId() in ids or expr.columnId() == 0]
+        dropped = self._frame.drop([expr.text() for expr in exprs if plain(expr.text()) in present])
+        return self._passing_on(dropped)._without_suffixes(ids)
 
     def filter(self, condition: ColumnOrName) -> "DataFrame":
         """Keeps the rows where the condition is true. A str is SQL."""
         parsed = Column(_core.parse(condition)) if isinstance(condition, str) else condition
-        return self._then(self._frame.filter(self._bound([parsed])[0]))
+        return self._passing_on(self._frame.filter(self._bound([parsed], sees_hidden=True)[0]))
 
     def dropna(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> "DataFrame":
         """Drops the rows with "any" or "all" nulls, or with fewer than `thresh` other cells. NaN is not a null."""
@@ -145,16 +187,33 @@ class DataFrame:
     def fillna(self, value: Any, subset: Any = None) -> "DataFrame":
         """Fills the nulls of each column whose type suits the value. A dict gives a value for each column."""
         if isinstance(value, Mapping):
-            return functools.reduce(lambda frame, name: frame.fillna(value[name], name), value, self)
+            filled = {name: functions.coalesce(name, functions.lit(cell)) for name, cell in value.items()}
+            return self._with_same_columns(self.withColumns(filled)._frame)
         if value is None:
             raise ValueError("fillna needs a value that is not None")
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            value = int(value)  # which suits every column of numbers
         names = self.columns if subset is None else self._names(subset)
         return self._with_same_columns(self._frame.fillna(_value(value), names))
 
+    def replace(self, to_replace: Any, value: Any = None, subset: Any = None) -> "DataFrame":
+        """Replaces numbers or strings, given alone, as two lists or as a dict, in each column of their kind."""
+        if not isinstance(to_replace, Mapping):
+            old = _flattened([to_replace])
+            to_replace = dict(zip(old, value if isinstance(value, list | tuple) else [value] * len(old), strict=True))
+        kinds = ("string",) if all(isinstance(old, str) for old in to_replace) else ("long", "ulong", "double")
+        chosen = self._names(subset) or self.columns
+
+        def replaced(column: Column) -> Column:
+            return _call("case", *(part for old, new in to_replace.items() for part in (column == old, new)), column)
+
+        names = [name for name, kind in self.dtypes if kind in kinds and name in chosen]
+        return self._with_same_columns(self.withColumns({name: replaced(self[name]) for name in names})._frame)
+
     @property
     def na(self) -> Any:
-        """Has dropna and fillna as `drop` and `fill`."""
-        return SimpleNamespace(drop=self.dropna, fill=self.fillna)
+        """Has `drop`, `fill` and `replace`."""
+        return SimpleNamespace(drop=self.dropna, fill=self.fillna, replace=self.replace)
 
     def sample(self, withReplacement: Any = None, fraction: Any = None, seed: int | None = None) -> "DataFrame":
         """Keeps each row with probability `fraction`. As in PySpark, sample(0.1, 42) will do."""
@@ -167,7 +226,7 @@ class DataFrame:
     def cache(self) -> "DataFrame":
         """Keeps the rows once an action has computed them. What does not fit in memory goes to scratch."""
         cached = self._with_same_columns(self._frame.cache())
-        self._frame, self._known = cached._frame, cached._known
+        self._frame, self._scope = cached._frame, cached._scope
         return self
 
     def persist(self, storageLevel: object = None) -> "DataFrame":
@@ -176,6 +235,10 @@ class DataFrame:
 
     def unpersist(self, blocking: bool = False) -> "DataFrame":
         self._frame.unpersist()
+        return self
+
+    def hint(self, name: str, *parameters: Any) -> "DataFrame":
+        """Gives the frame as it is, since a join finds small sides and hot keys by itself."""
         return self
 
     def transform(self, func: Callable[..., "DataFrame"], *args: Any, **kwargs: Any) -> "DataFrame":
@@ -197,7 +260,7 @@ class DataFrame:
     # Steps that move rows.
 
     def groupBy(self, *cols: "ColumnOrName | Sequence[ColumnOrName]") -> GroupedData:
-        return GroupedData(self, self._bound(cols))
+        return GroupedData(self, self._bound(map(self._at_position, _flattened(cols))))
 
     def agg(self, *exprs: Column | Mapping[str, str]) -> "DataFrame":
         """One row of aggregates over the whole frame."""
@@ -226,28 +289,28 @@ class DataFrame:
         if 0 < len(names) < len(terms):
             raise TypeError("join takes either names or conditions")
         right = other._frame.copy("join")
-        of_right = _references.moved(other._known, other._frame, right, other._serial)
-        left = self._frame.copy("join") if of_right.keys() & set(self._frame.ids()) else self._frame
-        known = _references.merged(_references.moved(self._known, self._frame, left, self._serial), of_right)
-        columns = [*zip(left.ids(), left.columns()), *zip(right.ids(), right.columns())]
+        of_right = other._scope.moved(other._frame, right, other._serial)
+        left = self._frame.copy("join") if of_right.known.keys() & set(self._frame.ids()) else self._frame
+        scope = self._scope.moved(self._frame, left, self._serial).beside(of_right)
+        columns = names_by_id(left) | names_by_id(right)
         parts = [
-            _join_condition(part, known, columns) for term in terms[len(names) :] for part in term._expr.conjuncts()
+            _join_condition(part, scope, columns) for term in terms[len(names) :] for part in term._expr.conjuncts()
         ]
         condition = functools.reduce(lambda a, b: _core.call("and", [a, b]), parts) if parts else None
         how = "inner" if how in (None, "cross") else str(how)
         joined = left.join(right, names, condition, how)
-        if names and how.lower() == "inner":
-            # The two sides' keys are equal, and have become one column.
-            keys = dict(zip(right.select([_column(name) for name in names]).ids(), joined.ids()))
-            known = {reference: keys.get(at, at) for reference, at in known.items()}
-        return DataFrame(self._context, joined, known)
+        if not how.lower().endswith(("semi", "anti")):
+            now = names_by_id(joined)
+            scope.hidden.update((at, name) for at, name in columns.items() if at not in now)  # each side's own keys
+            scope.own_names.update((at, name) for at, name in columns.items() if now.get(at, name) != name)
+        return DataFrame(self._context, joined, scope)
 
     def crossJoin(self, other: "DataFrame") -> "DataFrame":
         """Every pair of rows. Every rank gets the whole of `other`."""
         return self.join(other, how="cross")
 
     def _sort_keys(self, cols: Iterable[Any], ascending: bool | Sequence[bool]) -> list[_core.Expr]:
-        keys = self._bound(cols)
+        keys = self._bound(map(self._at_position, _flattened(cols)), sees_hidden=True)
         orders = list(ascending) if isinstance(ascending, Sequence) else [ascending] * len(keys)
         return [key if rises else key.sorted(False, None) for key, rises in zip(keys, orders, strict=True)]
 
@@ -354,6 +417,21 @@ class DataFrame:
         """Its Rows, in the same partitions. Collective."""
         return RDD(self._context, self._frame.rdd(self._row_maker()))
 
+    def foreach(self, f: Callable[[Row], Any]) -> None:
+        """Calls `f` on the rank that owns each row."""
+        self.rdd.foreach(f)
+
+    def foreachPartition(self, f: Callable[[Iterator[Row]], Any]) -> None:
+        self.rdd.foreachPartition(f)
+
+    def corr(self, col1: str, col2: str) -> Any:
+        """Pearson's correlation."""
+        return self.agg(functions.corr(col1, col2)).collect()[0][0]
+
+    def cov(self, col1: str, col2: str) -> Any:
+        """The covariance of a sample."""
+        return self.agg(functions.covar_samp(col1, col2)).collect()[0][0]
+
     def getNumPartitions(self) -> int:
         return self._frame.getNumPartitions()
 
@@ -361,13 +439,13 @@ class DataFrame:
         """The number of rows in each partition."""
         return self._frame.partitionSizes()
 
-    def checkpoint(self, name: str | bool = "frame", key: str = "") -> "DataFrame":
+    def checkpoint(self, name: str | bool = "frame", key: str = "", eager: bool = True) -> "DataFrame":
         """Computes the rows now, and stores them under FARO_CHECKPOINT_DIR if that is set. See RDD.checkpoint."""
         before = self._frame.select([_column("*")])  # the call changes its own handle
         self._frame = self._frame.checkpoint(
             name if isinstance(name, str) else "frame", self._context._checkpoint_key(key)
         )
-        self._known = _references.moved(self._known, before, self._frame)
+        self._scope = self._scope.moved(before, self._frame)
         return self
 
     def createOrReplaceTempView(self, name: str) -> None:
@@ -381,7 +459,7 @@ class DataFrame:
     def printSchema(self) -> None:
         self._context.println(self._frame.schemaString(), end="")
 
-    def explain(self) -> None:
+    def explain(self, extended: object = None, mode: object = None) -> None:
         """Prints the stages that an action would run."""
         self._context.println(self._frame.explain().rstrip())
 
@@ -441,13 +519,13 @@ class DataFrame:
         self._frame.saveTable(_path(folder), overwrite)
 
 
-def _join_condition(part: _core.Expr, known: References, columns: list[tuple[int, str]]) -> _core.Expr:
+def _join_condition(part: _core.Expr, scope: Scope, columns: dict[int, str]) -> _core.Expr:
     """In df.k == df.k, the engine looks the first name up on the left, and the second on the right."""
     operands = part.arguments()
     if part.function() in ("=", "<=>") and all(operand.isColumn() for operand in operands):
         if operands[0].columnId() == operands[1].columnId() != 0 and operands[0].text() == operands[1].text():
             try:
-                return _references.bound(part, known, columns, by_id=True)
+                return scope.bound([part], columns)[0]
             except _core.Error:
                 return _core.call(part.function(), [_column(operands[0].text())] * 2)
-    return _references.bound(part, known, columns, by_id=True)
+    return scope.bound([part], columns)[0]

@@ -98,6 +98,22 @@ def isnotnull(col: ColumnOrName) -> Column:
     return Column(_column(col)).isNotNull()
 
 
+def nanvl(col1: ColumnOrName, col2: ColumnOrName) -> Column:
+    """The first, unless it is NaN."""
+    first = Column(_column(col1))
+    return when(first.isNaN(), Column(_column(col2))).otherwise(first)
+
+
+def approx_count_distinct(col: ColumnOrName, rsd: float | None = None) -> Column:
+    """The exact count."""
+    return count_distinct(col)
+
+
+def convert_timezone(sourceTz: Column | None, targetTz: Column, sourceTs: ColumnOrName) -> Column:
+    """With no zone to start from, the time is in UTC."""
+    return _call("convert_timezone", "UTC" if sourceTz is None else sourceTz, targetTz, Column(_column(sourceTs)))
+
+
 def broadcast(df: Any) -> Any:
     """Gives the frame as it is, since a join broadcasts a small side by itself."""
     return df

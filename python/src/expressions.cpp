@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "frame/expr/aggregation.hpp"
 #include "frame/logical/frame.hpp"
 #include "frame/sql/calls.hpp"
 #include "values.hpp"
@@ -53,6 +54,7 @@ void bindExpressions(nb::module_& module) {
       .def("over", over)
       .def("rebound", rebound)
       .def("conjuncts", conjunctsOf)
+      .def("hasAggregate", hasAggregate)
       .def("name", &Expr::name)
       .def("text", &Expr::text)
       .def("isColumn", [](const Expr& self) { return self.term().kind == Expr::Kind::column; })

@@ -94,14 +94,30 @@ class FramesTest(RanksTest):
         with self.fails("either side"):
             p.join(p, p.id < p.id)
         with self.fails("another frame"):
-            p.join(old, "id", "left").filter(old.id.isNull())
-        with self.fails("another frame"):
-            p.withColumn("age", p.age + 1).filter(p.age > 1)
+            p.groupBy("city").count().filter(p.age > 1)
+
+    def test_a_joins_own_keys_and_names_stay_within_reach(self):
+        p, old = self.people, self.people.filter("age > 30").select("id", "age")
+        self.same(p.join(old, "id", "left").filter(old.id.isNull()).select(p["*"]), "FROM people WHERE id IN (2, 3)")
+        self.same(old.join(p, "id", "full").groupBy(old.id).count(), "VALUES (1, 1), (4, 1), (NULL, 2)")
+        self.assertEqual(p.join(old, "id").drop(old.id, p.age, "absent").columns, p.columns)
+        self.assertEqual(p.join(old, p.id == old.id).select(old["*"]).columns, old.columns)
+        self.assertEqual(p.alias("A").select(F.col("a.*")).select("`name`").columns, ["name"])
+        self.assertEqual(p.select("age", "id").agg(F.count(p["*"])).first()[0], 4)
+
+    def test_filters_and_sorts_see_dropped_columns_and_positions(self):
+        p = self.people
+        self.assertEqual(p.select("id").filter("city = 'Oslo'").orderBy("age").collect(), [(3,), (1,)])
+        self.same(p.withColumn("age", -p.age).filter(p.age > 40).select("age"), "SELECT -41")
+        self.assertEqual(p.groupBy(3).count().orderBy(-2, 1).first(), ("Oslo", 2))
 
     def test_nulls_unions_and_renaming(self):
         p = self.people
         self.same(p.fillna("?", "city"), "SELECT id, name, coalesce(city, '?'), age FROM people")
         self.same(p.na.fill({"age": 0}).na.drop(), "SELECT id, name, city, coalesce(age, 0) FROM people WHERE id < 3")
+        self.same(p.fillna(7.0).select("age"), "SELECT coalesce(age, 7) FROM people")
+        self.same(p.fillna({"age": 0.5}).select("age"), "SELECT coalesce(age::double, 0.5) FROM people")
+        self.same(p.replace("Oslo", None).select("city"), "SELECT nullif(city, 'Oslo') FROM people")
         self.same(p.dropna(thresh=4), "FROM people WHERE id = 1")
         self.same(p.select("id").union(p.select("age")).filter(p.id > 30), "SELECT age FROM people WHERE age > 30")
         self.same(
@@ -156,6 +172,7 @@ class FramesTest(RanksTest):
             ([(1, 2)], "a long", r"1 column\(s\), but a record is \(1, 2\)"),
             ([{"a": 1, "b": 2}], "a long", "has the keys"),
             ([], None, "give a schema"),
+            ([(np.longdouble(1),)], None, "cannot hold a longdouble"),
         ]:
             with self.subTest(message), self.fails(message):
                 self.ctx.createDataFrame(rows, schema).collect()
@@ -170,6 +187,8 @@ class FramesTest(RanksTest):
         self.same(self.ctx.read.option("header", "true").csv(self.folder / "p.csv"), f"FROM '{self.folder}/p.csv'")
         bare = self.ctx.read.csv(self.file("bare.csv", "007,1\n"), schema="code string, x double")
         self.assertEqual(bare.first().asDict(), {"code": "007", "x": 1.0})
+        renamed = self.ctx.read.csv(self.file("named.csv", "a,b\n007,1\n"), "code string, b double", header=True)
+        self.assertEqual(renamed.first().asDict(), {"code": "007", "b": 1.0})
         self.people.write.parquet(self.folder / "by", partitionBy="city", compression="zstd")
         self.assertEqual(sorted(pq.read_table(self.folder / "by/city=Oslo")["id"].to_pylist()), [1, 3])
         self.same(self.ctx.read.parquet(self.folder / "by").select(self.people.columns), "FROM people")
