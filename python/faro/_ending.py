@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from types import TracebackType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from . import _core
 
@@ -26,12 +26,26 @@ class _Verdict(NamedTuple):
     is_reported_here: bool
 
 
+class _Exit(SystemExit):
+    """Python has no hook for a SystemExit that nothing catches. But it reads the code of one, with no frame running."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "code" and sys._getframe().f_back is None:
+            _leave_all(self)
+        return super().__getattribute__(name)
+
+
+def _exit(code: Any = None, /) -> NoReturn:
+    raise _Exit(code)
+
+
 def watch(context: _core.Context) -> None:
     """Keeps a Context until it is left, since to leave is collective and the garbage collector is not."""
     global _earlier_hook
     _open.append(context)
     if _earlier_hook is None:
         _earlier_hook, sys.excepthook = sys.excepthook, _on_uncaught
+        sys.exit = _exit
         atexit.register(_leave_all)
 
 

@@ -44,6 +44,9 @@ class PythonJobsTest(ProgramTest):
         for text in self.in_each_style("sys.exit(3)"):
             result = self.job(text, succeeds=False)
             self.assertEqual((result.returncode, "Traceback" in result.stderr), (3, False))
+        for text in self.in_each_style("if ctx.rank == 1: sys.exit(3)\ntime.sleep(200)"):
+            self.assertEqual(self.job(text, succeeds=False).returncode, 3)
+        self.job("ctx = faro.Context()\ntry: sys.exit(3)\nexcept SystemExit as exit: ctx.range(exit.code).count()")
         for code in 0, 3:
             for text in self.in_each_style(f"if ctx.rank == 1: sys.exit({code})\nctx.range(9).count()"):
                 self.assertRegex(self.job(text, succeeds=False).stderr, "sys.exit|out of step")
@@ -102,15 +105,19 @@ class PythonJobsTest(ProgramTest):
 
     def test_a_checkpoint_is_restored_until_the_program_changes(self):
         text = """
-            import factor
+            def scaled(n):
+                from settings import factor
+                calls.append(n)
+                return n % 2, n * factor.FACTOR
             with faro.Context(checkpointDir="kept", resume=True) as ctx:
                 calls = []
-                rdd = ctx.range(10).map(lambda n: calls.append(n) or (n % 2, n * factor.FACTOR)).partitionBy(2)
+                rdd = ctx.range(10).map(scaled).partitionBy(2)
                 frame = rdd.checkpoint("pairs").toDF(["k", "v"]).checkpoint("rows")
                 ctx.println(frame.groupBy().sum("v").first()[0], bool(calls), rdd.partitioner.kind)
             """
+        (self.folder / "settings").mkdir()
         for factor, expected in (1, "45 True"), (1, "45 False"), (20, "900 True"):
-            (self.folder / "factor.py").write_text(f"FACTOR = {factor}\n")
+            (self.folder / "settings/factor.py").write_text(f"FACTOR = {factor}\n")
             self.assertEqual(self.job(text, ranks=2).stdout, expected + " hash\n")
 
     @needs_mpi4py
