@@ -57,7 +57,10 @@ def _partitioner(partitions: Partitions, function: PartitionFunc = None) -> Part
 
 def _check_neutral(method: str, zero: Any, merge: Callable[[Any, Any], Any]) -> None:
     """A zero goes into a result once for each place where the data was cut, so one that counts is refused."""
-    twice = merge(copy.deepcopy(zero), copy.deepcopy(zero))
+    try:
+        twice = merge(copy.deepcopy(zero), copy.deepcopy(zero))
+    except ZeroDivisionError:  # as a merge of two means may raise, where there are no values
+        return
     try:
         if twice == zero:
             return
@@ -394,6 +397,10 @@ class RDD(Generic[T]):
     def collectLocal(self) -> list[T]:
         """The records of this rank's own partitions."""
         return self._rdd.collectLocal("collectLocal")
+
+    def toLocalIterator(self) -> Iterator[T]:
+        """The same as iter(collect())."""
+        return iter(self.collect())
 
     def collectAsMap(self: "RDD[tuple[K, V]]") -> dict[K, V]:
         """Of two pairs with one key, the later wins."""

@@ -16,8 +16,8 @@ Path: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = Path | Sequence[Path]
 
 # Faro's names for PySpark's options, whose case does not matter.
-_NAMES = {"sep": "delimiter", "nullvalue": "nullValues", "inferschema": "inferSchema", "multiline": "multiLine"}
-_FLAGS = ("header", "inferSchema", "multiLine", "overwrite")
+_FLAGS = ("header", "inferSchema", "multiLine", "overwrite", "mergeSchema")
+_NAMES = {"sep": "delimiter", "nullvalue": "nullValues"} | {name.lower(): name for name in _FLAGS}
 
 
 def _path(path: Path) -> str:
@@ -83,7 +83,7 @@ class DataFrameReader(_Options):
     def csv(self, path: Paths, schema: Schema | None = None, **options: Any) -> "DataFrame":
         """Takes sep, header, inferSchema, nullValue, encoding, escape and comment, and the options of readCsv.
 
-        What is left out is found from the files. With header=True, a schema's columns go by name.
+        What is left out is found from the files. A schema goes by name if the header has its names.
         """
         own = _translated(self._options | options)
         own.pop("multiLine", None)  # a quoted cell can always span lines
@@ -101,13 +101,17 @@ class DataFrameReader(_Options):
         if schema is None:
             return self._context.readCsv(path, **own)
         types = dict(_columns_in(schema))
-        if own.setdefault("header", False):
+        found = self._context.readCsv(path, **{"header": False} | own).columns
+        if set(types) <= set(found):
             return self._context.readCsv(path, types=types, **own).select(*types)
-        by_position = {f"_c{index}": kind for index, kind in enumerate(types.values())}
-        return self._context.readCsv(path, types=by_position, **own).toDF(*types)
+        if any(name in found and found[at : at + 1] != [name] for at, name in enumerate(types)):
+            raise Error(f"the schema has the columns {list(types)}, but the file has {found}")
+        by_position = dict(zip(found, types.values()))
+        return self._context.readCsv(path, types=by_position, **{"header": False} | own).toDF(*types)
 
-    def parquet(self, *paths: Path) -> "DataFrame":
-        if self._options.keys() - {"mergeSchema"}:
+    def parquet(self, *paths: Path, **options: Any) -> "DataFrame":
+        """The files' columns are always merged."""
+        if _translated(self._options | options).keys() - {"mergeSchema"}:
             raise TypeError("reading Parquet takes no options")
         return self._context.readParquet(paths)
 

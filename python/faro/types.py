@@ -48,7 +48,7 @@ class Row(tuple[Any, ...]):
         named = [f"{name}={cell!r}" for name, cell in zip(self.__fields__, self)]
         return f"Row({', '.join(named or map(repr, self))})"
 
-    def asDict(self) -> dict[str, Any]:
+    def asDict(self, recursive: bool = False) -> dict[str, Any]:
         return dict(zip(self.__fields__, self))
 
 
@@ -64,22 +64,48 @@ def _row_of(names: tuple[str, ...], cells: Iterable[Any]) -> Row:
 
 
 class DataType(str):
-    """A type's name, such as "long". PySpark's constructors make these."""
+    """A type's name, such as "long"."""
+
+    _name = ""
+
+    def __new__(cls, name: str = "") -> "DataType":
+        return str.__new__(cls, name or cls._name)
 
     def simpleString(self) -> str:
         return str(self)
 
-    def __call__(self) -> "DataType":
-        return self
+
+class BooleanType(DataType):
+    _name = "boolean"
 
 
-BooleanType = DataType("boolean")
-LongType = IntegerType = ShortType = ByteType = DataType("long")
-DoubleType = FloatType = DataType("double")
-StringType = DataType("string")
-BinaryType = DataType("binary")
-DateType = DataType("date")
-TimestampType = DataType("timestamp")
+class LongType(DataType):
+    _name = "long"
+
+
+class DoubleType(DataType):
+    _name = "double"
+
+
+class StringType(DataType):
+    _name = "string"
+
+
+class BinaryType(DataType):
+    _name = "binary"
+
+
+class DateType(DataType):
+    _name = "date"
+
+
+class TimestampType(DataType):
+    _name = "timestamp"
+
+
+IntegerType = ShortType = ByteType = LongType
+FloatType = DoubleType
+_CLASSES = {kind._name: kind for kind in DataType.__subclasses__()}
 
 
 def DecimalType(precision: int = 10, scale: int = 0) -> DataType:
@@ -141,6 +167,8 @@ def _columns_in(schema: Schema) -> list[tuple[str, str]]:
         return [(field.name, _core.typeName(field.dataType)) for field in schema]
     if not isinstance(schema, str):
         raise TypeError(f'a schema is a StructType or text such as "id long, name string", and not {schema!r:.200}')
+    if isinstance(schema, DataType) or re.fullmatch(r"\w+", schema):
+        return [("value", _core.typeName(schema))]
     columns, at = [], 0
     while at < len(schema):
         if (field := _FIELD.match(schema, at)) is None:
@@ -151,4 +179,4 @@ def _columns_in(schema: Schema) -> list[tuple[str, str]]:
 
 
 def _struct_of(columns: Iterable[tuple[str, str]]) -> StructType:
-    return StructType(StructField(name, DataType(kind)) for name, kind in columns)
+    return StructType(StructField(name, _CLASSES.get(kind, DataType)(kind)) for name, kind in columns)
