@@ -214,11 +214,17 @@ def windows(bench: Bench) -> None:
     compare_windows(bench)
 
 
+def python(bench: Bench) -> None:
+    from from_python import compare_python
+
+    compare_python(bench)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (headline, spark, scaling, relatives, spilling, storage, scheduling, command, observing)
     + (ranks, network, breadth, features, growth, tables, drawn, windows, budget, parquet, writing, saved)
-    + (grids, particles, routes, skew)
+    + (grids, particles, routes, skew, python)
 }
 
 
