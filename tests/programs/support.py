@@ -26,6 +26,13 @@ def children_of(process):
     return [int(word) for word in found.stdout.split()]
 
 
+def ranks_of(launcher, program):
+    """MPICH puts a proxy between the launcher and its ranks."""
+    parents = ",".join(map(str, [launcher, *children_of(launcher)]))
+    found = subprocess.run(["pgrep", "--parent", parents, "--exact", Path(program).name], capture_output=True)
+    return [int(word) for word in found.stdout.split()]
+
+
 def kill_all(processes):
     for process in processes:
         with contextlib.suppress(ProcessLookupError):

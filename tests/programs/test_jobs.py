@@ -37,7 +37,7 @@ class JobTest(ProgramTest):
         self.assertEqual(self.mpirun(3, SCENARIOS, "idle_ranks").stdout, "45\n")
 
     def test_an_error_on_the_context_s_communicator_is_as_fatal_as_on_the_caller_s(self):
-        self.assertIn("MPI_ERR_ROOT", self.call(BUILD / SCENARIOS, "bad_mpi_call", succeeds=False).stderr)
+        self.assertRegex(self.call(BUILD / SCENARIOS, "bad_mpi_call", succeeds=False).stderr, "(?i)invalid root")
 
     def test_bad_settings_are_named(self):
         self.assertIn('FARO_MEMORY is "lots"', self.error_of("budget", env={"FARO_MEMORY": "lots"}))

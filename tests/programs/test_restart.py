@@ -6,7 +6,7 @@ import signal
 import time
 
 import numpy as np
-from support import BUILD, ProgramTest, children_of, kill_all, wait_until
+from support import BUILD, ProgramTest, kill_all, ranks_of, wait_until
 
 PROGRAM = "tests/restartable"
 ENV = {"FARO_PARALLELISM": "5", "FARO_CHECKPOINT_DIR": "kept", "FARO_RESUME": "1"}
@@ -32,8 +32,8 @@ class RestartTest(ProgramTest):
             earlier = set(self.stored("*/.partial-*"))
             with open(self.folder / "output", "w") as output:
                 job = self.start("mpirun", "-n", count, BUILD / PROGRAM, 8, 0, env=ENV, stdout=output)
-            wait_until(lambda: job.poll() is not None or len(children_of(job.pid)) == count)
-            ranks = children_of(job.pid)
+            wait_until(lambda: job.poll() is not None or len(ranks_of(job.pid, PROGRAM)) == count)
+            ranks = ranks_of(job.pid, PROGRAM)
             if aims_at_a_write:
                 wait_until(lambda: job.poll() is not None or set(self.stored("*/.partial-*")) - earlier, pause=0)
             else:
