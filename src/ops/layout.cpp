@@ -9,6 +9,7 @@
 #include "faro/shuffle/shuffle.hpp"
 #include "faro/store/writers.hpp"
 #include "shuffle/exchange.hpp"
+#include "shuffle/round_robin.hpp"
 
 namespace faro::detail {
 namespace {
@@ -122,16 +123,10 @@ NodePtr repartitioned(const Step& step, const NodePtr& input, int partitions) {
                  .partitions = partitions,
                  .role = Role::shuffle,
                  .fill = [](Node& node) {
-                   const auto count = static_cast<std::uint32_t>(node.partitions());
-                   auto next = static_cast<std::uint32_t>(offsetsOf(node.input())[node.input().owned().first] % count);
+                   RoundRobin turns(node.partitions(), offsetsOf(node.input())[node.input().owned().first]);
                    return dealToOwners(
                        node, [&](Sink sink) { node.input().scanOwned(node.step(), sink); },
-                       [&](Batch batch, std::uint32_t* buckets) {
-                         std::uint32_t bucket = next;
-                         for (std::size_t i = 0; i < batch.count; ++i, bucket = bucket + 1 == count ? 0 : bucket + 1)
-                           buckets[i] = bucket;
-                         next = bucket;
-                       });
+                       [&](Batch batch, std::uint32_t* buckets) { turns.fill({buckets, batch.count}); });
                  }});
 }
 

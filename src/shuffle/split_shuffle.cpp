@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shuffle/round_robin.hpp"
+
 namespace faro::detail {
 namespace {
 
@@ -10,7 +12,7 @@ const void* keyAt(const Keys& keys, std::size_t index) { return &keys.at<char>(i
 StorePtr shuffleSide(Node& node, int side, const Placement& placement, HashKeys hashKeys, const SplitKeys& split) {
   const auto partitions = static_cast<std::uint32_t>(node.partitions());
   const int bits = node.bucketBits();
-  std::uint32_t turn = node.owned().first % partitions;
+  RoundRobin turns(node.partitions(), node.owned().first);
   std::array<std::uint64_t, kMostBatchRecords> hashes;
   std::array<std::uint32_t, kMostBatchRecords> buckets;
   std::vector<std::size_t> copied;
@@ -26,7 +28,7 @@ StorePtr shuffleSide(Node& node, int side, const Placement& placement, HashKeys 
       copied.clear();
       for (std::size_t i = 0; i < batch.count; ++i) {
         if (const int spread = split.sideOf(keyAt(keys, i), hashes[i]); spread == side) {
-          buckets[i] = std::exchange(turn, turn + 1 == partitions ? 0 : turn + 1);
+          buckets[i] = turns.next();
         } else if (spread != HotKeys::kCold) {
           copied.push_back(i);
         }

@@ -8,6 +8,7 @@
 #include "frame/column/builder.hpp"
 #include "frame/keys/join_table.hpp"
 #include "shuffle/exchange.hpp"
+#include "shuffle/round_robin.hpp"
 
 namespace faro::detail {
 namespace {
@@ -105,29 +106,17 @@ void appendBucketBits(const Hashes& hashes, const int bits, const int hashBits, 
 /// Where rows may be spread, the first of a partition's bucket bits tells those from the others.
 int hashBitsOf(const Node& node, const KeyRouting& routing) { return node.bucketBits() - (routing.sketch ? 1 : 0); }
 
-/// Gives partitions in turn, from the rank's own on.
-class Turns {
- public:
-  Turns(Runtime& runtime, int partitions) : count_(partitions), next_(runtime.owned(partitions).first % partitions) {}
-
-  std::uint32_t next() { return std::exchange(next_, next_ + 1 == count_ ? 0 : next_ + 1); }
-
- private:
-  std::uint32_t count_;
-  std::uint32_t next_;
-};
-
-void spreadHotRows(const HotKeys& hot, const Hashes& hashes, const int bits, Turns& turns,
+void spreadHotRows(const HotKeys& hot, const Hashes& hashes, const int bits, RoundRobin& turns,
                    std::uint32_t* const buckets) {
   if (hot.empty()) return;
-  Turns own = turns;
+  RoundRobin own = turns;
   rowsOfHotKeys(hot, hashes, 0).forEach([&](std::size_t row) { buckets[row] = ((2 * own.next()) + 1) << bits; });
   turns = own;
 }
 
 StorePtr shuffleToOwners(Node& node, const KeyRouting& routing, const ChunkFeed& feed) {
   RowHasher hasher(routing, node.runtime().comm().rank());
-  Turns turns(node.runtime(), node.partitions());
+  RoundRobin turns(node.partitions(), node.owned().first);
   const auto source = [&](ChunkSink sink) { feed(node, node.input().owned(), sink); };
   return dealChunksToOwners(node, routing.dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
     const Hashes& hashes = hasher.hash(chunk);
@@ -208,7 +197,7 @@ StorePtr dealChunksToOwners(Node& target, const Dictionaries& dictionaries, Chun
 }
 
 StorePtr spreadChunks(Runtime& runtime, int partitions, const Dictionaries& dictionaries, ChunkSource source) {
-  Turns turns(runtime, partitions);
+  RoundRobin turns(partitions, runtime.owned(partitions).first);
   return Exchange::run(runtime, [&](Exchange& exchange) {
     ChunkDealer(runtime, dictionaries, partitions, exchange.toOwners(partitions))
         .deal(source, [&](const Chunk& chunk, std::uint32_t* buckets) {

@@ -1,6 +1,7 @@
 #include "faro/ops/layout.hpp"
 #include "frame/physical/chunk_shuffle.hpp"
 #include "frame/physical/operators.hpp"
+#include "shuffle/round_robin.hpp"
 
 namespace faro::detail {
 namespace {
@@ -10,14 +11,12 @@ Recipe dealtInTurn(const Step& step, const Stream& input, int partitions) {
   const Dictionaries dictionaries = input.layout.dictionaries();
   const auto fill = [dictionaries](Node& node) {
     Node& stored = node.input();
-    std::uint64_t next = offsetsOf(stored)[stored.owned().first] % node.partitions();
+    RoundRobin turns(node.partitions(), offsetsOf(stored)[stored.owned().first]);
     const auto source = [&](ChunkSink sink) {
       readStored(node.runtime().comm(), stored.slice(stored.owned()), dictionaries, sink);
     };
-    return dealChunksToOwners(node, dictionaries, source, [&](const Chunk& chunk, std::uint32_t* buckets) {
-      for (std::uint32_t& bucket : std::span(buckets, chunk.rows))
-        bucket = std::exchange(next, std::cmp_equal(next + 1, node.partitions()) ? 0 : next + 1);
-    });
+    return dealChunksToOwners(node, dictionaries, source,
+                              [&](const Chunk& chunk, std::uint32_t* buckets) { turns.fill({buckets, chunk.rows}); });
   };
   return {.step = step,
           .type = &kChunkType,
