@@ -43,7 +43,7 @@ class BatchCutter {
 
  private:
   /// Enough to hide the cost of a call in Python, and few enough to stay near the cache.
-  static constexpr std::size_t kBatchBytes = 2 * kMiB;
+  static constexpr std::size_t kBatchBytes = kMiB;
 
   void addRows(const Chunk& chunk) {
     builder_.append(chunk);

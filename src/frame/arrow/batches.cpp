@@ -19,7 +19,16 @@ void BatchBuilder::append(Chunk chunk) {
 
 void BatchBuilder::finish(const std::vector<ArrowForm>& forms, ArrowArray& out) {
   exportBatch(rows_.view(), forms, out);
-  rows_ = {};  // the batch keeps the columns
+  lent_.push_back(std::exchange(rows_, {}));
+  constexpr std::size_t kMaxLent = 3;
+  if (lent_.size() < kMaxLent) return;
+  // One owner is the builder, and one this view.
+  const auto isReleased = [](const Vector& column) { return column.flat().use_count() == 2; };
+  if (std::ranges::all_of(lent_.front().view().columns, isReleased)) {
+    rows_ = std::move(lent_.front());
+    rows_.clear();
+  }
+  lent_.pop_front();
 }
 
 RecordBatches::RecordBatches(ArrowArrayStream& stream) {

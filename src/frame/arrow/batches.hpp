@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ class BatchBuilder {
 
  private:
   ChunkBuilder rows_;
+  /// Of the last few batches. Fresh memory costs more than the copy, so it is used again once they are released.
+  std::deque<ChunkBuilder> lent_;
 };
 
 /// A stream that has been read to its end.
