@@ -7,7 +7,9 @@ find_package(nanobind 2.12 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(faro_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(faro_python PRIVATE ../src)
-target_compile_definitions(faro_python PRIVATE FARO_VERSION="${PROJECT_VERSION}")
+# Without NDEBUG, nanobind checks the interpreter's lock at each change of a reference count.
+target_compile_definitions(faro_python PRIVATE FARO_VERSION="${PROJECT_VERSION}" NDEBUG)
+target_compile_definitions(nanobind-static PRIVATE NDEBUG)
 target_link_libraries(faro_python PRIVATE Faro::faro)
 target_link_options(faro_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(faro_python PROPERTIES
