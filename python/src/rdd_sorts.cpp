@@ -31,7 +31,7 @@ Rdd sortByKey(const Rdd& rdd, const std::string& name, bool ascending, Partition
   return {sortedByKey<Pair>(step, rdd.pairs(step), ascending, count), true};
 }
 
-Rdd sortWithinPartitions(const Rdd& rdd, bool ascending) {
+Rdd sortEachPartition(const Rdd& rdd, bool ascending) {
   const Step step = stepCalled("repartitionAndSortWithinPartitions");
   return {sortedWithin<Pair>(step, stored(step, rdd.pairs(step)), ascending), true};
 }
@@ -40,7 +40,7 @@ Rdd sortWithinPartitions(const Rdd& rdd, bool ascending) {
 
 void bindSorts(nb::module_& module, nb::class_<Rdd>& rdd) {
   rdd.def("sortByKey", sortByKey, nb::arg(), nb::arg(), nb::arg().none())
-      .def("sortWithinPartitions", sortWithinPartitions);
+      .def("sortWithinPartitions", sortEachPartition);
 
   nb::class_<KeyPartitioner>(module, "Partitioner", "Says which partition each key belongs in.")
       .def(nb::init<>())

@@ -45,7 +45,7 @@ nb::object timedeltaOf(microseconds length) {
 }
 
 days daysIn(PyObject* date) {
-  return sys_days(year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) / PyDateTime_GET_DAY(date))
+  return sys_days(std::chrono::year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) / PyDateTime_GET_DAY(date))
       .time_since_epoch();
 }
 
