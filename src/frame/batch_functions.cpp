@@ -176,6 +176,7 @@ Frame mapGroups(const Frame& input, const Step& step, const std::vector<Expr>& k
   Resolver resolver(input, step);
   std::vector<ColumnRef> columns;
   std::vector<Expr> sortKeys;
+  sortKeys.reserve(keys.size());
   for (const Expr& key : keys) sortKeys.push_back(columns.emplace_back(resolver.columnFor(key)).expr());
   return mappedFrame(sortRows(resolver.finish(), step, sortKeys), step, idsOf(columns), fields, std::move(function));
 }
