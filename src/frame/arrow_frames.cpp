@@ -79,7 +79,7 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
     }
   }
 
-  /// A rank that has no rows takes the columns of the others.
+  /// A rank that has neither rows nor columns takes the columns of the others.
   void agreeOnColumns() {
     std::vector<Described> described;
     described.reserve(own_->columns.size());
@@ -88,8 +88,8 @@ class ArrowTable final : public Table, public std::enable_shared_from_this<Arrow
     gatherEach(runtime_->comm(), std::tuple(described, own_->rows(), runtime_->keepsCheckpoints() ? own_->digest() : 0),
                [&](const auto& theirs) {
                  const auto& [columns, rows, digest] = theirs;
-                 if (rows_ == 0 && (rows > 0 || agreed.empty())) agreed = columns;
-                 if (rows > 0) merge(agreed, columns);
+                 if (rows_ == 0 && agreed.empty()) agreed = columns;
+                 if (rows > 0 || !columns.empty()) merge(agreed, columns);
                  rows_ += rows;
                  digest_ = hashOf(std::pair(digest_, digest));
                });
