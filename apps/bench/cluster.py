@@ -32,7 +32,7 @@ def routes(bench: Bench) -> None:
     for name, slots, links, mebibytes in (
         ("100 Mbit/s", [8] * 8, ["--rate", "100mbit"], 8),
         ("1 Gbit/s", [8] * 8, ["--rate", "1gbit"], 16),
-        ("5 ms", [4] * 4, ["--delay", "5"], 1),
+        ("5 ms", [4] * 4, ["--delay", "5", "--rate", "10mbit"], 1),
         ("uneven, 100 Mbit/s", [16, 12, 12, 8, 8, 4, 3, 1], ["--rate", "100mbit"], 4),
     ):
         if bench.matching in name:
