@@ -44,7 +44,18 @@ class DataFrame:
         return DataFrame(self._context, frame, self._scope.closed())
 
     def _passing_on(self, frame: _core.Frame) -> "DataFrame":
+        if len(set(frame.ids())) < len(frame.ids()):
+            return self._with_copies_apart(frame)
         return DataFrame(self._context, frame, self._scope.hiding(self._frame, frame))
+
+    def _with_copies_apart(self, frame: _core.Frame) -> "DataFrame":
+        """The engine gives a plain copy its source's id. References follow the column that has kept its name."""
+        apart, before = frame.copy("select"), names_by_id(self._frame)
+        scope = self._scope.moved(frame, apart)
+        kept = zip(frame.ids(), frame.columns(), apart.ids())
+        moves = {scope.known[old]: new for old, name, new in kept if before.get(old) == name}
+        scope.known.update({reference: moves.get(at, at) for reference, at in scope.known.items()})
+        return DataFrame(self._context, apart, scope)
 
     def _with_same_columns(self, frame: _core.Frame) -> "DataFrame":
         return DataFrame(self._context, frame, self._scope.moved(self._frame, frame))

@@ -105,6 +105,14 @@ class FramesTest(RanksTest):
         self.assertEqual(p.alias("A").select(F.col("a.*")).select("`name`").columns, ["name"])
         self.assertEqual(p.select("age", "id").agg(F.count(p["*"])).first()[0], 4)
 
+    def test_a_column_and_its_copy_keep_their_own_names(self):
+        p = self.people
+        both = p.select("age", p.age.alias("copy"))
+        self.assertEqual(both.select(p.age, both["copy"]).columns, ["age", "copy"])
+        self.assertEqual(both.drop(p.age).columns, ["copy"])
+        self.same(both.fillna(0, "copy").select(both.age), "SELECT age FROM people")
+        self.same(both.fillna(0, "copy").select(both["copy"]), "SELECT coalesce(age, 0) FROM people")
+
     def test_filters_and_sorts_see_dropped_columns_and_positions(self):
         p = self.people
         self.assertEqual(p.select("id").filter("city = 'Oslo'").orderBy("age").collect(), [(3,), (1,)])
