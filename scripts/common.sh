@@ -5,6 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/faro
 arrow_version=25
+snappy_version=1.2.2
 
 # Open MPI refuses to start as root without these.
 if [ "$(id -u)" = 0 ]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
@@ -38,7 +39,7 @@ need_library_packages() {
   need_packages ninja-build ccache openmpi-bin libopenmpi-dev libhdf5-openmpi-dev \
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev libboost-mpi1.81-dev libboost-serialization1.81-dev \
     libfmt-dev libxxhash-dev zlib1g-dev libdeflate-dev libisal-dev libzstd-dev libcli11-dev \
-    libicu-dev libre2-dev libnetcdf-mpi-dev libblosc-dev liblzf-dev pkgconf libsnappy1v5 "$@"
+    libicu-dev libre2-dev libnetcdf-mpi-dev libblosc-dev liblzf-dev pkgconf curl "$@"
 }
 
 find_conda() {
@@ -47,7 +48,7 @@ find_conda() {
 
 # Prints the folder that has Arrow, or nothing if there is no way to get it.
 need_arrow() {
-  local bundle=$cache/arrow-$arrow_version
+  local bundle=$cache/arrow-$arrow_version-snappy-$snappy_version
   if [ -d "$bundle" ] || { find_conda >/dev/null && "$root/scripts/get-arrow" "$bundle"; }; then
     echo "$bundle"
   else
