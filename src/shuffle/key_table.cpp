@@ -5,37 +5,17 @@
 namespace faro::detail {
 namespace {
 
-constexpr std::size_t kSparseSlots = std::size_t{1} << 15;
 constexpr std::size_t kCachedSlots = std::size_t{1} << 20;
 constexpr std::size_t kMaxSlots = std::size_t{1} << 31;
 
 std::size_t capacityOf(std::size_t slots) {
-  if (slots <= kSparseSlots) return slots / 16;
+  if (slots <= HashSlots::kSmallSlots) return slots / 16;
   return slots <= kCachedSlots ? slots / 4 : slots / 2;
 }
 
 }  // namespace
 
 HashSlots::HashSlots(std::size_t count) : slots_(count + 1), mask_(count - 1), capacity_(capacityOf(count)) {}
-
-void HashSlots::guess(std::span<const std::uint64_t> hashes, std::uint32_t* numbers, const void* entries,
-                      std::size_t entryBytes) const {
-  const std::uint32_t* slots = slots_.data();
-  const std::uint32_t mask = mask_;
-  if (slots_.size() <= kSparseSlots + 1) {
-    for (const std::uint64_t hash : hashes) *numbers++ = slots[hash & mask] & mask;
-    return;
-  }
-  for (const std::uint64_t hash : hashes) prefetch(&slots[hash & mask]);
-  for (const std::uint64_t hash : hashes) {
-    // Most keys are in their own slot or the next. One spare slot at the end makes that safe to read.
-    const std::uint32_t* slot = &slots[hash & mask];
-    const std::uint32_t number = slot[(slot[0] ^ static_cast<std::uint32_t>(hash)) > mask ? 1 : 0] & mask;
-    *numbers++ = number;
-    prefetch(entries, (number * entryBytes) - entryBytes);
-    prefetch(entries, (number * entryBytes) - 1);
-  }
-}
 
 HashSlots HashSlots::largerFor(std::size_t entries) const {
   if (slots_.size() > kMaxSlots) fail("a table that must fit in memory has more than {} keys", capacity_);

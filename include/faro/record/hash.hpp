@@ -44,12 +44,20 @@ inline std::array<std::uint64_t, 2> shortStringWords(std::string_view text) {
           loadRaw<std::uint64_t>(text.data() + 8) & shortStringMask(text.size(), 1)};
 }
 
+/// Both halves of the full product, combined.
+inline std::uint64_t foldedProduct(std::uint64_t a, std::uint64_t b) {
+  const Wide product = Wide{a} * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+[[gnu::always_inline]] inline std::uint64_t foldedShortString(std::string_view text) {
+  const auto [low, high] = shortStringWords(text);
+  return foldedProduct(low ^ kGolden, high ^ kStir ^ text.size() << 56);
+}
+
 /// Precondition: `text` is padded (see kTextPadding), even if it is empty.
 [[gnu::always_inline]] inline std::uint64_t hashOfPadded(std::string_view text) {
-  if (text.size() > kShortString) return checksum(text);
-  const auto [low, high] = shortStringWords(text);
-  const Wide product = Wide{low ^ kGolden} * (high ^ kStir ^ text.size() << 56);
-  return mix(static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64));
+  return text.size() > kShortString ? checksum(text) : mix(foldedShortString(text));
 }
 
 [[gnu::always_inline]] inline std::uint64_t hashOf(const std::string& text) { return hashOfPadded(text); }

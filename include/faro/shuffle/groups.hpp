@@ -105,6 +105,11 @@ class Groups {
     };
   }
 
+  /// A function that prefetches the value of the entry with a given index. It is right if no earlier key repeats.
+  auto valueLoader() const {
+    return [all = std::get<0>(sides_).grouped.data()](std::size_t index) { prefetch(all, index * sizeof *all); };
+  }
+
   template <std::size_t Index = 0, class V>
   void moveValues(const Entry& entry, std::vector<V>& to) {
     to.clear();

@@ -9,6 +9,17 @@ namespace {
 /// Hashes are looked up in blocks of this size, so that their cache misses overlap.
 constexpr std::size_t kLookupBlock = 256;
 
+/// Sets `numbers` to the likeliest entries, counted from 1. A large table also starts to load their hashes.
+void guessNumbers(const HashSlots::Lookup slots, const std::span<const std::uint64_t> hashes,
+                  const std::uint64_t* const known, std::uint32_t* numbers) {
+  if (slots.isSmall()) {
+    for (const std::uint64_t hash : hashes) *numbers++ = slots.inOwnSlot(hash);
+    return;
+  }
+  for (const std::uint64_t hash : hashes) slots.load(hash);
+  for (const std::uint64_t hash : hashes) prefetch(known + (*numbers++ = slots.likeliest(hash)));
+}
+
 }  // namespace
 
 // A branch-free first pass resolves most hashes. A second pass does linear probing for the rest.
@@ -18,7 +29,7 @@ void HashIndex::lookUp(const std::span<const std::uint64_t> hashes, std::uint32_
   const std::uint64_t* const known = known_.data();
   const std::uint32_t mask = slots_.mask();
   const auto absent = static_cast<std::uint32_t>(size());
-  slots_.guess(hashes, numbers, known + 1, sizeof *known);
+  guessNumbers(slots_.lookup(), hashes, known, numbers);
   std::array<std::uint32_t, kLookupBlock> unsure;
   std::size_t count = 0;
   for (std::size_t i = 0; i < hashes.size(); ++i) {
