@@ -28,7 +28,9 @@ void setSide(Side& side, Pointer value) {
   if constexpr (std::is_null_pointer_v<Pointer>) {
     side.reset();
   } else if constexpr (MayBeMissing) {
-    (side ? *side : side.emplace()) = *value;
+    setSide<false>(side ? *side : side.emplace(), value);
+  } else if constexpr (kIsA<Side, std::vector> && std::is_same_v<Pointer, Side*>) {
+    side.swap(*value);  // so that both buffers are used again
   } else {
     side = *value;
   }

@@ -13,7 +13,8 @@
 namespace faro::detail {
 
 /// A hash join whose build side is the right and whose probe side is the left. For each result it calls `out(key, left,
-/// right)` with pointers to the values, or nullptr for the missing side of an outer join.
+/// right)` with pointers to the values, or nullptr for the missing side of an outer join. A value that
+/// is not const will not be used again, so `out` may take it.
 template <JoinKind Kind, class K, class Left, class Right>
 class HashJoin {
   using LeftRow = std::pair<K, Left>;
@@ -33,11 +34,18 @@ class HashJoin {
     const auto valuesOf = groups_.values();
     [[maybe_unused]] std::uint8_t* const matchedRight = matchedRight_.data();
     // What is captured by value can stay in registers.
-    const auto give = [=](const LeftRow& row, const Entry* entry) {
+    const auto give = [=](LeftRow& row, const Entry* entry) {
       if (entry != nullptr) {
         if constexpr (Kind.loneRight) matchedRight[entry - entries] = 1;
         if constexpr (Kind.matches) {
-          for (const auto& right : valuesOf(*entry)) out(row.first, &row.second, &right.value);
+          const auto matches = valuesOf(*entry);
+          if constexpr (FixedSize<Left>) {
+            for (const auto& right : matches) out(row.first, &std::as_const(row.second), &right.value);
+          } else {
+            for (const auto& right : matches.first(matches.size() - 1))
+              out(row.first, &std::as_const(row.second), &right.value);
+            out(row.first, &row.second, &std::as_const(matches.back().value));
+          }
         }
       }
       if constexpr (Kind.loneLeft) {
@@ -90,10 +98,11 @@ class HashJoin {
  private:
   template <class Visit>
   void lookUp(std::span<LeftRow> rows, const Visit visit) {
-    groups_.table().probe(rows, [visit](const LeftRow& row, const Entry* entry, const auto& /*insert*/) {
+    const auto visitAll = [visit](LeftRow& row, const Entry* entry, const auto& /*insert*/) {
       visit(row, entry);
       return true;
-    });
+    };
+    groups_.table().probe(rows, visitAll, groups_.valueLoader());
   }
 
   template <class Out>
