@@ -60,6 +60,30 @@ TEST_F(Partitioning, HashingSpreadsRunsStridesAndWholeDoubles) {
       1.1);
 }
 
+// Saved tables depend on where each key goes.
+TEST_F(Partitioning, AnIntegersPartitionFollowsFromItsQuotientAndRemainder) {
+  for (const std::uint64_t count : {3, 6, 7, 1000, 999'983}) {
+    const std::uint64_t lastBlock = ~std::uint64_t{0} / count * count;
+    for (const std::uint64_t around : {std::uint64_t{0}, count, count << 32, lastBlock / 2, lastBlock}) {
+      for (std::uint64_t key = around - 3; key != around + 4; ++key)
+        EXPECT_EQ(faro::HashPartitioner(count).getPartition(key),
+                  faro::detail::integerPartition(key / count, key % count, count));
+    }
+  }
+}
+
+TEST_F(Partitioning, AJoinGivesAWholeVectorToEachMatch) {
+  const auto lists = ctx.range(0, 3000, 3).map([](long i) { return std::pair(i % 3, Longs(i % 7, i)); });
+  const auto matches = pairsOf(ctx, 5, 3, 2);
+  const auto isWhole = [](const auto& row) {
+    return row.second.first == Longs(row.second.first.at(0) % 7, row.second.first[0]);
+  };
+  const auto filled = lists.filter([](const auto& row) { return !row.second.empty(); });
+  // The keys 0 and 1 match twice, and 2 matches once. Each key has 857 lists that are not empty.
+  EXPECT_EQ(filled.join(matches).filter(isWhole).count(), 5 * 857);
+  EXPECT_EQ(filled.join(faro::broadcast(matches)).filter(isWhole).count(), 5 * 857);
+}
+
 TEST_F(Partitioning, RangesAreEvenOnSortedScatteredAndLopsidedInput) {
   const auto ascending = pairsOf(ctx, 100'000, 100'000, 5);
   const auto scattered = ascending.map([](LongPair row) { return LongPair(row.first * 7919 % 100'003, 0); });

@@ -36,7 +36,13 @@ void hashPartitions(const Keys keys, const std::uint64_t partitions, std::uint32
       // integerPartition for a power of two, in shifts and masks.
       fill([&](std::size_t i) { return (key(i) + (mix(key(i) >> bits) >> 1 >> (63 - bits))) & (partitions - 1); });
     } else {
-      fill([&](std::size_t i) { return integerPartition(key(i) / partitions, key(i) % partitions, partitions); });
+      // Multiplying by the reciprocal is quicker than dividing, and gives the quotient or one less.
+      fill([&, reciprocal = ~std::uint64_t{0} / partitions](std::size_t i) {
+        const std::uint64_t block = scaleTo(key(i), reciprocal);
+        const std::uint64_t offset = key(i) - (block * partitions);
+        return integerPartition(block + (offset >= partitions ? 1 : 0), std::min(offset, offset - partitions),
+                                partitions);
+      });
     }
   } else {
     // The hash is mixed again, so that a partition's keys still differ in the bits that buckets and tables use.
