@@ -1,5 +1,7 @@
 // What the optimiser does to plans, what it must leave alone, and how plans may grow.
 
+#include <ranges>
+
 #include "support/harness.hpp"
 
 namespace {
@@ -69,6 +71,40 @@ TEST_F(Optimizer, ASmallSidesKeysThinTheAggregateThatItJoins) {
   EXPECT_EQ(few.join(items, "k", "anti").count(), 0);
   const DataFrame numbered = items.withColumn("n", faro::expr("row_number() OVER (PARTITION BY k ORDER BY v)"));
   EXPECT_EQ(few.join(numbered, "k").rdd<long>("n").sum(), 3 * (60 * 61 / 2));
+}
+
+TEST_F(Optimizer, ARuntimeFilterKeepsAColumnThatTheSmallSideHasToo) {
+  const DataFrame items = pairs(60'000, 1000).cache();
+  items.count();
+  const DataFrame totals = items.groupBy("k").agg({faro::sum("v").alias("total")}).withColumnRenamed("k", "key");
+  const DataFrame joined = items.filter("v < 3").join(totals, faro::expr("v = key"));
+  EXPECT_TRUE(runsBefore(joined, "cannot match", "sum(v)"));
+  EXPECT_THAT(sorted(joined.rdd<long>("total").collect()), ElementsAre(1'770'000, 1'770'060, 1'770'120));
+}
+
+TEST_F(Optimizer, AQueryAndItsSubqueryShareOneScan) {
+  pairs(60'000, 1000).writeHdf5(path("items.h5"));
+  pairs(1000, 1000, {"k", "w"}).writeHdf5(path("products.h5"));
+  const faro::NamedFrames tables = {{"items", ctx.read(path("items.h5"))}, {"products", ctx.read(path("products.h5"))}};
+  const auto query = [&](const char* join, const char* tie) {
+    return ctx.sql(
+        fmt::format("SELECT count(*) AS n, sum(v) AS total FROM items i {} (SELECT * FROM products WHERE w < 3) p "
+                    "ON i.k = p.k WHERE v < (SELECT avg(v) FROM items j WHERE j.k = {})",
+                    join, tie),
+        tables);
+  };
+  const auto readsOfItems = [](const DataFrame& frame) {
+    const std::string plan = frame.explain();
+    return std::ranges::distance(std::views::split(plan, std::string_view("items.h5"))) - 1;
+  };
+  // Of a key's values k, k + 1000, ..., k + 59,000, the first 30 are below the mean.
+  const auto totalsOf = [](long keys) { return LongPair(30 * keys, (435'000 * keys) + (30 * keys * (keys - 1) / 2)); };
+  for (const char* tie : {"p.k", "i.k"}) {
+    EXPECT_EQ(readsOfItems(query("JOIN", tie)), 1) << query("JOIN", tie).explain();
+    EXPECT_EQ((query("JOIN", tie).rdd<long, long>().first()), totalsOf(3));
+  }
+  EXPECT_EQ((query("LEFT JOIN", "i.k").rdd<long, long>().first()), totalsOf(1000));
+  EXPECT_EQ((query("LEFT JOIN", "p.k").rdd<long, long>().first()), totalsOf(3));
 }
 
 TEST_F(Optimizer, AProbeThatMostlyMissesLosesNoMatch) {

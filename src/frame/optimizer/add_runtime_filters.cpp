@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <ranges>
 
-#include "frame/expr/aggregation.hpp"
+#include "frame/optimizer/passing.hpp"
 #include "frame/optimizer/rules.hpp"
 
 // Passes the keys of a join's small side sideways, to below an aggregate or a window on its other side. Groups that the
@@ -37,22 +36,16 @@ class KeyDescent {
     if (const auto* project = node.as<Project>()) return passProject(*project);
     if (const auto* window = node.as<Windowing>()) return window->calls.empty() || keepOnly(window->partitionKeys);
     const auto* aggregate = node.as<Aggregate>();
-    const auto dependsOnOrder = [](const AggregateCall& call) { return findAggregate(call.function)->dependsOnOrder; };
-    return aggregate != nullptr && std::ranges::none_of(aggregate->calls, dependsOnOrder) && keepOnly(aggregate->keys);
+    return aggregate != nullptr && !dependsOnOrder(*aggregate) && keepOnly(aggregate->keys);
   }
 
   const std::vector<JoinKey>& keys() const { return keys_; }
 
  private:
   bool passProject(const Project& project) {
-    for (const Definition& definition : std::views::reverse(project.definitions)) {
-      const Expr::Term& term = definition.value.term();
-      const auto isDefined = [&](const JoinKey& key) { return key.sides[0].id == definition.id; };
-      if (term.kind != Expr::Kind::column) std::erase_if(keys_, isDefined);
-      for (JoinKey& key : keys_) {
-        if (isDefined(key)) key.sides[0].id = term.columnId;
-      }
-    }
+    const ProjectSources sources(project);
+    std::erase_if(keys_, [&](const JoinKey& key) { return !sources.of(key.sides[0].id); });
+    for (JoinKey& key : keys_) key.sides[0].id = sources.of(key.sides[0].id).value();
     return !keys_.empty();
   }
 
@@ -72,7 +65,7 @@ class KeyDescent {
 void filterSide(QueryNode& node, int side, const ColumnTypes& types) {
   const Join& join = *node.as<Join>();
   const QueryPtr& small = node.inputs[1 - side];
-  if (join.kind.keepsLone(side) || small->estimate.isGuess || small->estimate.selectivity > kMaxSelectivity) return;
+  if (join.kind.keepsLone(side)) return;
   std::vector<JoinKey> keys = join.keys;
   for (JoinKey& key : keys) key.sides = {key.sides[side], key.sides[1 - side]};
 
@@ -89,15 +82,8 @@ void filterSide(QueryNode& node, int side, const ColumnTypes& types) {
   if (depth == 0 || keys.empty()) return;
   path.resize(depth);
   QueryPtr& large = path.back()->inputs[0];
-  if (large->estimate.rows < std::max(kMinRowsToFilter, kMinRowsPerKey * small->estimate.rows)) return;
-
-  Join filter{.kind = kSemiJoin, .keys = keys, .condition = {}, .rightColumns = {}, .isRuntimeFilter = true};
-  for (const JoinKey& key : keys) filter.rightColumns.push_back(key.sides[1].id);
-  filter.rightColumns = setOf(std::move(filter.rightColumns));
-  const Estimate estimate = estimateJoin(filter, large->estimate, small->estimate);
-  large = std::make_shared<QueryNode>(
-      QueryNode{.step = node.step, .op = std::move(filter), .inputs = {large, small}, .estimate = estimate});
-  small->isShared = small->isStored = true;
+  if (!paysToFilter(*large, *small)) return;
+  large = withRuntimeFilter(node.step, large, small, keys);
   for (QueryNode* changed : path) {
     changed->original.reset();
     changed->estimate.rows *= small->estimate.selectivity;
@@ -106,6 +92,20 @@ void filterSide(QueryNode& node, int side, const ColumnTypes& types) {
 }
 
 }  // namespace
+
+bool paysToFilter(const QueryNode& large, const QueryNode& small) {
+  return !small.estimate.isGuess && small.estimate.selectivity <= kMaxSelectivity &&
+         large.estimate.rows >= std::max(kMinRowsToFilter, kMinRowsPerKey * small.estimate.rows);
+}
+
+QueryPtr withRuntimeFilter(const Step& step, const QueryPtr& large, const QueryPtr& small, std::vector<JoinKey> keys) {
+  // Every output column is the large side's, even one whose id the small side has too, as in a self-join.
+  Join filter{.kind = kSemiJoin, .keys = std::move(keys), .condition = {}, .rightColumns = {}, .isRuntimeFilter = true};
+  const Estimate estimate = estimateJoin(filter, large->estimate, small->estimate);
+  small->isShared = small->isStored = true;
+  return std::make_shared<QueryNode>(
+      QueryNode{.step = step, .op = std::move(filter), .inputs = {large, small}, .estimate = estimate});
+}
 
 void addRuntimeFilters(const QueryPtr& root, const ColumnTypes& types) {
   for (const QueryPtr& node : bottomUp(root)) {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "frame/expr/aggregation.hpp"
 #include "frame/logical/frame.hpp"
 #include "frame/optimizer/bind_types.hpp"
+#include "frame/optimizer/passing.hpp"
 #include "frame/optimizer/rules.hpp"
 
 // Filter pushdown: moves each predicate as far down as its columns allow, so that other operators get fewer rows.
@@ -92,16 +92,15 @@ class FilterPusher {
     if (const auto* project = node.as<Project>()) return {passProject(*project, predicates), {}};
     if (auto* join = node.as<Join>()) {
       std::array passing = {passJoin(node, *join, 0, predicates), passJoin(node, *join, 1, predicates)};
-      if (join->kind == kInnerJoin)
-        extractIf(predicates, [&](const Predicate& one) { return addAsKey(node, *join, one); });
+      const auto isKey = [&](const Predicate& one) { return join->kind == kInnerJoin && asKey(*join, one); };
+      for (const Predicate& equality : extractIf(predicates, isKey)) {
+        join->keys.push_back(asKey(*join, equality).value());
+        node.original.reset();
+      }
       return passing;
     }
     if (const auto* aggregate = node.as<Aggregate>()) {
-      // An order-dependent aggregate must see the same input in every action, so nothing moves below it.
-      const auto dependsOnOrder = [](const AggregateCall& call) {
-        return findAggregate(call.function)->dependsOnOrder;
-      };
-      if (std::ranges::any_of(aggregate->calls, dependsOnOrder)) return {};
+      if (dependsOnOrder(*aggregate)) return {};
       return {passKeys(aggregate->keys, predicates), {}};
     }
     if (const auto* window = node.as<Windowing>())
@@ -123,19 +122,14 @@ class FilterPusher {
 
   /// Extracts the predicates that read only the Project's input columns, or plain copies of those.
   static Predicates passProject(const Project& project, Predicates& predicates) {
-    std::unordered_map<ColumnId, std::optional<ColumnId>> sources;
-    const auto sourceOf = [&](ColumnId id) { return sources.contains(id) ? sources.at(id) : id; };
-    for (const Definition& definition : project.definitions) {
-      const Expr::Term& term = definition.value.term();
-      sources[definition.id] = term.kind == Expr::Kind::column ? sourceOf(term.columnId) : std::nullopt;
-    }
+    const ProjectSources sources(project);
     Predicates passing = extractIf(predicates, [&](const Predicate& one) {
-      return std::ranges::all_of(columnsIn(one), [&](ColumnId id) { return sourceOf(id).has_value(); });
+      return std::ranges::all_of(columnsIn(one), [&](ColumnId id) { return sources.of(id).has_value(); });
     });
     for (Predicate& predicate : passing) {
       predicate.condition = rewritten(predicate.condition, [&](const Expr& part) -> std::optional<Expr> {
         if (part.term().kind != Expr::Kind::column) return std::nullopt;
-        return ColumnRef{.id = *sourceOf(part.term().columnId), .name = part.term().name}.expr();
+        return ColumnRef{.id = *sources.of(part.term().columnId), .name = part.term().name}.expr();
       });
     }
     return passing;
@@ -152,23 +146,20 @@ class FilterPusher {
     return isPadded ? Predicates() : extractIf(predicates, isOfSide);
   }
 
-  /// Makes `a.x = b.y` one more key of an inner join of a and b. That leaves no Filter to end a chain of joins.
-  bool addAsKey(QueryNode& node, Join& join, const Predicate& predicate) const {
+  /// `a.x = b.y` as one more key of an inner join of a and b. That leaves no Filter to end a chain of joins.
+  std::optional<JoinKey> asKey(const Join& join, const Predicate& predicate) const {
     const Expr::Term& term = predicate.condition.term();
     const auto isColumn = [](const Expr& operand) { return operand.term().kind == Expr::Kind::column; };
     if (term.kind != Expr::Kind::call || term.name != "=" || !std::ranges::all_of(term.arguments, isColumn))
-      return false;
+      return std::nullopt;
     JoinKey key{};
     for (const Expr& operand : term.arguments)
       key.sides[join.sideOf(operand.term().columnId)] = {.id = operand.term().columnId, .name = operand.term().name};
     const auto& [left, right] = key.sides;
-    if (left.id == 0 || right.id == 0 || types_.at(left.id).type != types_.at(right.id).type) return false;
+    if (left.id == 0 || right.id == 0 || types_.at(left.id).type != types_.at(right.id).type) return std::nullopt;
     // Other types may be refused as keys, or compare in another way.
     const Type type = types_.at(left.id).type;
-    if (type != Type::int64 && type != Type::date) return false;
-    join.keys.push_back(key);
-    node.original.reset();
-    return true;
+    return type == Type::int64 || type == Type::date ? std::optional(key) : std::nullopt;
   }
 
   /// Takes out the parts of a join's own condition that read only one side, as `b.x > 0` in `a LEFT JOIN b ON a.k = b.k

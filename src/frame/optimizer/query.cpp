@@ -87,6 +87,7 @@ QueryPtr optimize(Runtime& runtime, const PlanPtr& plan, const ColumnSet& column
   estimateSizes(runtime, root, types);
   orderJoins(root, types);
   addRuntimeFilters(root, types);
+  shareScans(root, types);
   shareExpressions(root);
   pruneColumns(root, columns, false);
   return root;

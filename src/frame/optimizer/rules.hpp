@@ -19,9 +19,14 @@ void findContradictions(const QueryPtr& root, const ColumnTypes& types);
 void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& types);
 void orderJoins(const QueryPtr& root, const ColumnTypes& types);
 void addRuntimeFilters(const QueryPtr& root, const ColumnTypes& types);
+void shareScans(const QueryPtr& root, const ColumnTypes& types);
 void shareExpressions(const QueryPtr& root);
 
 /// The estimate for a join, from those of its inputs.
 Estimate estimateJoin(const Join& join, const Estimate& left, const Estimate& right);
+/// Whether it is worth dropping the rows of `large` whose keys are not in `small`, before they reach a join.
+bool paysToFilter(const QueryNode& large, const QueryNode& small);
+/// `large`, without most of the rows whose keys are not in `small`. In `keys`, side 0 is the large one.
+QueryPtr withRuntimeFilter(const Step& step, const QueryPtr& large, const QueryPtr& small, std::vector<JoinKey> keys);
 
 }  // namespace faro::detail
