@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "frame/column/text_search.hpp"
 #include "frame/expr/kernels.hpp"
 #include "frame/text/cell_text.hpp"
 #include "frame/text/like_pattern.hpp"
@@ -95,12 +96,26 @@ Text partOf(Text text, Text separator, Long part) {
   return part == 1 ? text.substr(0, findSeparator(text, separator)) : Text();
 }
 
+/// Binds a test that only strings that contain `part` can pass, and runs it on few others.
+template <class Test>
+BoundExpr testOfTextsWith(std::string part, const Test& test, const BoundExpr& text) {
+  BoundExpr call = infallible<Text>(Type::boolean, test, text);
+  if (part.empty()) return call;
+  call.evaluate = [part = std::move(part), test, read = text.evaluate](const Scope& scope) {
+    const ColumnPtr column = read(scope);
+    const RowSet candidates = scope.wanted() & rowsThatMayContain(*column, part);
+    return applyToRows<Text>(Type::boolean, test, {scope.chunk, &candidates}, column);
+  };
+  return call;
+}
+
 BoundExpr likeness(Arguments& x) {
   const BoundExpr given = asText(x[1]);
   const auto* constant = given.constantOf<std::string>();
   if (constant == nullptr) return testOfTexts<isLike>(x);
   const auto pattern = std::make_shared<const LikePattern>(*constant);
-  return infallible<Text>(Type::boolean, [pattern](Text text) { return pattern->matches(text); }, asText(x[0]));
+  const auto matches = [pattern](Text text) { return pattern->matches(text); };
+  return testOfTextsWith(std::string(pattern->longestInnerLiteral()), matches, asText(x[0]));
 }
 
 BoundExpr concatenated(Arguments& parts) {
@@ -128,6 +143,16 @@ BoundExpr concatenated(Arguments& parts) {
 
 bool containsText(Text text, Text part) { return findInCell(text, part) != Text::npos; }
 
+BoundExpr containment(Arguments& x) {
+  const BoundExpr given = asText(x[1]);
+  const auto* constant = given.constantOf<std::string>();
+  if (constant == nullptr) return testOfTexts<containsText>(x);
+  const auto contains = [part = repeated(Type::string, *constant, 1)](Text text) {
+    return containsText(text, part->get<Text>(0));
+  };
+  return testOfTextsWith(*constant, contains, asText(x[0]));
+}
+
 }  // namespace
 
 void addStringFunctions(Functions& functions) {
@@ -138,7 +163,7 @@ void addStringFunctions(Functions& functions) {
   functions["lower"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), false); }};
   functions["upper"] = {1, 1, [](Arguments& x) { return inCase(asText(x[0]), true); }};
   functions["trim"] = {1, 1, [](Arguments& x) { return strict<Text>(Type::string, kInlined<trimmed>, asText(x[0])); }};
-  functions["contains"] = {2, 2, testOfTexts<containsText>};
+  functions["contains"] = {2, 2, containment};
   functions["startswith"] = {2, 2, testOfTexts<cellStartsWith>};
   functions["endswith"] = {2, 2, testOfTexts<cellEndsWith>};
   functions["like"] = {2, 2, likeness};

@@ -1,5 +1,6 @@
 #include "frame/text/like_pattern.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -52,6 +53,11 @@ LikePattern::LikePattern(Text pattern) {
     pattern.remove_prefix(1 + escaped);
   }
   literals_.emplace_back(start, to);
+}
+
+Text LikePattern::longestInnerLiteral() const {
+  if (literals_.size() < 3) return {};
+  return std::ranges::max(std::span(literals_).subspan(1, literals_.size() - 2), {}, &Text::size);
 }
 
 // The literals must occur in order. That alone is a match, unless the pattern has a _ wildcard.

@@ -16,6 +16,8 @@ class LikePattern {
   explicit LikePattern(std::string_view pattern);
 
   bool matches(std::string_view cell) const;
+  /// The longest text between two wildcards, which every match must contain. It is empty if there is none.
+  std::string_view longestInnerLiteral() const;
 
  private:
   Bytes bytes_;
