@@ -85,6 +85,29 @@ TEST_F(Formulas, StringsCompareAndSearchAsTheirBytesDo) {
   expectSame(faro::expr("endswith(text, part)"), [](const Row& row) { return row.text.ends_with(row.part); });
 }
 
+TEST_F(Formulas, AConstantIsFoundAnywhereInAStringButNotAcrossTwo) {
+  for (const Text constant : {"", "b", "ab", "b b", "baab", "aab aa"}) {
+    const auto model = [&](const Row& row) { return row.text.contains(constant); };
+    expectSame(faro::expr(fmt::format("contains(text, '{}')", constant)), model);
+    expectSame(faro::expr(fmt::format("text LIKE '%{}%'", constant)), model);
+    expectSame(faro::expr(fmt::format("nullif(text, part) NOT LIKE 'a%{}%'", constant)), [&](const Row& row) {
+      const bool matches = row.text.starts_with('a') && row.text.substr(1).contains(constant);
+      return row.text == row.part ? MaybeBool() : !matches;
+    });
+  }
+}
+
+TEST_F(Formulas, DatesThatRepeatGiveEachRowItsOwnFields) {
+  // From 2023-12-30, the days 0 to 4 end on 2024-01-03.
+  const auto expectField = [&](const char* field, const std::array<long, 5>& values) {
+    expectSame(faro::expr(fmt::format("{}(date_add(DATE '2023-12-30', a))", field)),
+               [&](const Row& row) { return row.a.transform([&](long day) { return values.at(day); }); });
+  };
+  expectField("year", {2023, 2023, 2024, 2024, 2024});
+  expectField("day", {30, 31, 1, 2, 3});
+  expectField("weekofyear", {52, 52, 1, 1, 1});
+}
+
 TEST_F(Formulas, StringsAreCutAndJoined) {
   expectSame(faro::expr("concat(text, '-', part)"), [](const Row& row) { return row.text + "-" + row.part; });
   expectSame(faro::expr("replace(text, part, '<>')"), [](const Row& row) {

@@ -9,9 +9,36 @@ namespace {
 
 using Day = std::int32_t;
 
+/// Applies `f` once for each day of a chunk's range, and looks each row's result up. That pays for a time series.
+/// Returns null if the range is too wide.
+template <class F>
+ColumnPtr tabulated(const F& f, const Vector& days) {
+  if (days.encoding() != Encoding::packed) return nullptr;
+  const Coding& coding = days.coding();
+  const std::int64_t first = coding.least();
+  if (coding.limit > days.size() / 2 || !isInCalendar(first) || !isInCalendar(first + coding.limit)) return nullptr;
+  std::vector<std::int64_t> results(coding.limit);
+  for (std::uint32_t code = 1; code < coding.limit; ++code) results[code] = f(static_cast<Day>(first + code - 1));
+  Column out(Type::int64);
+  days.codes().visit([&](const auto* codes) {
+    out.fill<std::int64_t>(days.size(), [codes, all = results.data()](std::size_t row) { return all[codes[row]]; });
+  });
+  days.present().markPresent(out);
+  return share(std::move(out));
+}
+
 template <class F>
 Function ofDate(F f) {
-  return {1, 1, [f](Arguments& x) { return strict<Day>(Type::int64, f, castTo(Type::date, x[0])); }};
+  return {1, 1, [f](Arguments& x) {
+            const BoundExpr date = castTo(Type::date, x[0]);
+            BoundExpr call = strict<Day>(Type::int64, f, date);
+            call.evaluate = [f, read = encodedReader(date)](const Scope& scope) {
+              const auto days = read(scope);
+              const ColumnPtr results = tabulated(f, days->narrowed());
+              return results ? results : applyToRows<Day>(Type::int64, f, scope, days->flat());
+            };
+            return call;
+          }};
 }
 
 /// The number of whole units of `Seconds` since midnight, modulo `Wrap`.

@@ -38,11 +38,15 @@ std::optional<Moment> readMoment(std::string_view text, bool dayFirst);
 
 [[noreturn]] void failDayOutOfRange(std::int64_t days);
 
-/// Throws unless the day is in the years 1 to 9999.
-inline std::int32_t checkedDay(std::int64_t days) {
+/// Whether the day is in the years 1 to 9999.
+inline bool isInCalendar(std::int64_t days) {
   constexpr std::chrono::sys_days kFirst = std::chrono::year(1) / 1 / 1;
   constexpr std::chrono::sys_days kLast = std::chrono::year(9999) / 12 / 31;
-  if (days < kFirst.time_since_epoch().count() || days > kLast.time_since_epoch().count()) failDayOutOfRange(days);
+  return days >= kFirst.time_since_epoch().count() && days <= kLast.time_since_epoch().count();
+}
+
+inline std::int32_t checkedDay(std::int64_t days) {
+  if (!isInCalendar(days)) failDayOutOfRange(days);
   return static_cast<std::int32_t>(days);
 }
 
