@@ -117,6 +117,15 @@ TEST_F(CsvDialects, NullMarkersMayBePadded) {
              {.nullValues = "-9999"});
 }
 
+TEST_F(CsvDialects, ANumericNullMarkerMatchesInAnyNotation) {
+  expectRows("k,n,x\na,-9999.0,-9.999E+03\nb,-99990,-9999.5\nc,-9999,\"-9999.00\"\nd,9999,1e20\n",
+             "k:string n:long x:double | a NULL NULL | b -99990 -9999.5 | c NULL NULL | d 9999 NULL",
+             {.nullValues = {"-9999", "1.0E+20"}});
+  expectRows("k;x\na;-99,90\nb;1,5\n", "k:string x:double | a NULL | b 1.5", {.nullValues = "-99.9"});
+  expectRows("code,day\n007,1900-01-01\n7,2024-02-01\n", "code:string day:date | 007 NULL | NULL 2024-02-01",
+             {.nullValues = {"7", "1900-01-01"}});
+}
+
 TEST_F(CsvDialects, RsRowNamesAreAColumn) {
   for (const char* text :
        {"\"x\"\t\"y\"\n\"r1\"\t10\t20\n\"r2\"\t30\t40\n", "\"x\" \"y\"\n\"r1\" 10 20\n\"r2\" 30 40\n",

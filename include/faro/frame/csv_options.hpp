@@ -36,7 +36,7 @@ struct CsvOptions {
   bool inferSchema = true;
   /// By column name, in place of the types that would be found.
   std::map<std::string, Type> types{};
-  /// Cells that mean null in any column, by their exact text.
+  /// Cells that mean null in any column. A number matches in any notation, so -9999 also matches -9999.0.
   Names nullValues{};
   /// The decimal mark: '.' or ','.
   char decimal = 0;

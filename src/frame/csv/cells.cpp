@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "frame/csv/null_marks.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/iso_moment.hpp"
 #include "frame/text/long_decimal.hpp"
@@ -102,25 +103,27 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
     if (!value) nulls.push_back(at);
     return value.value_or(Cell());
   };
-  const bool plainIsEnough = options.nullValues.empty();
-  const bool isNumber = plainIsEnough && (reading.type == Type::int64 || reading.type == Type::float64);
+  const NullMarkFilter marks(options);
+  const bool isNumber = reading.type == Type::int64 || reading.type == Type::float64;
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     constexpr std::size_t kShortBytes = 32;
-    column.fillText(scanner.rows(), roomFor(scanner, cells) + kShortBytes,
-                    [&slowly, cells, plainIsEnough](std::size_t at, char* to) {
-                      const std::string_view raw = cells[at];
-                      if (!plainIsEnough || raw.empty() || raw.size() > kShortBytes || raw[0] == '"' || raw[0] == '\\')
-                        return slowly(at).copy(to, raw.size());
-                      std::memcpy(to, raw.data(),
-                                  kShortBytes);  // a fixed length needs no branch, and both sides have room
-                      return raw.size();
-                    });
-  } else if (plainIsEnough && (reading.type == Type::date || reading.type == Type::timestamp)) {
-    column.fill<Cell>(scanner.rows(), [&slowly, cells, isDate = reading.type == Type::date](std::size_t at) {
-      const std::optional<Moment> moment = readIsoMoment(cells[at]);
-      if (!moment || (isDate && moment->micros)) return slowly(at);
-      return static_cast<Cell>(isDate ? moment->days : moment->timestamp());
-    });
+    column.fillText(
+        scanner.rows(), roomFor(scanner, cells) + kShortBytes, [&slowly, &marks, cells](std::size_t at, char* to) {
+          const std::string_view raw = cells[at];
+          if (raw.empty() || raw.size() > kShortBytes || marks.mayMatch(raw) || raw[0] == '"' || raw[0] == '\\')
+            return slowly(at).copy(to, raw.size());
+          std::memcpy(to, raw.data(),
+                      kShortBytes);  // a fixed length needs no branch, and both sides have room
+          return raw.size();
+        });
+  } else if (reading.type == Type::date || reading.type == Type::timestamp) {
+    column.fill<Cell>(
+        scanner.rows(), [&slowly, &marks, &options, cells, isDate = reading.type == Type::date](std::size_t at) {
+          const std::optional<Moment> moment = readIsoMoment(cells[at]);
+          if (!moment || (isDate && moment->micros) || (marks.mayMatch(cells[at]) && isNullMark(cells[at], options)))
+            return slowly(at);
+          return static_cast<Cell>(isDate ? moment->days : moment->timestamp());
+        });
   } else if (!isNumber) {
     column.fill<Cell>(scanner.rows(), slowly);
   } else if constexpr (std::is_same_v<Cell, double> || std::is_same_v<Cell, std::int64_t>) {
@@ -128,6 +131,9 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
     for (std::size_t at = 0; at < values.size(); ++at) {
       at = readPlainRun(cells, at, values, reading.point);
       if (at < values.size() && !(reading.point == '.' && readExactly(cells[at], values[at]))) values[at] = slowly(at);
+    }
+    for (std::size_t at = 0; at < values.size() && !options.nullValues.empty(); ++at) {
+      if (marks.mayMatch(cells[at]) && isNullMark(cells[at], options)) values[at] = slowly(at);
     }
   }
   for (const std::size_t null : nulls) column.setNull(null);

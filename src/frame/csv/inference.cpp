@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "frame/csv/null_marks.hpp"
 #include "frame/csv/scanner.hpp"
 #include "frame/text/dates.hpp"
 #include "frame/text/iso_moment.hpp"
@@ -165,8 +166,7 @@ CsvCell CsvCell::of(std::string_view raw, const Dialect& dialect, std::string& s
 
 bool CsvCell::isNull(const CsvOptions& options) const {
   if (!quoted && (text.empty() || text == "\\N")) return true;
-  return std::ranges::any_of(options.nullValues,
-                             [&](const std::string& mark) { return mark == text || mark == trimmed(text); });
+  return isNullMark(text, options);
 }
 
 bool CsvCell::isMissing() const {
@@ -201,9 +201,8 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
   const std::uint32_t real =
       isPlainlyReal | (point == '.' ? realWithPoint | notWithComma : realWithComma | notWithPoint);
   const Tokenizer::CellsOfRows cells = scanner.column(cell);
-  const std::size_t rows = scanner.rows();
-  // The fast path. Returns the first row from `row` that needs the full `observe`.
-  const auto skipPlain = [&, cells, rows, point](std::size_t row) {
+  // The fast path. Returns the first row from `row` that needs the full `observe`, or else `rows`.
+  const auto skipPlain = [&, cells, point](std::size_t row, const std::size_t rows) {
     if (provesText()) {
       const std::string_view null = scanner.dialect().quotesAll ? R"("\N")" : R"(\N)";
       const std::size_t longestNull = hasAll(facts, isNullCell) ? 0 : null.size();
@@ -233,9 +232,20 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
     return row;
   };
   std::string spare;
-  for (std::size_t row = 0; !hasAll(facts, kText | isNullCell | startsLikeNumber); ++row) {
-    if (options.nullValues.empty() || hasAll(facts, kText | isNullCell)) row = skipPlain(row);
-    if (row == rows) return;
+  const NullMarkFilter marks(options);
+  const auto nextMarkFrom = [&](std::size_t row) {
+    if (options.nullValues.empty() || hasAll(facts, kText | isNullCell)) return scanner.rows();
+    // Unquoting can fail, so a quoted cell is left to the slow path, which names its line.
+    const auto mayBeMark = [&](std::string_view raw) {
+      return marks.mayMatch(raw) && (raw.starts_with('"') || isNullMark(raw, options));
+    };
+    while (row < scanner.rows() && !mayBeMark(cells[row])) ++row;
+    return row;
+  };
+  for (std::size_t row = 0, mark = nextMarkFrom(0); !hasAll(facts, kText | isNullCell | startsLikeNumber); ++row) {
+    if (row > mark) mark = nextMarkFrom(row);
+    if (row < mark) row = skipPlain(row, mark);
+    if (row == scanner.rows()) return;
     try {
       observe(CsvCell::of(cells[row], scanner.dialect(), spare), scanner.dialect(), options);
     } catch (const Error& error) {
