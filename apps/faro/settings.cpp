@@ -118,9 +118,8 @@ void addCommands(CLI::App& app, Settings& s) {
   };
   CLI::App& sql = command("sql", "Run a query, in which a table is a path in quotes",
                           "faro sql \"SELECT city, median(age) FROM 'people.csv' GROUP BY city\"");
-  CLI::Option_group* query = sql.add_option_group("The query");
-  query->require_option(1)->add_option("QUERY", s.query, "Its text");
-  query->add_option("-f,--file", s.queryFile, "A file that holds it")->type_name("FILE");
+  CLI::Option* const query = sql.add_option("QUERY", s.query, "The query's text");
+  sql.add_option("-f,--file", s.queryFile, "A file that holds the query")->type_name("FILE")->excludes(query);
 
   CLI::App& show =
       command("show", "Print the first rows as a table", "faro show people.csv --where 'age > 30' --select name,age");
@@ -195,6 +194,8 @@ Settings parseArguments(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     if (settings.command.empty()) settings.error = "give a command; faro --help lists them";
+    if (settings.command == "sql" && settings.query.empty() && settings.queryFile.empty())
+      settings.error = "give a QUERY, or --file and a file that holds one";
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);

@@ -57,6 +57,7 @@ class CommandTest(ProgramTest):
         self.assertIn('line 1, column 8: there is no column "agee"', self.error("sql", "SELECT agee FROM 'people.csv'"))
         self.assertIn("--types names", self.error("sql", "-f", "q.sql", "--types", "height:double"))
         self.assertIn("QUERY", self.error("sql"))
+        self.assertEqual(self.faro("sql", "--", "-- A comment comes first\nSELECT 1 + 1 AS n"), "n\n2\n")
 
     def test_standard_input_and_pipes_are_read_and_leave_nothing_behind(self):
         (scratch := self.folder / "scratch").mkdir()
