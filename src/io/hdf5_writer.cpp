@@ -95,7 +95,7 @@ std::vector<ColumnWriter> columnsFor(const Names& datasets, const std::vector<Sh
 void saveColumns(const NodePtr& source, const Step& step, const std::string& file, const Names& datasets,
                  const Hdf5SaveOptions& options, std::vector<Shape> shapes, const FramedRows* framed) {
   if (options.compression != Compression::none && options.compression != Compression::gzip)
-    fail("{}: not every HDF5 library can read zstd or snappy: use Compression::gzip", step.text());
+    fail("{}: not every HDF5 library can read zstd or snappy: compress with gzip", step.text());
   const std::string arguments =
       fmt::format("the file {:?} with datasets {} and options {:x}", file, listNames(datasets),
                   hashOf(std::tuple(options.compression, options.shape, options.attributes, options.groupAttributes)));

@@ -260,7 +260,7 @@ void writeNetcdf(const Frame& frame, const Step& step, const std::string& file, 
   std::vector<ColumnId> ids;
   withContext(step.text(), [&] {
     if (options.compression != Compression::none && options.compression != Compression::gzip)
-      fail("not every netCDF library can read zstd or snappy: use Compression::gzip");
+      fail("not every netCDF library can read zstd or snappy: compress with gzip");
     for (const std::size_t column : netcdf::axesFirst(frame, dimensions)) {
       names.push_back(frame.names[column]);
       ids.push_back(frame.ids[column]);
