@@ -189,7 +189,7 @@ void passRuns(std::span<const Run> runs, const std::vector<TableColumn>& columns
 
 class Hdf5Table final : public Table {
  public:
-  Hdf5Table(std::shared_ptr<Runtime> runtime, const Step& step, Survey survey, hdf5::Table table)
+  Hdf5Table(std::shared_ptr<Runtime> runtime, const Step& step, Hdf5Survey survey, hdf5::Table table)
       : runtime_(std::move(runtime)), step_(step), survey_(std::move(survey)), table_(std::move(table)) {
     for (const TableColumn& column : table_.columns) names_.push_back(column.name);
   }
@@ -249,15 +249,15 @@ class Hdf5Table final : public Table {
  private:
   std::shared_ptr<Runtime> runtime_;
   Step step_;
-  Survey survey_;
+  Hdf5Survey survey_;
   hdf5::Table table_;
   std::vector<std::string> names_;
   std::optional<PartitionedBy<std::size_t>> partitioning_;
 };
 
 /// Collective. Surveys the files, and finds one schema that fits them all.
-std::pair<Survey, hdf5::Table> surveyTable(Runtime& runtime, const Paths& paths, const std::string& name,
-                                           const std::string& arguments, bool skipMissing) {
+std::pair<Hdf5Survey, hdf5::Table> surveyTable(Runtime& runtime, const Paths& paths, const std::string& name,
+                                               const std::string& arguments, bool skipMissing) {
   const auto describe = [&](hdf5::OpenFile& file) {
     try {
       return hdf5::describeTable(file, name);
@@ -284,7 +284,7 @@ std::pair<Survey, hdf5::Table> surveyTable(Runtime& runtime, const Paths& paths,
     widen(own, file.path());
     return Reads(own.columns, readableIn(own.columns), false).datasets;
   };
-  Survey survey = surveyHdf5(runtime, paths, arguments, datasetsIn, {});
+  Hdf5Survey survey = surveyHdf5(runtime, paths, arguments, datasetsIn, {});
   using Found = std::pair<hdf5::Table, std::string>;
   Found mine(std::move(table), source);
   std::tie(table, source) = fromRoot<Found>(runtime.comm(), [&] { return mine; });
@@ -317,7 +317,7 @@ Frame savedTableFrame(const std::shared_ptr<Runtime>& runtime, const Step& step,
   };
   const auto columns = lookTogether(*runtime, step, folder, "for its columns", 0,
                                     [&] { return fromRoot<hdf5::Table>(runtime->comm(), describe); });
-  const auto table = std::make_shared<Hdf5Table>(runtime, step, survey, columns);
+  const auto table = std::make_shared<Hdf5Table>(runtime, step, Hdf5Survey{survey}, columns);
   table->takePartitioner(manifest);
   return Frame::of(runtime, step, table, table->names(), {.inputs = digestOf(survey.files)});
 }

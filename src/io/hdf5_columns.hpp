@@ -27,16 +27,23 @@ using DecodeColumns = std::function<void(Comm&, NextColumns, Sink)>;
 
 namespace hdf5 {
 class OpenFile;
-}
+class PlainDatasets;
+}  // namespace hdf5
 
 /// Returns the columns to read from a file, or none to skip the file. `firstPath` is the path of the first file.
 using ColumnsIn = FunctionRef<std::vector<Hdf5Column>(hdf5::OpenFile&, const std::string& firstPath)>;
 
+struct Hdf5Survey : Survey {
+  /// Unlike the rest, this differs from rank to rank. It may be null.
+  std::shared_ptr<const hdf5::PlainDatasets> plain{};
+};
+
 /// Collective. Checks that each file has its columns, and cuts the rows into partitions. The files are divided among
 /// the ranks, and the root gets the first.
-Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& arguments, ColumnsIn columnsIn,
-                  const Hdf5Options& options);
-std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode);
+Hdf5Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& arguments, ColumnsIn columnsIn,
+                      const Hdf5Options& options);
+std::shared_ptr<FileSource> hdf5Source(Hdf5Survey survey, std::vector<Hdf5Column> columns, bool raw,
+                                       DecodeColumns decode);
 
 /// For records that are strings, each of which holds the encoding of one value of every shape.
 struct FramedRows {

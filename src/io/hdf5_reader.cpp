@@ -1,5 +1,7 @@
 #include "faro/io/hdf5_reader.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -19,8 +21,9 @@ constexpr std::size_t kManyColumns = 256;
 
 class Hdf5Source final : public FileSource, public std::enable_shared_from_this<Hdf5Source> {
  public:
-  Hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode)
-      : FileSource(std::move(survey), Unit::rows),
+  Hdf5Source(Hdf5Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode)
+      : FileSource({.files = std::move(survey.files), .plan = std::move(survey.plan)}, Unit::rows),
+        plain_(std::move(survey.plain)),
         columns_(std::move(columns)),
         raw_(raw),
         decode_(std::move(decode)) {}
@@ -32,10 +35,22 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     int index;
     std::uint64_t begin;
     std::uint64_t end;
-    hdf5::OpenFile file;
-    std::optional<Reservation> memory;
-    std::vector<ColumnReader> columns;
+    std::optional<hdf5::OpenFile> file{};
+    std::optional<File> plainFile{};
+    std::optional<Reservation> memory{};
+    std::vector<ColumnReader> columns{};
   };
+
+  void addColumn(Opened& opened, const std::string& path, const Hdf5Column& wanted) const {
+    const hdf5::PlainDataset* const plain = plain_ ? plain_->find(path, wanted.dataset) : nullptr;
+    if (plain != nullptr && plain->isFaros == wanted.isFaros) {
+      opened.columns.emplace_back(opened.plainFile ? *opened.plainFile : opened.plainFile.emplace(path, O_RDONLY), path,
+                                  wanted, *plain);
+    } else {
+      opened.columns.emplace_back(opened.file ? *opened.file : opened.file.emplace(path), wanted, raw_,
+                                  columns_.size());
+    }
+  }
 
   static std::shared_ptr<Opened>& keptOpen(Runtime& runtime) {
     return runtime.actionState().get<std::shared_ptr<Opened>>();
@@ -51,11 +66,9 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     const auto after = std::ranges::upper_bound(ours, split.file, {}, &Split::file);
     const std::uint64_t end = std::prev(after)->end;
     const hdf5::Quiet quiet;
-    const std::string& path = fileOf(split).path;
-    std::shared_ptr<Opened> opened(
-        new Opened{weak_from_this(), split.file, split.begin, end, hdf5::OpenFile(path), {}, {}});
+    const auto opened = std::make_shared<Opened>(weak_from_this(), split.file, split.begin, end);
     opened->columns.reserve(columns_.size());
-    for (const Hdf5Column& wanted : columns_) opened->columns.emplace_back(opened->file, wanted, raw_, columns_.size());
+    for (const Hdf5Column& wanted : columns_) addColumn(*opened, fileOf(split).path, wanted);
     const hdf5::ColumnMemory memory = shareMemory(opened->columns, split.begin, end, runtime.pool().workBytes(),
                                                   opened->memory.emplace(runtime.storage()));
     hdf5::GlobalHeap::ByFile heaps;
@@ -96,6 +109,7 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
     if (split.end < opened->end) keptOpen(runtime) = opened;
   }
 
+  std::shared_ptr<const hdf5::PlainDatasets> plain_;
   std::vector<Hdf5Column> columns_;
   bool raw_;
   DecodeColumns decode_;
@@ -103,7 +117,8 @@ class Hdf5Source final : public FileSource, public std::enable_shared_from_this<
 
 }  // namespace
 
-std::shared_ptr<FileSource> hdf5Source(Survey survey, std::vector<Hdf5Column> columns, bool raw, DecodeColumns decode) {
+std::shared_ptr<FileSource> hdf5Source(Hdf5Survey survey, std::vector<Hdf5Column> columns, bool raw,
+                                       DecodeColumns decode) {
   return std::make_shared<Hdf5Source>(std::move(survey), std::move(columns), raw, std::move(decode));
 }
 

@@ -18,7 +18,8 @@ struct FileRows {
 };
 
 /// Nothing if no columns are wanted, or if `mayLack` is set and the file has none of the datasets.
-std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Column>& wanted, bool raw, bool mayLack) {
+std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Column>& wanted, bool raw, bool mayLack,
+                               hdf5::PlainDatasets& plain) {
   const auto absent = [&](const std::string& name) {
     return file.kindOf(name) == H5I_BADID && !hdf5::hasLink(file, name);
   };
@@ -29,6 +30,8 @@ std::optional<FileRows> rowsIn(hdf5::OpenFile& file, const std::vector<Hdf5Colum
   FileRows rows{.count = columns[0].rows(), .rowBytes = rowBytesOf(columns)};
   for (std::size_t i = 0; i < columns.size(); ++i) {
     hdf5::Sources sources = columns[i].checkSources(0, columns[i].rows());
+    if (auto dataset = sources.files == std::set{file.path()} ? columns[i].asPlain(wanted[i]) : std::nullopt)
+      plain.add(file.path(), wanted[i].dataset, std::move(*dataset));
     rows.parts.merge(sources.files);
     rows.parts.merge(sources.patterns);
     if (columns[i].rows() != rows.count) {
@@ -66,14 +69,15 @@ SplitPlan planFor(const std::vector<std::optional<FileRows>>& found, const Hdf5O
 
 }  // namespace
 
-Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& arguments, ColumnsIn columnsIn,
-                  const Hdf5Options& options) {
+Hdf5Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& arguments, ColumnsIn columnsIn,
+                      const Hdf5Options& options) {
   Comm& comm = runtime.comm();
   const hdf5::Quiet quiet;
   auto files = fromRoot<std::vector<InputFile>>(comm, [&] { return registerInputs(runtime, paths, arguments); });
+  const auto plain = std::make_shared<hdf5::PlainDatasets>();
   const auto inspect = [&](const InputFile& input, bool mayLack) {
     hdf5::OpenFile file(input.path);
-    return rowsIn(file, columnsIn(file, files.front().path), options.raw, mayLack);
+    return rowsIn(file, columnsIn(file, files.front().path), options.raw, mayLack, *plain);
   };
   // A rank may have to open the first file too, so a smaller share of files is not worth handing out.
   constexpr std::size_t kMinShare = 4;
@@ -84,7 +88,7 @@ Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& argum
     comm.poll(Clock::now());
   }
   if (files.size() > share) found = gatherOnRoot(comm, std::move(found));
-  return fromRoot<Survey>(comm, [&] {
+  Survey survey = fromRoot<Survey>(comm, [&] {
     // If no file has the datasets, inspect the last one again, to throw an error that lists what it has.
     if (std::ranges::none_of(found, [](const auto& rows) { return rows.has_value(); }))
       found.back() = inspect(files.back(), false);
@@ -95,6 +99,7 @@ Survey surveyHdf5(Runtime& runtime, const Paths& paths, const std::string& argum
     }
     return Survey{.files = files, .plan = planFor(found, options, runtime.defaultParallelism())};
   });
+  return {std::move(survey), plain};
 }
 
 }  // namespace faro::detail

@@ -27,12 +27,16 @@ Layout pickFields(const Layout& layout, const Names& fields) {
   return compoundOf(std::move(picked));
 }
 
+std::string placeOfDataset(const std::string& name, const std::string& path) {
+  return fmt::format("the dataset {:?} in {}", name, path);
+}
+
 }  // namespace
 
 ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw, std::size_t columns)
     : file_(&file),
       name_(column.dataset),
-      where_(fmt::format("the dataset {:?} in {}", name_, file.path())),
+      where_(placeOfDataset(name_, file.path())),
       isAbsent_(column.zerosIfAbsent && !hasLink(file, name_)),
       staysOpen_(columns <= kMaxOpenDatasets) {
   if (isAbsent_) {
@@ -44,8 +48,31 @@ ColumnReader::ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw, s
   withContext(where_, [&] { whileOpen([&] { describe(column, raw); }); });
 }
 
+ColumnReader::ColumnReader(const File& file, const std::string& path, const Hdf5Column& column,
+                           const PlainDataset& dataset)
+    : plainFile_(&file),
+      plainOffset_(dataset.offset),
+      name_(column.dataset),
+      where_(placeOfDataset(name_, path)),
+      dimensions_(dataset.dimensions),
+      element_(dataset.element),
+      row_(arrayOf(element_, Dimensions(dimensions_.begin() + 1, dimensions_.end()))) {
+  withContext(where_, [&] { conversion_ = Conversion::between(row_, column.shape); });
+}
+
+std::optional<PlainDataset> ColumnReader::asPlain(const Hdf5Column& column) const {
+  const bool isSimple =
+      (element_.form == Layout::Form::number && element_.enumNames.empty()) || element_.form == Layout::Form::fixedText;
+  if (dataset_ < 0 || !isSimple || hasConventions_ || dimensions_.empty() || !isPlain(dataset_)) return std::nullopt;
+  const bool isAsStored =
+      H5Dget_storage_size(dataset_) == rows() * row_.bytes && H5Tequal(Handle(H5Dget_type(dataset_)), type_) > 0;
+  if (!isAsStored) return std::nullopt;
+  return PlainDataset{
+      .offset = H5Dget_offset(dataset_), .dimensions = dimensions_, .element = element_, .isFaros = column.isFaros};
+}
+
 void ColumnReader::whileOpen(FunctionRef<void()> use) {
-  if (dataset_ < 0 && !isAbsent_) dataset_ = Handle(H5Dopen2(*file_, name_.c_str(), H5P_DEFAULT));
+  if (dataset_ < 0 && usesHdf5()) dataset_ = Handle(H5Dopen2(*file_, name_.c_str(), H5P_DEFAULT));
   use();
   if (!staysOpen_) dataset_ = {};
 }
@@ -53,6 +80,7 @@ void ColumnReader::whileOpen(FunctionRef<void()> use) {
 void ColumnReader::describe(const Hdf5Column& column, bool raw) {
   Conventions conventions = raw ? Conventions() : Conventions::of(dataset_, column.isFaros);
   if (conventions.isBareDimension) fail("it is a netCDF dimension with no variable, and so has no values");
+  hasConventions_ = conventions.packing || conventions.integers || conventions.isMatlab || conventions.isEmpty;
   dimensions_ = dimensionsOf(Handle(H5Dget_space(dataset_)));
   if (conventions.isEmpty) {
     dimensions_ = {0};
@@ -86,7 +114,7 @@ void ColumnReader::startReading(std::uint64_t begin, std::uint64_t end, const Co
                                 GlobalHeap::ByFile& heaps) {
   aheadUpTo_ = end;
   aheadBytes_ = memory.aheadBytes;
-  if (isAbsent_) return;
+  if (!usesHdf5()) return;
   withContext(where_, [&] { whileOpen([&] { chooseReaders(memory, heaps); }); });
   if (!parts_ || !hasPointers()) return;
   for (const auto& part : checkSources(begin, end).parts)
@@ -155,7 +183,7 @@ void ColumnReader::reopen(hid_t access) {
 
 Sources ColumnReader::checkSources(std::uint64_t begin, std::uint64_t end) {
   Sources sources;
-  if (isAbsent_) return sources;
+  if (!usesHdf5()) return sources;
   if (isLengthwise_) std::tie(begin, end) = std::pair(0, 1);
   withContext(where_, [&] { whileOpen([&] { sources = hdf5::checkSources(dataset_, begin, end); }); });
   return sources;
@@ -193,6 +221,11 @@ bool ColumnReader::fetchWithStrings(std::uint64_t first, std::size_t count) {
 }
 
 void ColumnReader::readAs(hid_t type, std::uint64_t first, std::size_t count, Bytes& to) {
+  if (plainFile_ != nullptr) {
+    if (plainFile_->read(plainOffset_ + (first * row_.bytes), to.data(), to.size()) != to.size())
+      fail("the file ends before the dataset does");
+    return;
+  }
   if (chunks_ && chunks_->read(dataset_, first, count, to.data())) return;
   // HDF5 leaves a buffer as it was where a dataset has neither storage nor a fill value.
   if (isAbsent_ || hasPointers() || !isPlain(dataset_)) std::memset(to.data(), 0, to.size());

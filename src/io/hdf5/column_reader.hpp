@@ -5,9 +5,11 @@
 #include <memory>
 #include <string>
 
+#include "core/file.hpp"
 #include "io/hdf5/conversion.hpp"
 #include "io/hdf5/files.hpp"
 #include "io/hdf5/member_picker.hpp"
+#include "io/hdf5/plain_datasets.hpp"
 #include "io/hdf5/read_heap.hpp"
 #include "io/hdf5/reference_check.hpp"
 #include "io/hdf5/sources.hpp"
@@ -30,7 +32,11 @@ class ColumnReader {
  public:
   /// Throws if the dataset's rows cannot be read as the column's shape. `columns` is how many are read side by side.
   ColumnReader(OpenFile& file, const Hdf5Column& column, bool raw, std::size_t columns);
+  /// Reads straight from `file`, with no call to HDF5.
+  ColumnReader(const File& file, const std::string& path, const Hdf5Column& column, const PlainDataset& dataset);
 
+  /// Nothing unless the dataset is plain. The caller must check that no link has led to another file.
+  std::optional<PlainDataset> asPlain(const Hdf5Column& column) const;
   /// Throws if something that the rows [begin, end) need is missing.
   Sources checkSources(std::uint64_t begin, std::uint64_t end);
   const std::string& where() const { return where_; }
@@ -61,12 +67,17 @@ class ColumnReader {
   void readThroughHdf5(hid_t type, std::uint64_t first, std::size_t count, char* to);
   void convert(const char* raw, std::uint64_t first, std::size_t count);
 
-  OpenFile* file_;
+  bool usesHdf5() const { return !isAbsent_ && plainFile_ == nullptr; }
+
+  OpenFile* file_ = nullptr;
+  const File* plainFile_ = nullptr;
+  std::uint64_t plainOffset_ = 0;
   std::string name_;
   std::string where_;
-  bool isAbsent_;
-  bool staysOpen_;
-  bool isLengthwise_ = false;  // the file has one more axis, of length 1, before the rows
+  bool isAbsent_ = false;
+  bool staysOpen_ = true;
+  bool hasConventions_ = false;  // attributes change what the stored values mean
+  bool isLengthwise_ = false;    // the file has one more axis, of length 1, before the rows
   Handle dataset_;
   Handle type_;
   Dimensions dimensions_;

@@ -46,7 +46,7 @@ NodePtr loadRecordTable(const std::shared_ptr<Runtime>& runtime, const Step& ste
   if (manifest.rows != textOfShape(target.shape))
     fail("{}: the records in {} are {}, and not {}", step.text(), folder, manifest.rows, textOfShape(target.shape));
   const Hdf5Column records{.dataset = kSavedRecords, .fields = {}, .shape = target.shape};
-  Recipe recipe = readerOf(step, *target.type, hdf5Source(survey, {records}, true, target.decodeWhole));
+  Recipe recipe = readerOf(step, *target.type, hdf5Source({survey}, {records}, true, target.decodeWhole));
   if (loadPartitioning != nullptr) recipe.partitioning = loadPartitioning(manifest.partitioning, recipe.partitions);
   return std::make_shared<Node>(runtime, std::move(recipe));
 }
