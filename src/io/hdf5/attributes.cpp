@@ -114,6 +114,13 @@ std::vector<std::string> attributeNames(hid_t object) {
   return names;
 }
 
+std::string textAttribute(hid_t object, const std::string& name) {
+  if (check(H5Aexists(object, name.c_str())) == 0) return "";
+  const Attributes found = readAttributes(object, {name});
+  const auto* texts = found.empty() ? nullptr : std::get_if<std::vector<std::string>>(&found.at(name).values());
+  return texts == nullptr || texts->empty() ? "" : texts->front();
+}
+
 std::vector<long double> numbersIn(hid_t attribute) {
   GlobalHeap::ByFile heaps;
   return valuesOf<long double>(attribute, heaps);

@@ -18,6 +18,8 @@ inline constexpr std::size_t kMaxAttributeLength = kMaxAttributeBytes / 16;
 std::vector<std::string> attributeNames(hid_t object);
 /// Reads those of the named attributes that are numbers or strings.
 Attributes readAttributes(hid_t object, const std::vector<std::string>& names);
+/// The attribute's first string. Empty if it is absent, or holds no strings.
+std::string textAttribute(hid_t object, const std::string& name);
 /// An attribute's values, as long doubles so that every integer is exact.
 std::vector<long double> numbersIn(hid_t attribute);
 void writeAttributes(hid_t object, const Attributes& attributes);

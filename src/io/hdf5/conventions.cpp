@@ -26,12 +26,7 @@ class Variable final : public VariableAttributes {
 
   bool has(const char* name) const override { return std::ranges::contains(names_, name); }
 
-  std::string text(const char* name) const override {
-    if (!has(name)) return "";
-    const Attributes found = readAttributes(dataset_, {name});
-    const auto* texts = found.empty() ? nullptr : std::get_if<std::vector<std::string>>(&found.at(name).values());
-    return texts == nullptr || texts->empty() ? "" : texts->front();
-  }
+  std::string text(const char* name) const override { return has(name) ? textAttribute(dataset_, name) : ""; }
 
   Numbers numbers(const char* name) const override {
     return has(name) && isNumeric(typeOf(name)) ? numbersIn(open(name)) : Numbers();

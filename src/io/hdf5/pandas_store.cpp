@@ -11,13 +11,6 @@ namespace faro::detail::hdf5 {
 namespace {
 
 /// Empty unless the attribute is a string.
-std::string textAttribute(hid_t object, const std::string& name) {
-  if (check(H5Aexists(object, name.c_str())) == 0) return "";
-  const Attributes found = readAttributes(object, {name});
-  const auto* texts = found.empty() ? nullptr : std::get_if<std::vector<std::string>>(&found.at(name).values());
-  return texts == nullptr || texts->empty() ? "" : texts->front();
-}
-
 /// A name that is not a string is a pickle, such as "N." for None.
 std::string nameIn(hid_t object, const std::string& otherwise) {
   const std::string name = textAttribute(object, "name");
