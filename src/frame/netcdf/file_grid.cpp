@@ -8,6 +8,7 @@
 
 #include "faro/core/error.hpp"
 #include "io/hdf5/files.hpp"
+#include "io/name_lists.hpp"
 
 namespace faro::detail::netcdf {
 namespace {
@@ -45,11 +46,8 @@ void addNamed(const NetcdfFile& file, const std::string& name, std::vector<Varia
       fail("the group {:?} of {} has no variables; name some of: {}", name, file.path(),
            hdf5::listNames(file.allVariables()));
     variables.append_range(dataAmong(*group));
-  } else if (const std::size_t brace = name.find('{');
-             brace != std::string::npos && name.ends_with('}') && !name.ends_with("{}")) {
-    std::istringstream members(name.substr(brace + 1, name.size() - brace - 2));
-    for (std::string member; std::getline(members >> std::ws, member, ',');)
-      addNamed(file, name.substr(0, brace) + member, variables);
+  } else if (const std::vector<std::string> members = namesInBraces(name); !members.empty()) {
+    for (const std::string& member : members) addNamed(file, member, variables);
   } else {
     failNoVariable(file, name);
   }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include <sstream>
 
 #include "faro/core/error.hpp"
 #include "io/hdf5/conventions.hpp"
 #include "io/hdf5/pandas_store.hpp"
 #include "io/hdf5/stored_forms.hpp"
 #include "io/hdf5/table_listing.hpp"
+#include "io/name_lists.hpp"
 
 namespace faro::detail::hdf5 {
 namespace {
@@ -143,13 +143,10 @@ std::vector<TableColumn> columnsOfGroup(OpenFile& file, const std::string& group
 
 std::vector<TableColumn> columnsOf(OpenFile& file, const std::string& name) {
   const H5I_type_t kind = file.kindOf(name);
-  if (const std::size_t brace = name.find('{');
-      kind == H5I_BADID && brace != std::string::npos && name.ends_with('}')) {
+  if (const std::vector<std::string> members = namesInBraces(name); kind == H5I_BADID && !members.empty()) {
     std::vector<TableColumn> columns;
-    std::istringstream members(name.substr(brace + 1, name.size() - brace - 2));
-    for (std::string member; std::getline(members >> std::ws, member, ',');)
-      std::ranges::move(columnsOf(file, name.substr(0, brace) + member), std::back_inserter(columns));
-    if (!columns.empty()) return columns;
+    for (const std::string& member : members) columns.append_range(columnsOf(file, member));
+    return columns;
   }
   if (kind != H5I_DATASET && kind != H5I_GROUP) failNoDataset(file, file.path(), name);
   if (kind == H5I_GROUP) return isPandasStore(file, name) ? columnsOfPandas(file, name) : columnsOfGroup(file, name);
