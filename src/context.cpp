@@ -1,32 +1,13 @@
 #include "faro/context.hpp"
 
-#include <cstdio>
 #include <exception>
 #include <optional>
 
-#include "comm/mpi_session.hpp"
+#include "comm/leaving.hpp"
 #include "core/file.hpp"
-#include "faro/core/printable.hpp"
 #include "report/watch.hpp"
 
 namespace faro {
-
-namespace {
-
-/// A message may quote the user's data, so control characters are escaped.
-void printMessage(std::string_view prefix, std::string_view message) {
-  fmt::print(stderr, "faro: {}{}\n", prefix, printable(message));
-}
-
-/// Returns the job's failure, if any, once all ranks have left. Aborts the job if the others do not arrive in time.
-std::optional<std::string> leave(detail::Comm& comm, const std::optional<std::string>& failure, int status = 0) {
-  detail::Comm::Farewell farewell = comm.leave(failure, status);
-  if (farewell.together) return std::move(farewell.failure);
-  printMessage("error: ", failure.value_or(""));
-  detail::MpiSession::abort(1);
-}
-
-}  // namespace
 
 Context::Context(MPI_Comm comm, const Config& config, Site site)
     : runtime_(std::make_shared<detail::Runtime>(comm, config, site)), exceptionsAtStart_(std::uncaught_exceptions()) {
@@ -43,7 +24,7 @@ Context::~Context() {
   std::optional<std::string> failure;
   if (std::uncaught_exceptions() > exceptionsAtStart_)
     failure = fmt::format("an exception ended the Context on rank {}", rank());
-  leave(runtime_->comm(), failure);
+  detail::leaveJob(runtime_->comm(), failure);
 }
 
 void Context::printLine(fmt::string_view format, fmt::format_args args) const {
@@ -84,15 +65,15 @@ int detail::runJob(int argc, char** argv, detail::FunctionRef<int(Context&)> job
   try {
     status = job(context.emplace(MPI_COMM_WORLD, config, site));
   } catch (const Stopped& stop) {
-    if (detail::MpiSession::rank() == 0) printMessage("", stop.what());
+    if (detail::MpiSession::rank() == 0) detail::printMessage("", stop.what());
     status = kRequeueStatus;
   } catch (const Error& error) {
     failure = error.what();
   } catch (...) {
     failure = fmt::format("{} (on rank {})", detail::currentExceptionText(), detail::MpiSession::rank());
   }
-  if (context) failure = leave(context->runtime()->comm(), failure, status);
-  if (failure && detail::MpiSession::rank() == 0) printMessage("error: ", *failure);
+  if (context) failure = detail::leaveJob(context->runtime()->comm(), failure, status);
+  if (failure && detail::MpiSession::rank() == 0) detail::printMessage("error: ", *failure);
   return failure ? 1 : status;
 }
 

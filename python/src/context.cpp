@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "comm/mpi_session.hpp"
+#include "comm/leaving.hpp"
 #include "options.hpp"
 #include "rdd.hpp"
 
@@ -21,20 +21,11 @@ void startMpi() {
   Py_AtExit([] { session.reset(); });
 }
 
-std::string mpiVersion() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  return text.data();
-}
-
 /// Gives the job's failure, once all ranks have left. If they do not come, it ends the job.
 nb::object leave(const Context& context, nb::handle failure, int status) {
   const std::optional<std::string> ours = failure.is_none() ? std::nullopt : std::optional(bytesIn(failure));
-  const Comm::Farewell farewell = context.runtime()->comm().leave(ours, status);
-  if (farewell.together) return farewell.failure ? strOf(*farewell.failure) : nb::none();
-  fmt::print(stderr, "faro: error: {}\n", ours.value_or(""));
-  MpiSession::abort(status);
+  const std::optional<std::string> first = leaveJob(context.runtime()->comm(), ours, status, true);
+  return first ? strOf(*first) : nb::none();
 }
 
 std::string encodedRecord(nb::handle record) { return std::string(encoded(Object(nb::borrow(record))).view()); }
@@ -99,15 +90,8 @@ void bindContext(nb::module_& module, nb::class_<Context>& context) {
 #else
   module.attr("usesOpenMpi") = false;
 #endif
-  module.def("mpiVersion", mpiVersion)
-      .def("worldSize",
-           [] {
-             int ended = 0;
-             int size = 1;
-             MPI_Finalized(&ended);
-             if (ended == 0) MPI_Comm_size(MPI_COMM_WORLD, &size);
-             return size;
-           })
+  module.def("mpiVersion", MpiSession::libraryVersion)
+      .def("worldSize", MpiSession::size)
       .def("abort", MpiSession::abort)
       .def("parseSize", [](const std::string& text) { return parseSize("memory", text); });
 

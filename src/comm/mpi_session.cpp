@@ -1,5 +1,6 @@
 #include "comm/mpi_session.hpp"
 
+#include <array>
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
 #include <cstdlib>
@@ -25,6 +26,15 @@ MpiSession::~MpiSession() {
 }
 
 int MpiSession::rank() { return boost::mpi::communicator().rank(); }
+
+int MpiSession::size() { return boost::mpi::environment::finalized() ? 1 : boost::mpi::communicator().size(); }
+
+std::string MpiSession::libraryVersion() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
 
 void MpiSession::abort(int status) {
   MPI_Abort(MPI_COMM_WORLD, status);

@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include <string>
+
 namespace faro::detail {
 
 /// Initialises MPI unless it is running already, and finalises it only in that case.
@@ -13,6 +15,9 @@ class MpiSession {
 
   /// This process's rank in MPI_COMM_WORLD.
   static int rank();
+  /// The size of MPI_COMM_WORLD, or 1 once MPI has ended.
+  static int size();
+  static std::string libraryVersion();
   [[noreturn]] static void abort(int status);
 
  private:
