@@ -158,6 +158,14 @@ class ReadingTest(ParquetTest):
         for name in "arrow", "polars", "duckdb", "arrow/*/*/*.parquet":
             self.assertEqual(self.query(f"SELECT * FROM '{name}' ORDER BY n").to_pylist(), table.to_pylist(), name)
 
+    def test_a_bundled_arrow_calls_its_own_snappy(self):
+        self.write("t.parquet", {"n": np.arange(1000)})
+        log = self.call(BUILD / "bin/faro", "show", "t.parquet", env={"LD_DEBUG": "bindings"}).stderr
+        if "faro-libarrow" not in log:
+            self.skipTest("this build's Arrow is not a bundle")
+        providers = re.findall(r"binding file \S*faro-libarrow\S* \S+ to (\S+) .*snappy.*RawUncompress", log)
+        self.assertEqual({Path(provider).name for provider in providers}, {"faro-libsnappy.so.1"})
+
     def test_ranks_share_a_large_row_group(self):
         rng, rows = np.random.default_rng(2), 140_001
         holes = rng.random(rows) < 0.1
