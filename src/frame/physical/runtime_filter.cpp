@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "faro/exec/gather.hpp"
 #include "frame/keys/key_filter.hpp"
 #include "frame/physical/operators.hpp"
@@ -20,8 +22,7 @@ std::optional<KeyFilter> filterOfKeys(Node& stored, const Dictionaries& dictiona
   readStored(comm, mine, dictionaries, [&](const Chunk& keys) { filter.add(keys); });
   std::string merged(filter.bytes());
   reduceOnAll(comm, merged, [&](const std::string& theirs) {
-    filter.merge(theirs);
-    merged = filter.bytes();
+    std::ranges::transform(merged, theirs, merged.begin(), std::bit_or());
   });
   filter.merge(merged);
   return filter;
