@@ -46,7 +46,7 @@ std::optional<Vector> LeafReader::dictionary() {
   checkIsText(cells);
   if (hasNulls_) cells.pushNull();
   dictionary_ = share(std::move(cells));
-  dictionary_ = recoder_ != nullptr ? recoder_->recode(*dictionary_) : *dictionary_;
+  if (recoder_ != nullptr) dictionary_ = recoder_->recode(*dictionary_);
   if (values_.type() != Type::float64) dictionary_ = dictionary_->narrowed();
   return dictionary_;
 }
