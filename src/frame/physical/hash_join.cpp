@@ -100,10 +100,13 @@ void HashJoiner::probeBlock(ChunkSource source, ChunkSink out, bool isLast) {
       emitProbeRows(chunk, spec_.kind.matches ? matchOnce(chunk, out) : findMatches(), isLast, out);
     }
   };
-  source([&](const Chunk& whole) {
-    const Chunk likely = filter_ ? filter_->apply(whole, spec_.keys[probeSide_]) : whole;
-    if (likely.rows > 0) forEachSlice(likely, likely.rows * table_.maxRowBytes(), probeChunk);
-  });
+  const auto probeInSlices = [&](const Chunk& chunk) {
+    forEachSlice(chunk, chunk.rows * table_.maxRowBytes(), probeChunk);
+  };
+  const auto likelyRows = [&](ChunkSink sink) {
+    source([&](const Chunk& whole) { sink(filter_.value().apply(whole, spec_.keys[probeSide_])); });
+  };
+  filter_ ? coalesceChunks(likelyRows, probeInSlices) : source(probeInSlices);
   emitBuildRows(out);
 }
 
