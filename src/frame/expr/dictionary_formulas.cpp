@@ -13,6 +13,23 @@ std::vector<std::uint8_t> truthsIn(const Column& results) {
   return truths;
 }
 
+RowSet rowsWithTrueCodes(const Vector& input, const std::vector<std::uint8_t>& truths) {
+  RowSet holds = RowSet::none(0);
+  if (truths.size() <= 32) {
+    // A shift can be vectorised, and a lookup cannot.
+    std::uint32_t bits = 0;
+    for (std::size_t code = 0; code < truths.size(); ++code) bits |= std::uint32_t{truths[code]} << code;
+    input.codes().visit([&](const auto* codes) {
+      holds = RowSet::where(input.size(), [=](std::size_t row) { return bits >> codes[row] & 1; });
+    });
+  } else {
+    input.codes().visit([&, all = truths.data()](const auto* codes) {
+      holds = RowSet::where(input.size(), [=](std::size_t row) { return all[codes[row]]; });
+    });
+  }
+  return holds;
+}
+
 }  // namespace
 
 Vector DictionaryFormula::vectorIn(const Scope& scope) const {
@@ -34,11 +51,7 @@ Vector DictionaryFormula::vectorIn(const Scope& scope) const {
   if (!known_->values) return plainly_(scope);
   const std::size_t count = input.size();
   if (!known_->truths.empty() && !input.mayHaveNulls() && hasBytes(input.type())) {
-    RowSet holds = RowSet::none(0);
-    input.codes().visit([&, truths = known_->truths.data()](const auto* codes) {
-      holds = RowSet::where(count, [=](std::size_t row) { return truths[codes[row]]; });
-    });
-    return share(holds.toColumn());
+    return share(rowsWithTrueCodes(input, known_->truths).toColumn());
   }
   RowNumbers rows;
   input.codes().visit([&](const auto* codes) {
