@@ -122,6 +122,8 @@ TEST_F(CsvDialects, ANumericNullMarkerMatchesInAnyNotation) {
              "k:string n:long x:double | a NULL NULL | b -99990 -9999.5 | c NULL NULL | d 9999 NULL",
              {.nullValues = {"-9999", "1.0E+20"}});
   expectRows("k;x\na;-99,90\nb;1,5\n", "k:string x:double | a NULL | b 1.5", {.nullValues = "-99.9"});
+  expectRows("k;x\na;12,5\nb;999,500\nc;999.500\n", "k:string x:double | a 12.5 | b NULL | c 999500.0",
+             {.nullValues = "999.5"});
   expectRows("code,day\n007,1900-01-01\n7,2024-02-01\n", "code:string day:date | 007 NULL | NULL 2024-02-01",
              {.nullValues = {"7", "1900-01-01"}});
 }

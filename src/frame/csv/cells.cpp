@@ -104,6 +104,9 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
     return value.value_or(Cell());
   };
   const NullMarkFilter marks(options);
+  const auto isMark = [&](std::string_view raw) {
+    return marks.mayMatch(raw) && isNullMark(raw, scanner.dialect().point, options);
+  };
   const bool isNumber = reading.type == Type::int64 || reading.type == Type::float64;
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     constexpr std::size_t kShortBytes = 32;
@@ -117,13 +120,11 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
           return raw.size();
         });
   } else if (reading.type == Type::date || reading.type == Type::timestamp) {
-    column.fill<Cell>(
-        scanner.rows(), [&slowly, &marks, &options, cells, isDate = reading.type == Type::date](std::size_t at) {
-          const std::optional<Moment> moment = readIsoMoment(cells[at]);
-          if (!moment || (isDate && moment->micros) || (marks.mayMatch(cells[at]) && isNullMark(cells[at], options)))
-            return slowly(at);
-          return static_cast<Cell>(isDate ? moment->days : moment->timestamp());
-        });
+    column.fill<Cell>(scanner.rows(), [&slowly, &isMark, cells, isDate = reading.type == Type::date](std::size_t at) {
+      const std::optional<Moment> moment = readIsoMoment(cells[at]);
+      if (!moment || (isDate && moment->micros) || isMark(cells[at])) return slowly(at);
+      return static_cast<Cell>(isDate ? moment->days : moment->timestamp());
+    });
   } else if (!isNumber) {
     column.fill<Cell>(scanner.rows(), slowly);
   } else if constexpr (std::is_same_v<Cell, double> || std::is_same_v<Cell, std::int64_t>) {
@@ -133,7 +134,7 @@ void fillColumn(Column& column, const CsvScanner& scanner, std::size_t cell, con
       if (at < values.size() && !(reading.point == '.' && readExactly(cells[at], values[at]))) values[at] = slowly(at);
     }
     for (std::size_t at = 0; at < values.size() && !options.nullValues.empty(); ++at) {
-      if (marks.mayMatch(cells[at]) && isNullMark(cells[at], options)) values[at] = slowly(at);
+      if (isMark(cells[at])) values[at] = slowly(at);
     }
   }
   for (const std::size_t null : nulls) column.setNull(null);

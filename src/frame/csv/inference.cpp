@@ -160,13 +160,13 @@ Type decideNumber(std::uint32_t facts, char point, const Dialect& dialect) {
 }  // namespace
 
 CsvCell CsvCell::of(std::string_view raw, const Dialect& dialect, std::string& spare) {
-  if (!isQuoted(raw) || dialect.quote == Quote::none) return {.text = raw};
-  return {.text = unquoted(raw, dialect.quote, spare), .quoted = !dialect.quotesAll};
+  if (!isQuoted(raw) || dialect.quote == Quote::none) return {.text = raw, .point = dialect.point};
+  return {.text = unquoted(raw, dialect.quote, spare), .quoted = !dialect.quotesAll, .point = dialect.point};
 }
 
 bool CsvCell::isNull(const CsvOptions& options) const {
   if (!quoted && (text.empty() || text == "\\N")) return true;
-  return isNullMark(text, options);
+  return isNullMark(text, point, options);
 }
 
 bool CsvCell::isMissing() const {
@@ -237,7 +237,7 @@ void Evidence::observe(const CsvScanner& scanner, std::size_t cell, const CsvOpt
     if (options.nullValues.empty() || hasAll(facts, kText | isNullCell)) return scanner.rows();
     // Unquoting can fail, so a quoted cell is left to the slow path, which names its line.
     const auto mayBeMark = [&](std::string_view raw) {
-      return marks.mayMatch(raw) && (raw.starts_with('"') || isNullMark(raw, options));
+      return marks.mayMatch(raw) && (raw.starts_with('"') || isNullMark(raw, scanner.dialect().point, options));
     };
     while (row < scanner.rows() && !mayBeMark(cells[row])) ++row;
     return row;

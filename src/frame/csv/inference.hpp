@@ -22,6 +22,7 @@ struct Reading : Slot {
 struct CsvCell {
   std::string_view text;
   bool quoted = false;  ///< set only if the dialect uses quotes to mark text
+  char point = 0;       ///< the dialect's decimal mark
 
   /// Unquotes a raw cell. The result may point into `spare`.
   static CsvCell of(std::string_view raw, const Dialect& dialect, std::string& spare);

@@ -17,27 +17,25 @@ char leadingDigitOf(std::string_view text) {
   return '0';
 }
 
-/// `decimal` is the decimal mark that the user gave, or 0.
-std::optional<Number> numberIn(std::string_view text, char decimal) {
+/// Tries the decimal mark `point` first, and then the other.
+std::optional<Number> numberIn(std::string_view text, char point = '.') {
   if (std::ranges::none_of(text, isDigit)) return std::nullopt;
-  // A comma before exactly three digits sets thousands apart, unless the user has said otherwise.
-  const std::size_t comma = text.rfind(',');
-  const bool commaIsPoint = decimal == ',' || (comma != std::string_view::npos && comma + 4 != text.size());
-  return readNumber(text, commaIsPoint ? ',' : '.');
+  return readNumber(text, point).or_else([&] { return readNumber(text, point == ',' ? '.' : ','); });
 }
 
-bool isSameNumber(std::string_view mark, std::string_view text, const CsvOptions& options) {
+bool isSameNumber(std::string_view mark, std::string_view text, char point) {
   if (leadingDigitOf(mark) != leadingDigitOf(text)) return false;
-  const std::optional<Number> wanted = numberIn(mark, 0);
-  const std::optional<Number> found = wanted ? numberIn(text, options.decimal) : std::nullopt;
+  const std::optional<Number> wanted = numberIn(mark);
+  const std::optional<Number> found = wanted ? numberIn(text, point) : std::nullopt;
   return wanted && found && found->real == wanted->real && !(found->isWhole && wanted->isWhole);
 }
 
 }  // namespace
 
-bool isNullMark(std::string_view text, const CsvOptions& options) {
+bool isNullMark(std::string_view text, char point, const CsvOptions& options) {
+  point = (options.decimal != 0 ? options.decimal : point) == ',' ? ',' : '.';
   return std::ranges::any_of(options.nullValues, [&](const std::string& mark) {
-    return mark == text || mark == trimmed(text) || isSameNumber(mark, trimmed(text), options);
+    return mark == text || mark == trimmed(text) || isSameNumber(mark, trimmed(text), point);
   });
 }
 
@@ -48,8 +46,8 @@ NullMarkFilter::NullMarkFilter(const CsvOptions& options) {
   for (const std::string& mark : options.nullValues) {
     add("\" \t\u00a0");
     add(mark.substr(0, 1));
-    const std::optional<Number> number = numberIn(mark, 0);
-    if (number && number->real <= 0) add("-");
+    const std::optional<Number> number = numberIn(mark);
+    if (number && number->real <= 0) add("-\u2212");
     if (number && number->real >= 0) add(std::string("+0.,") + leadingDigitOf(mark));
   }
 }

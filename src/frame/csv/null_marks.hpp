@@ -10,8 +10,8 @@
 namespace faro::detail {
 
 /// Whether an unquoted cell is one of the marks. A number matches in any notation, so -9999 matches -9999.0 and
-/// -9.999E+03. Two integers must be spelled alike, though, since 007 may be a code.
-bool isNullMark(std::string_view text, const CsvOptions& options);
+/// -9.999E+03. Two integers must be spelled alike, though, since 007 may be a code. `point` is the dialect's.
+bool isNullMark(std::string_view text, char point, const CsvOptions& options);
 
 /// Rules out most cells by their first byte, so that marks leave the fast paths open to the others.
 class NullMarkFilter {
