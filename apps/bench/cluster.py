@@ -25,6 +25,10 @@ def network(bench: Bench) -> None:
     for rate, mebibytes in ("100mbit", 48), ("1gbit", 256):
         costs = shuffle_costs(bench, [1, 1, 1], ["--rate", rate], mebibytes, "bare")
         row(rate, costs["seconds"], costs["bare"], ratio(costs["bare"], costs["seconds"]))
+    costs = shuffle_costs(bench, [1, 1, 1], ["--rate", "1gbit"], "combining")
+    row("reduceByKey at 1gbit", "combined", "uncombined", "gain")
+    for name, combined, plain in ("seconds", "seconds", "plainSeconds"), ("bytes", "bytes", "plainBytes"):
+        row(name, costs[combined], costs[plain], ratio(costs[plain], costs[combined]))
 
 
 def routes(bench: Bench) -> None:

@@ -84,7 +84,8 @@ inline bool saved(const DataFrame& x, const Words& w) {
       {"none", none}, {"snappy", snappy}, {"gzip", gzip}, {"zstd", zstd}};
   if (w[0] == "writeParquet") x.writeParquet(w[1], {.overwrite = true, .compression = codecs.at(w[2])});
   if (w[0] == "saveTable") x.saveTable(w[1], {.overwrite = true});
-  return w[0] == "writeParquet" || w[0] == "saveTable";
+  if (w[0] == "writeFolders") x.writeParquet(w[1], {.overwrite = true, .partitionBy = w[2]});
+  return w[0] == "writeParquet" || w[0] == "writeFolders" || w[0] == "saveTable";
 }
 
 /// A frame, and the words of the action that is to run on it.

@@ -64,6 +64,23 @@ double bareSeconds(int ranks, long bytes) {
   });
 }
 
+/// Sums 12M records by 300,000 scattered keys, with the combine before the shuffle and without it.
+void timeCombining(faro::Context& ctx) {
+  constexpr std::uint64_t kKeys = 300'000;
+  const auto records = ctx.range(0, 12'000'000).map([](std::uint64_t i) {
+    return std::pair(faro::detail::mix(faro::detail::mix(i) % kKeys), 1L);
+  });
+  const auto costsOf = [&](const auto& sums) {
+    const std::int64_t before = ctx.metrics().bytesSent;
+    const double seconds = secondsFor([&] { sums.count(); });
+    return std::pair(seconds, ctx.metrics().bytesSent - before);
+  };
+  const auto [plainSeconds, plainBytes] = costsOf(records.partitionBy(ctx.size()).reduceByKey(std::plus{}));
+  const auto [seconds, bytes] = costsOf(records.reduceByKey(std::plus{}));
+  ctx.println(R"({{"seconds": {}, "bytes": {}, "plainSeconds": {}, "plainBytes": {}}})", seconds, bytes, plainSeconds,
+              plainBytes);
+}
+
 }  // namespace
 
 // MPI's profiling interface lets these count the library's calls, which all send bytes. An empty message counts too.
@@ -101,7 +118,8 @@ int MPI_Iallreduce(const void* from, void* to, int count, MPI_Datatype type, MPI
 
 int main(int argc, char** argv) {
   return faro::run(argc, argv, [&](faro::Context& ctx) {
-    if (argc < 2) throw faro::Error("usage: network MIB_PER_RANK [bare]");
+    if (argc < 2) throw faro::Error("usage: network MIB_PER_RANK [bare], or network combining");
+    if (std::string_view(argv[1]) == "combining") return timeCombining(ctx);
     const long bytes = std::stol(argv[1]) << 20;
     const long records = ctx.size() * bytes / 16;
     const auto shuffle = [&] {

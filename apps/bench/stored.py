@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -9,11 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 from harness import HERE, Bench, Ranking, Result, check_answers, ratio, result_of, row, seconds_of
 from queries import ROWS, connect, in_duckdb, in_faro, rank
 from tables import VARIANTS, Variant, duckdb_questions, faro_questions, generate, polars_plans, program_of
+
+FOLDERS = 10_000
 
 
 def write_with_duckdb(db: Any, table: pl.DataFrame, file: Path) -> None:
@@ -70,8 +74,34 @@ def time_writers(bench: Bench, table: pl.DataFrame, folder: Path, codec: Any) ->
     return list(zip(seconds, files))
 
 
+def time_folder_writers(bench: Bench) -> list[float]:
+    """Each replaces its last output. Only Faro waits for the disk."""
+    rng, rows = np.random.default_rng(bench.seed), round(1_000_000 * bench.scale)
+    table = pl.DataFrame({"k": rng.permutation(rows) % FOLDERS, "x": rng.random(rows)})
+    with tempfile.TemporaryDirectory(dir=bench.data.parent) as name, connect(bench) as db:
+        folder = Path(name)
+        table.write_csv(folder / "table.csv")
+        program = program_of(["csv", str(folder / "table.csv")], ["writeFolders", str(folder / "faro"), "k"])
+        seconds = [in_faro(bench, folder, {"write": program})["write"].seconds]
+        if pl.scan_parquet(folder / "faro/*/*.parquet").select(pl.len()).collect().item() != rows:
+            sys.exit("Faro's folders have other rows than the table")
+        db.from_arrow(arrow := table.to_arrow()).create("loaded")
+        out = folder / "peer"
+
+        def replace_output(write: Callable[[], object]) -> None:
+            shutil.rmtree(out, ignore_errors=True)
+            write()
+
+        writers: list[Callable[[], object]] = [
+            lambda: db.execute(f"COPY loaded TO '{out}' (FORMAT parquet, PARTITION_BY k)"),
+            lambda: table.write_parquet(out, partition_by="k", compression="snappy"),
+            lambda: pq.write_to_dataset(arrow, out, ["k"], max_partitions=FOLDERS),
+        ]
+        return seconds + [seconds_of(bench, functools.partial(replace_output, write)) for write in writers]
+
+
 def compare_writing(bench: Bench) -> None:
-    """From a table in memory to one file."""
+    """From a table in memory to one file, and then to many folders."""
     row("seconds (MB)", "faro", "duckdb", "polars", "pyarrow", "best peer/faro")
     for label, name in ("plain", "facts"), ("nulls", "facts"), ("plain", "left"):
         table = generate(round(ROWS * bench.scale), VARIANTS[label], bench.seed)[name].rechunk()
@@ -83,6 +113,9 @@ def compare_writing(bench: Bench) -> None:
                 results = time_writers(bench, table, Path(folder), codec)
                 cells = [f"{seconds:.2f} ({file.stat().st_size / 1e6:.0f})" for seconds, file in results]
                 row(case, *cells, ratio(min(results[1:])[0], results[0][0]))
+    if bench.matching in (case := f"{FOLDERS:,} folders"):
+        seconds = time_folder_writers(bench)
+        row(case, *seconds, ratio(min(seconds[1:]), seconds[0]))
 
 
 def show_joins(case: str, saved: Result, shuffled: Result) -> None:
