@@ -94,6 +94,7 @@ std::optional<BoundedScan> scanBelow(QueryNode& join, int side, const JoinKey& k
 void shareScan(const Step& step, BoundedScan& first, BoundedScan& second) {
   if ((*first.place)->isShared || (*second.place)->isShared || !first.readsSameAs(second)) return;
   const auto bound = std::ranges::find_first_of(first.bounds, second.bounds);
+  // The bound is thinned by a filter and much smaller than the table, so it is not one of these two scans.
   if (bound == first.bounds.end() || !paysToFilter(**first.place, *bound->node)) return;
   first.key.sides[1].id = bound->id;
   const QueryPtr shared = withRuntimeFilter(step, *first.place, bound->node, {first.key});

@@ -10,7 +10,6 @@
 namespace faro::detail::hdf5 {
 namespace {
 
-/// Empty unless the attribute is a string.
 /// A name that is not a string is a pickle, such as "N." for None.
 std::string nameIn(hid_t object, const std::string& otherwise) {
   const std::string name = textAttribute(object, "name");
