@@ -75,7 +75,7 @@ def time_writers(bench: Bench, table: pl.DataFrame, folder: Path, codec: Any) ->
 
 
 def time_folder_writers(bench: Bench) -> list[float]:
-    """Each replaces its last output. Only Faro waits for the disk."""
+    """Faro, DuckDB and Polars, each of which replaces its last output. Only Faro waits for the disk."""
     rng, rows = np.random.default_rng(bench.seed), round(1_000_000 * bench.scale)
     table = pl.DataFrame({"k": rng.permutation(rows) % FOLDERS, "x": rng.random(rows)})
     with tempfile.TemporaryDirectory(dir=bench.data.parent) as name, connect(bench) as db:
@@ -85,7 +85,7 @@ def time_folder_writers(bench: Bench) -> list[float]:
         seconds = [in_faro(bench, folder, {"write": program})["write"].seconds]
         if pl.scan_parquet(folder / "faro/*/*.parquet").select(pl.len()).collect().item() != rows:
             sys.exit("Faro's folders have other rows than the table")
-        db.from_arrow(arrow := table.to_arrow()).create("loaded")
+        db.from_arrow(table.to_arrow()).create("loaded")
         out = folder / "peer"
 
         def replace_output(write: Callable[[], object]) -> None:
@@ -95,7 +95,6 @@ def time_folder_writers(bench: Bench) -> list[float]:
         writers: list[Callable[[], object]] = [
             lambda: db.execute(f"COPY loaded TO '{out}' (FORMAT parquet, PARTITION_BY k)"),
             lambda: table.write_parquet(out, partition_by="k", compression="snappy"),
-            lambda: pq.write_to_dataset(arrow, out, ["k"], max_partitions=FOLDERS),
         ]
         return seconds + [seconds_of(bench, functools.partial(replace_output, write)) for write in writers]
 
@@ -115,7 +114,7 @@ def compare_writing(bench: Bench) -> None:
                 row(case, *cells, ratio(min(results[1:])[0], results[0][0]))
     if bench.matching in (case := f"{FOLDERS:,} folders"):
         seconds = time_folder_writers(bench)
-        row(case, *seconds, ratio(min(seconds[1:]), seconds[0]))
+        row(case, *seconds, "", ratio(min(seconds[1:]), seconds[0]))
 
 
 def show_joins(case: str, saved: Result, shuffled: Result) -> None:
