@@ -9,14 +9,12 @@
 namespace faro::detail {
 namespace {
 
-/// Both ends are included. A long double holds every long exactly.
+/// Both ends are included. They are integers, since under Valgrind a long double has only a double's digits.
 struct WholeRange {
-  long double first;
-  long double last;
+  Int128 first;
+  Int128 last;
 
-  WholeRange within(long double least, long double most) const {
-    return {std::max(first, least), std::min(last, most)};
-  }
+  WholeRange within(Int128 least, Int128 most) const { return {std::max(first, least), std::min(last, most)}; }
   bool isEmpty() const { return first > last; }
 };
 
@@ -38,7 +36,7 @@ RowSet rowsIn(const WholeRange range, const Vector& operand) {
     return operand.type() == Type::date ? cellsIn(range, column.cells<std::int32_t>(), rows)
                                         : cellsIn(range, column.cells<std::int64_t>(), rows);
   }
-  const long double base = static_cast<long double>(operand.coding().least()) - 1;
+  const Int128 base = Int128{operand.coding().least()} - 1;
   const std::uint32_t most = operand.coding().limit - 1;
   const WholeRange codes = WholeRange{range.first - base, range.last - base}.within(1, most);
   if (codes.first == 1 && codes.last == most) return RowSet::all(rows);
@@ -57,9 +55,9 @@ BoundExpr compareWholeWith(const BoundExpr& operand, long double constant, Compa
   constant = std::isnan(constant) ? kBeyondLongs : std::clamp(constant, -kBeyondLongs, kBeyondLongs);
   const long double above = equal ? std::ceil(constant) : std::floor(constant) + 1;
   const long double below = equal ? std::floor(constant) : std::ceil(constant) - 1;
-  const long double bias = biasOf(operand.type);
-  const WholeRange range{.first = (less ? -kBeyondLongs : above) - bias,
-                         .last = (greater ? kBeyondLongs : below) - bias};
+  const auto bias = static_cast<Int128>(biasOf(operand.type));
+  const WholeRange range{.first = static_cast<Int128>(less ? -kBeyondLongs : above) - bias,
+                         .last = static_cast<Int128>(greater ? kBeyondLongs : below) - bias};
   const auto evaluate = [range, read = encodedReader(operand)](const Scope& scope) {
     const auto cells = read(scope);
     return truthOf(rowsIn(range, *cells), cells->present());
