@@ -56,8 +56,4 @@ RowSet KeyFilter::mayContain(const Chunk& keys) {
   });
 }
 
-void KeyFilter::merge(std::string_view other) {
-  for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= loadRaw<Word>(other.data() + (i * sizeof(Word)));
-}
-
 }  // namespace faro::detail

@@ -27,8 +27,8 @@ class KeyFilter {
   std::string_view bytes() const {
     return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(Word)};
   }
-  /// Adds the keys of another filter of the same size, from its `bytes`.
-  void merge(std::string_view other);
+  /// Replaces the bits by the `bytes` of a filter of the same size. ORing two filters' bytes gives the keys of both.
+  void assign(std::string_view other) { copyBytes(reinterpret_cast<char*>(words_.data()), other); }
 
  private:
   using Word = std::uint32_t;

@@ -24,7 +24,7 @@ std::optional<KeyFilter> filterOfKeys(Node& stored, const Dictionaries& dictiona
   reduceOnAll(comm, merged, [&](const std::string& theirs) {
     std::ranges::transform(merged, theirs, merged.begin(), std::bit_or());
   });
-  filter.merge(merged);
+  filter.assign(merged);
   return filter;
 }
 
