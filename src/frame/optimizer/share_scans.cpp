@@ -77,7 +77,8 @@ std::optional<BoundedScan> scanBelow(QueryNode& join, int side, const JoinKey& k
   ColumnId& id = found.key.sides[0].id;
   for (QueryNode* node = found.place->get(); !node->isShared; node = found.place->get()) {
     if (const auto* scan = node->as<Scan>()) {
-      if (!scan->predicates.empty() || !scan->fallible.empty()) break;
+      // A table in memory is as quick to read again as stored rows are.
+      if (!scan->predicates.empty() || !scan->fallible.empty() || scan->table->hasSample()) break;
       found.bounds = supersetsOf({join.inputs[1 - side], key.sides[1 - side].id}, types);
       return found;
     }
@@ -117,8 +118,7 @@ void shareScans(const QueryPtr& root, const ColumnTypes& types) {
       const int side = static_cast<int>(i % 2);
       if (!isBounded(*join, key, side, types) || (join->isRuntimeFilter && side == 1)) continue;
       std::optional<BoundedScan> found = scanBelow(*node, side, key, types);
-      // A table in memory is as quick to read again as stored rows are.
-      if (!found || found->scan().table->hasSample()) continue;
+      if (!found) continue;
       std::vector<BoundedScan>& others = byTable[found->scan().table.get()];
       constexpr int kMaxPartners = 8;
       for (BoundedScan& other : others | std::views::reverse | std::views::take(kMaxPartners))
