@@ -73,6 +73,13 @@ TEST_F(CsvDialects, BlanksPartColumnsAsSimulationCodesWriteThem) {
   expectRows("100 300.15\n200 301.25\n", "_c0:long _c1:double | 100 300.15 | 200 301.25", {.delimiter = ' '});
 }
 
+TEST_F(CsvDialects, TheErrorNamesTheFirstOfManyMalformedRows) {
+  // Ranks whose splits lie further on meet a bad row long before the rank that has the first one.
+  std::string text = "a,b\n";
+  for (int line = 2; line < 200'000; ++line) text += line >= 65'000 && line % 1000 == 0 ? "1,2,3\n" : "1,2\n";
+  EXPECT_THAT(refusal(text), HasSubstr("line 65000:"));
+}
+
 TEST_F(CsvDialects, NoRowIsLostToAHashOrAQuote) {
   for (const char* text : {"#name, city\nann,Oslo\nbob,Lima\n", "#gene\tGO: term\nTP53\tapoptosis\nBRCA1\trepair\n",
                            "#1,Issue: crash,5\n#2,slow,6\n#3,ugly,7\nx,y,8\n", "t,x\n1,2\n# a,\"b\n3,4\n# c\"\n5,6\n"})

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <exception>
 #include <optional>
 
 #include "frame/csv/cells.hpp"
@@ -55,6 +56,7 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
   std::optional<std::vector<Evidence>> observe(const std::vector<std::size_t>& columns) const {
     std::vector<Evidence> evidence(columns.size());
     bool holds = true;
+    std::exception_ptr malformed;
     const auto look = [&](std::size_t split) {
       const CsvFile& file = splits_->fileOf(split);
       const auto observeRows = [&](const CsvScanner& scanner) {
@@ -68,12 +70,14 @@ class CsvTable final : public Table, public std::enable_shared_from_this<CsvTabl
       try {
         holds = holds && splits_->forEachBatch(split, observeRows);
       } catch (const Error&) {
-        if (splits_->knowsQuotes()) throw;
+        if (splits_->knowsQuotes()) malformed = std::current_exception();
         holds = false;
       }
     };
     splits_->lookOver(fmt::format("the types of columns {:x}", hashOf(columns)), look, [&] {
       holds = splits_->runtime()->comm().agree("the quotes", holds ? 0 : 1) == 0;
+      // Failing at once would interrupt the lower ranks, which may be about to find an earlier bad row.
+      if (malformed) std::rethrow_exception(malformed);
       gatherEach(splits_->runtime()->comm(), std::vector(evidence), [&](const std::vector<Evidence>& theirs) {
         for (std::size_t i = 0; i < columns.size(); ++i) evidence[i].facts |= theirs[i].facts;
       });
