@@ -12,7 +12,7 @@ namespace {
 char leadingDigitOf(std::string_view text) {
   for (const char byte : text) {
     if (byte >= '1' && byte <= '9') return byte;
-    if (byte > '9') break;  // an exponent, or no number
+    if (byte > '9' && byte <= 'z') break;  // an exponent, or no number
   }
   return '0';
 }
