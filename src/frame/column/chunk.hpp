@@ -11,8 +11,9 @@
 
 namespace faro::detail {
 
-/// Small enough that an expression's intermediate columns stay in the CPU cache.
-inline constexpr std::size_t kChunkRows = 4096;
+/// Small enough that an expression's intermediate columns stay in the CPU cache, and large enough that allocating them
+/// costs little.
+inline constexpr std::size_t kChunkRows = 8192;
 
 /// How many rows of this size to put in a chunk.
 std::size_t chunkRowsFor(std::size_t rowBytes);
