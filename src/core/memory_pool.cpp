@@ -21,7 +21,7 @@ MemoryPool::MemoryPool(std::size_t budget)
     : workBytes_(std::min(budget / 8, kMaxWorkBytes)),
       storeBytes_(budget - (3 * workBytes_)),
       blockBytes_(budget >= 64 * kMiB ? 2 * kMiB : std::min(budget / 32, kMiB / 2)),
-      reuse_(workBytes_ / 8) {}
+      reuse_(std::min(budget / 64, kMaxWorkBytes)) {}
 
 MemoryPool::~MemoryPool() {
   while (idle_ != nullptr) dropIdleBlock();

@@ -62,7 +62,7 @@ class IdlePages {
   }
 
   std::mutex mutex_;
-  std::array<std::span<char>, 16> mappings_;
+  std::array<std::span<char>, 64> mappings_;
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
   std::size_t limit_ = 0;
