@@ -158,6 +158,19 @@ TEST_F(Optimizer, TheJoinThatDropsMostRowsGoesFirst) {
   EXPECT_EQ(sorted(chain.rdd<long>("a").collect()), (Longs{1, 11, 21, 31, 41}));
 }
 
+TEST_F(Optimizer, WithNoSampleAMatchIsTakenToDropMoreRowsThanARangeOrAMismatch) {
+  const auto chain = [&](const char* first, const char* second) {
+    return pairs(100, 10)
+        .join(pairs(50, 50, {"v", "a"}).filter(first), "v")
+        .join(pairs(10, 10, {"k", "b"}).filter(second), "k");
+  };
+  EXPECT_TRUE(runsBefore(chain("a > 20", "b = 1"), "on k = k", "on v = v"));
+  EXPECT_TRUE(runsBefore(chain("a != 20", "b > 1"), "on k = k", "on v = v"));
+  EXPECT_TRUE(runsBefore(chain("a > 20", "b > 0 AND b < 3"), "on k = k", "on v = v"));
+  EXPECT_TRUE(runsBefore(chain("a = 21", "b > 0"), "on v = v", "on k = k"));
+  EXPECT_EQ(sorted(chain("a > 20", "b = 1").rdd<long>("a").collect()), (Longs{21, 31, 41}));
+}
+
 TEST_F(Optimizer, SmallTablesAreJoinedWithEachOtherFirst) {
   const auto known = [](const DataFrame& frame) {
     const DataFrame cached = frame.cache();

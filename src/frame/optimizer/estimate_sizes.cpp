@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "faro/exec/gather.hpp"
 #include "frame/optimizer/bind_types.hpp"
@@ -12,6 +13,25 @@ namespace {
 constexpr double kUsualSelectivity = 0.25;
 constexpr double kMinSelectivity = 1e-15;  // so that no chain of filters reaches 0
 constexpr double kUsualRowsPerGroup = 8;
+
+/// For a table with no sample. A test for a value or a pattern usually keeps few rows, and its opposite keeps most.
+double guessedSelectivity(const Expr& condition) {
+  constexpr double kMatchSelectivity = 0.1;
+  constexpr std::array kMatches = {"=", "<=>", "isnull", "like", "rlike", "contains", "startswith", "endswith"};
+  const Expr::Term& test = condition.term();
+  if (test.kind != Expr::Kind::call) return kUsualSelectivity;
+  if (test.name == "not") return 1 - guessedSelectivity(test.arguments[0]);
+  if (test.name == "!=") return 1 - kMatchSelectivity;
+  return std::ranges::contains(kMatches, test.name) ? kMatchSelectivity : kUsualSelectivity;
+}
+
+/// Tests are seldom independent, so the product has a floor.
+double guessedSelectivity(const Filter& filter) {
+  constexpr double kLeastGuess = 0.02;
+  double share = 1;
+  for (const Predicate& predicate : filter.predicates) share *= guessedSelectivity(predicate.condition);
+  return std::max(share, kLeastGuess);
+}
 
 /// Collective. The fraction of a table's sample that passes a filter.
 double sampledSelectivity(Runtime& runtime, const Step& step, const Filter& filter, const Scan& scan,
@@ -28,7 +48,7 @@ double sampledSelectivity(Runtime& runtime, const Step& step, const Filter& filt
   for (const Predicate& predicate : filter.predicates)
     tests.push_back(bindCondition(predicate.step, predicate.condition, column));
   std::erase_if(tests, [](const BoundExpr& test) { return test.canFail; });
-  if (tests.empty()) return kUsualSelectivity;
+  if (tests.empty()) return guessedSelectivity(filter);
   // Starting from half a row out of one keeps the selectivity above 0 when no sampled row passes.
   std::pair<double, double> total(0.5, 1);
   runtime.act(step, "a sample", [&] {
@@ -80,7 +100,8 @@ void estimateSizes(Runtime& runtime, const QueryPtr& root, const ColumnTypes& ty
         [&](const Scan& scan) { return scan.table->estimate(); },
         [&](const Filter& filter) {
           const auto* scan = node->inputs[0]->as<Scan>();
-          if (!hasJoin || scan == nullptr || !scan->table->hasSample()) return thinned(input, kUsualSelectivity, false);
+          if (!hasJoin || scan == nullptr || !scan->table->hasSample())
+            return thinned(input, guessedSelectivity(filter), false);
           return thinned(input, sampledSelectivity(runtime, node->step, filter, *scan, types), false);
         },
         [&](const Aggregate& aggregate) {
