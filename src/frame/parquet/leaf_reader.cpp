@@ -42,9 +42,11 @@ std::optional<Vector> LeafReader::dictionary() {
   if (dictionary_ || !pages_->hasMore() || !pages_->isCoded()) return dictionary_;
   const std::span<const char> entries = pages_->dictionary();
   Column cells = values_.read(entries.data(), entries.size() / values_.decodedBytes());
-  cells.copyBorrowed();
   checkIsText(cells);
-  if (hasNulls_) cells.pushNull();
+  if (hasNulls_) {
+    cells.copyBorrowed();
+    cells.pushNull();
+  }
   dictionary_ = share(std::move(cells));
   if (recoder_ != nullptr) dictionary_ = recoder_->recode(*dictionary_);
   if (values_.type() != Type::float64) dictionary_ = dictionary_->narrowed();

@@ -81,7 +81,7 @@ class PageDecoder {
   virtual bool hasMore() = 0;
   /// Whether the page holds codes of the chunk's dictionary.
   virtual bool isCoded() const = 0;
-  /// Its entries, laid out as `read` gives values.
+  /// The dictionary's entries, laid out as `read` gives values. They stay valid as long as the decoder does.
   virtual std::span<const char> dictionary() = 0;
   /// With no place for `definitions`, it takes all rows to have values.
   virtual Counts read(std::size_t count, std::int16_t* definitions, std::int16_t* repetitions, void* values) = 0;
