@@ -26,16 +26,19 @@ struct GroupPiece {
   }
 };
 
-/// Shares the rows evenly. A large row group may be cut into quarters, each of which goes to the partition of its
-/// middle row. Finer cuts would waste reads, since a piece's reader has to pass over all the pages before it.
+/// Shares the rows evenly. A large row group is cut into slices, each of which goes to the partition of its middle row.
+/// A piece's reader has to pass over all the pages before it, so few partitions may share a group. The slices are
+/// therefore quarters, unless a partition is so large that it takes many finer ones.
 std::vector<GroupPiece> piecesOf(const std::vector<GroupSize>& groups, int partitions) {
   constexpr std::uint64_t kMinRowsToCut = 1 << 17;
+  constexpr std::uint64_t kFineSlices = 32;
   std::uint64_t total = 0;
   for (const GroupSize& group : groups) total += group.rows;
   std::vector<GroupPiece> pieces;
   std::uint64_t before = 0;
   for (const GroupSize& group : groups) {
-    const std::uint64_t length = group.rows < kMinRowsToCut ? group.rows : (group.rows + 3) / 4;
+    const std::uint64_t slices = total / partitions >= group.rows / 2 ? kFineSlices : 4;
+    const std::uint64_t length = group.rows < kMinRowsToCut ? group.rows : (group.rows + slices - 1) / slices;
     for (std::uint64_t first = 0; first < group.rows; first += length) {
       const std::uint64_t end = std::min(first + length, group.rows);
       const auto partition = static_cast<int>(Wide{before + std::midpoint(first, end - 1)} * partitions / total);
