@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 
 #include "faro/shuffle/buckets.hpp"
@@ -106,14 +107,34 @@ std::vector<Stream> partsOf(const Step& step, const Stream& input, bool isCache,
   return streams;
 }
 
+/// The columns that an aggregation reads. Those that only its distinct and quantile branches need come last, so that
+/// branch 0 can leave them out without renumbering its own.
+struct ColumnsRead {
+  std::vector<ColumnId> all;
+  std::vector<ColumnId> ofBranchZero;
+};
+
+ColumnsRead columnsReadBy(const Aggregate& aggregate, const Lowering& at) {
+  std::vector<ColumnId> plain = idsOf(aggregate.keys);
+  std::vector<ColumnId> others;
+  for (const AggregateCall& call : aggregate.calls) {
+    Aggregation alone(aggregate.keys.size());
+    bindAggregateCall(at.step, call, alone, at.input().layout);
+    (alone.branches()[0].inputs.empty() ? others : plain).append_range(idsOf(call.arguments));
+  }
+  const ColumnSet first = setOf(std::move(plain));
+  ColumnsRead read{.all = first, .ofBranchZero = first};
+  std::ranges::set_difference(setOf(std::move(others)), first, std::back_inserter(read.all));
+  return read;
+}
+
 }  // namespace
 
 Stream lower(const Aggregate& aggregate, const Lowering& at) {
   const std::vector<ColumnId> keys = idsOf(aggregate.keys);
   const auto aggregation = std::make_shared<Aggregation>(keys.size());
-  std::vector<ColumnId> read = keys;
-  for (const AggregateCall& call : aggregate.calls) read.append_range(idsOf(call.arguments));
-  const Stream source = withColumns(at.input(), setOf(std::move(read)));
+  const ColumnsRead read = columnsReadBy(aggregate, at);
+  const Stream source = withColumns(at.input(), read.all);
 
   std::vector<NewColumn> results;
   results.reserve(keys.size() + aggregate.calls.size());
@@ -145,7 +166,7 @@ Stream lower(const Aggregate& aggregate, const Lowering& at) {
   };
   for (std::uint32_t branch = needsRows ? 0 : 1; branch < all.size(); ++branch) {
     branches.push_back(branch);
-    std::vector<ColumnId>& ids = parts.emplace_back(branch == 0 ? source.layout.ids() : keys);
+    std::vector<ColumnId>& ids = parts.emplace_back(branch == 0 ? read.ofBranchZero : keys);
     if (branch > 0 && !std::ranges::contains(keys, columnOf(branch))) ids.push_back(columnOf(branch));
   }
   const bool isCache = at.input().isQuickToRead;
