@@ -143,9 +143,13 @@ void File::forgetCachedPages() const { posix_fadvise(descriptor_, 0, 0, POSIX_FA
 // It is only a hint, and `sync` reports any failure.
 void File::startSync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
-void File::sync() const {
+void File::sync() const { checkSync(fsync(descriptor_) == 0 ? 0 : errno); }
+
+void File::checkSync(int error) const {
   // EINVAL means that this file system has nothing to sync, as some say of folders.
-  if (fsync(descriptor_) != 0 && errno != EINVAL) failWithErrno("write", name_);
+  if (error == 0 || error == EINVAL) return;
+  errno = error;
+  failWithErrno("write", name_);
 }
 
 std::optional<struct stat> currentStatus(const std::string& path) {

@@ -59,6 +59,8 @@ class File {
   void startSync() const;
   /// Makes what was written durable, and reports the errors that the system had put off.
   void sync() const;
+  /// Throws if a sync of this file that ended with this error number, or 0, has failed.
+  void checkSync(int error) const;
 
  private:
   int descriptor_;

@@ -308,6 +308,12 @@ TEST_F(RoundTrip, OneColumnAndNoRowsSurviveToo) {
     expectSame(read, none);
 }
 
+TEST_F(RoundTrip, MoreFoldersThanAreSyncedAtOnce) {
+  const DataFrame rows = pairsOf(ctx, 150, 150, 1).toDataFrame({"k", "v"}).withColumn("j", faro::col("k"));
+  rows.writeCsv(path("out"), {.partitionBy = {"k", "j"}});
+  EXPECT_EQ(ctx.readCsv(path("out")).filter("k = v AND j = v").count(), 150);
+}
+
 TEST_F(RoundTrip, OverwritingLeavesNoOldFoldersAndKeepsOtherFiles) {
   csv("k,v\na,1\nb,2\nc,3\n").writeCsv(path("out"), {.partitionBy = "k"});
   write("out/k=b/.notes", "mine");
