@@ -13,15 +13,23 @@ namespace {
 
 constexpr std::size_t kMaxWorkBytes = 256 * kMiB;
 
+/// Once the work areas stop growing, the stores give up this much, so that more freed pages can be kept.
+std::size_t extraReuseBytes(std::size_t budget) {
+  return std::clamp(budget / 64, kMaxWorkBytes / 8, kMaxWorkBytes) - (kMaxWorkBytes / 8);
+}
+
 }  // namespace
 
-std::size_t MemoryPool::budgetFor(std::size_t bytes) { return bytes + (3 * std::min((bytes / 5) + 1, kMaxWorkBytes)); }
+std::size_t MemoryPool::budgetFor(std::size_t bytes) {
+  const std::size_t budget = bytes + (3 * std::min((bytes / 5) + 1, kMaxWorkBytes));
+  return budget + extraReuseBytes(budget + kMaxWorkBytes);
+}
 
 MemoryPool::MemoryPool(std::size_t budget)
     : workBytes_(std::min(budget / 8, kMaxWorkBytes)),
-      storeBytes_(budget - (3 * workBytes_)),
+      storeBytes_(budget - (3 * workBytes_) - extraReuseBytes(budget)),
       blockBytes_(budget >= 64 * kMiB ? 2 * kMiB : std::min(budget / 32, kMiB / 2)),
-      reuse_(std::min(budget / 64, kMaxWorkBytes)) {}
+      reuse_((workBytes_ / 8) + extraReuseBytes(budget)) {}
 
 MemoryPool::~MemoryPool() {
   while (idle_ != nullptr) dropIdleBlock();
