@@ -54,7 +54,7 @@ target_include_directories(faro
 target_link_libraries(faro
   PUBLIC MPI::MPI_C Boost::serialization fmt::fmt
   PRIVATE Boost::mpi Boost::context Boost::json
-          hdf5::hdf5_hl HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::deflate Faro::iconv Threads::Threads
+          hdf5::hdf5_hl HDF5::HDF5 ZLIB::ZLIB Faro::zstd Faro::xxhash Faro::deflate Faro::iconv Threads::Threads rt
           Faro::isal Faro::blosc Faro::lzf Faro::netcdf ICU::uc PkgConfig::FARO_re2 ${CMAKE_DL_LIBS})
 
 add_subdirectory(plugins)
