@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/align/aligned_allocator_adaptor.hpp>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <span>
@@ -19,19 +21,9 @@ constexpr std::size_t kHugePage = 2 * kMiB;
 bool wantsHugePages(std::size_t bytes) { return bytes >= kHugePage / 2; }
 std::size_t wholePages(std::size_t bytes) { return (bytes + kHugePage - 1) / kHugePage * kHugePage; }
 
-// glibc's aligned allocation asks for more than the size and frees the rest, so it seldom reuses a block of its own,
-// and a loop that makes and frees one buffer grows the heap. So a plain block is aligned here, and the byte before the
-// result tells how far.
-void* allocateAligned(std::size_t bytes) {
-  char* const block = static_cast<char*>(operator new(bytes + kCacheLine));
-  const std::size_t lead = kCacheLine - (reinterpret_cast<std::uintptr_t>(block) % kCacheLine);
-  block[lead - 1] = static_cast<char>(lead);
-  return block + lead;
-}
-
-void freeAligned(void* memory) noexcept {
-  if (auto* const start = static_cast<char*>(memory)) operator delete(start - start[-1]);
-}
+/// Aligns within a plain block. glibc's aligned allocation asks for more than the size and frees the rest, so it seldom
+/// reuses a block of its own, and a loop that makes and frees one buffer grows the heap.
+using AlignedHeap = boost::alignment::aligned_allocator_adaptor<std::allocator<char>, kCacheLine>;
 
 /// Freed mappings, kept for a later request of the same size. The oldest are unmapped first.
 class IdlePages {
@@ -92,7 +84,7 @@ PageReuse::~PageReuse() { idlePages.changeLimit(bytes_, 0); }
 std::size_t pagedSize(std::size_t bytes) { return wantsHugePages(bytes) ? wholePages(bytes) : bytes; }
 
 void* allocatePages(std::size_t bytes) {
-  if (!wantsHugePages(bytes)) return allocateAligned(bytes);
+  if (!wantsHugePages(bytes)) return AlignedHeap().allocate(bytes);
   const std::size_t size = wholePages(bytes);
   if (void* const idle = idlePages.take(size)) return idle;
   // Only aligned ranges get huge pages, so map one more and trim both ends.
@@ -111,7 +103,7 @@ void freePages(void* memory, std::size_t bytes) noexcept {
   if (wantsHugePages(bytes)) {
     idlePages.keep({static_cast<char*>(memory), wholePages(bytes)});
   } else {
-    freeAligned(memory);
+    AlignedHeap().deallocate(static_cast<char*>(memory), bytes);
   }
 }
 
