@@ -16,6 +16,11 @@ bool hasAggregate(const Expr& expression) {
   return isAggregate(expression) || std::ranges::any_of(expression.term().arguments, hasAggregate);
 }
 
+bool hasOwnBranch(std::string_view name) {
+  const AggregateFunction* const function = findAggregate(name);
+  return function != nullptr && (function->isQuantile || name.ends_with(kDistinctSuffix));
+}
+
 BoundExpr Aggregation::add(const std::string& function, std::vector<BoundExpr> arguments) {
   branch_ = 0;
   if (arguments.empty()) return rowCount();

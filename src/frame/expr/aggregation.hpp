@@ -105,6 +105,8 @@ struct AggregateFunction {
 
 /// Looks an aggregate up by its SQL name, with or without kDistinctSuffix. Returns null if there is none.
 const AggregateFunction* findAggregate(std::string_view name);
+/// Whether the aggregate of this name is a quantile or is over distinct values, and so has a branch of its own.
+bool hasOwnBranch(std::string_view name);
 std::vector<std::string> aggregateNames();
 /// Casts a column to the type in which its quantiles are selected.
 BoundExpr asQuantileInput(const BoundExpr& column);

@@ -111,7 +111,7 @@ class WindowPlanner {
     Expr::Term call = function.term();
     const AggregateFunction& kind = *findAggregate(call.name);
     for (Expr& argument : call.arguments | std::views::take(kind.columns)) argument = columnFor(argument).expr();
-    const bool needsAllRows = kind.isQuantile || call.name.ends_with(kDistinctSuffix);
+    const bool needsAllRows = hasOwnBranch(call.name);
     if (needsAllRows && !frame.isWhole())
       fail("quantiles and DISTINCT are supported only over whole partitions: leave out the ORDER BY and the frame");
     const bool isJoined = frame.isWhole() && (needsAllRows || window_.value().orderKeys.empty());

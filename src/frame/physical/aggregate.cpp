@@ -114,14 +114,11 @@ struct ColumnsRead {
   std::vector<ColumnId> ofBranchZero;
 };
 
-ColumnsRead columnsReadBy(const Aggregate& aggregate, const Lowering& at) {
+ColumnsRead columnsReadBy(const Aggregate& aggregate) {
   std::vector<ColumnId> plain = idsOf(aggregate.keys);
   std::vector<ColumnId> others;
-  for (const AggregateCall& call : aggregate.calls) {
-    Aggregation alone(aggregate.keys.size());
-    bindAggregateCall(at.step, call, alone, at.input().layout);
-    (alone.branches()[0].inputs.empty() ? others : plain).append_range(idsOf(call.arguments));
-  }
+  for (const AggregateCall& call : aggregate.calls)
+    (hasOwnBranch(call.function) ? others : plain).append_range(idsOf(call.arguments));
   const ColumnSet first = setOf(std::move(plain));
   ColumnsRead read{.all = first, .ofBranchZero = first};
   std::ranges::set_difference(setOf(std::move(others)), first, std::back_inserter(read.all));
@@ -133,7 +130,7 @@ ColumnsRead columnsReadBy(const Aggregate& aggregate, const Lowering& at) {
 Stream lower(const Aggregate& aggregate, const Lowering& at) {
   const std::vector<ColumnId> keys = idsOf(aggregate.keys);
   const auto aggregation = std::make_shared<Aggregation>(keys.size());
-  const ColumnsRead read = columnsReadBy(aggregate, at);
+  const ColumnsRead read = columnsReadBy(aggregate);
   const Stream source = withColumns(at.input(), read.all);
 
   std::vector<NewColumn> results;
