@@ -1,20 +1,15 @@
 #include "frame/column/column_scan.hpp"
 
-#include <algorithm>
-
 namespace faro::detail {
 
 void ColumnScan::pass(std::size_t rows, FunctionRef<Vector(std::size_t)> read, ChunkSink sink) {
   if (rows == 0) return;
   Chunk chunk{.rows = rows, .columns = std::vector<Vector>(columns_.size())};
-  if (chunksToWait_ > 0) {
-    --chunksToWait_;
-  } else if (anyPasses_) {
+  if (anyPasses_ && backoff_.shouldTry()) {
     for (const std::size_t column : tested_) chunk.columns[column] = read(column);
     // The Filter above tests every row again, so while chunks keep passing, back off and test fewer of them here.
-    constexpr std::size_t kLongestPause = 31;
     const bool isWanted = anyPasses_(chunk);
-    chunksToWait_ = pause_ = isWanted ? std::min((2 * pause_) + 1, kLongestPause) : 0;
+    backoff_.noteTry(!isWanted);
     if (!isWanted) return;
   }
   for (std::size_t column = 0; column < columns_.size(); ++column) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 
+#include "frame/column/backoff.hpp"
 #include "frame/column/chunk.hpp"
 
 namespace faro::detail {
@@ -30,8 +31,7 @@ class ColumnScan {
   Positions columns_;
   Positions tested_;
   AnyPasses anyPasses_;
-  std::size_t pause_ = 0;
-  std::size_t chunksToWait_ = 0;
+  Backoff backoff_{31};
 };
 
 }  // namespace faro::detail

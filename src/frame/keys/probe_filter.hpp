@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <utility>
 
+#include "frame/column/backoff.hpp"
 #include "frame/keys/key_filter.hpp"
 
 namespace faro::detail {
@@ -13,21 +13,16 @@ class ProbeFilter {
   explicit ProbeFilter(KeyFilter filter) : filter_(std::move(filter)) {}
 
   Chunk apply(const Chunk& chunk, const Positions& keys) {
-    if (chunksToSkip_ > 0) {
-      --chunksToSkip_;
-      return chunk;
-    }
-    constexpr std::size_t kMaxPause = 63;
+    if (!backoff_.shouldTry()) return chunk;
     const RowSet passed = filter_.mayContain(chunk.only(keys));
     const bool paid = passed.count() <= chunk.rows / 2;
-    chunksToSkip_ = pause_ = paid ? 0 : std::min((2 * pause_) + 1, kMaxPause);
+    backoff_.noteTry(paid);
     return paid ? chunk.filtered(passed) : chunk;
   }
 
  private:
   KeyFilter filter_;
-  std::size_t pause_ = 0;
-  std::size_t chunksToSkip_ = 0;
+  Backoff backoff_{63};
 };
 
 }  // namespace faro::detail
