@@ -116,11 +116,7 @@ bool GroupTable::prepareArray(const Chunk& coded) {
   if (rowsSeen_ < nextArrayTrial_) return false;
   // The array's size is bounded by the number of rows, so that building it stays cheap beside the lookups.
   constexpr std::uint64_t kCellsPerRow = 8;
-  // If a join's keys are this sparse, a filter will probably drop most probes first, so they do not count in advance.
-  constexpr std::uint64_t kSparseCellsPerGroup = 16;
-  const std::uint64_t inAdvance =
-      expectedGroups_ > 0 ? std::min(2 * expectedRows_, kSparseCellsPerGroup * expectedGroups_) : 2 * expectedRows_;
-  const std::uint64_t affordable = std::max({kChunkRows, kCellsPerRow * rowsSeen_, inAdvance});
+  const std::uint64_t affordable = std::max({kChunkRows, kCellsPerRow * rowsSeen_, cellsInAdvance_});
   const std::size_t maxCells = std::min(maxCells_, affordable);
   std::optional<PerfectHash> wider = perfectHash_.widenedFor(coded.columns, maxCells);
   if (!wider || cellsMade_ > kCellsPerRow * affordable) {

@@ -30,7 +30,7 @@ class GroupTable {
  public:
   /// The array takes at most `maxArrayBytes`. A large `expectedRows` lets a large array be allocated sooner.
   explicit GroupTable(std::size_t maxArrayBytes, std::uint64_t expectedRows = 0)
-      : maxCells_(maxArrayBytes / sizeof(std::uint32_t)), expectedRows_(expectedRows) {}
+      : maxCells_(maxArrayBytes / sizeof(std::uint32_t)), cellsInAdvance_(2 * expectedRows) {}
 
   std::size_t size() const { return keys_.rows(); }
   std::size_t bytes() const { return keys_.bytes() + index_.bytes() + (array_.size() * sizeof(std::uint32_t)); }
@@ -45,6 +45,8 @@ class GroupTable {
   void find(const Chunk& keys, RowNumbers& groups) { lookUp(keys, groups, false); }
   /// The number of groups to reserve room for, if the keys turn out to need hashing.
   void expectGroups(std::size_t groups) { expectedGroups_ = groups; }
+  /// How large the array may be before any rows have paid for it.
+  void allowCellsInAdvance(std::uint64_t cells) { cellsInAdvance_ = cells; }
   void clear();
 
  private:
@@ -63,7 +65,7 @@ class GroupTable {
   PageVector<std::uint32_t> array_;  // a group's number plus 1, or 0 if it is not known
   bool arrayIsComplete_ = false;
   std::size_t maxCells_;
-  std::uint64_t expectedRows_;
+  std::uint64_t cellsInAdvance_;
   std::size_t expectedGroups_ = 0;
   std::uint64_t rowsSeen_ = 0;
   std::uint64_t nextArrayTrial_ = 0;

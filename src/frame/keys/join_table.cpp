@@ -18,7 +18,8 @@ JoinTable::JoinTable(Positions keys, Positions nullRejectingKeys, std::size_t ma
                      std::uint64_t expectedProbes)
     : keys_(std::move(keys)),
       nullRejectingKeys_(std::move(nullRejectingKeys)),
-      groups_(maxArrayBytes, expectedProbes) {}
+      expectedProbes_(expectedProbes),
+      groups_(maxArrayBytes) {}
 
 Chunk JoinTable::lookedUp(const Chunk& keys) const {
   if (partitions_ == 1) return keys;
@@ -45,6 +46,9 @@ void JoinTable::finish(const Chunk& padding) {
   hasNullKeys_ = !rowsWithoutNulls(keys, nullRejectingKeys_).isAll();
   RowNumbers groups;
   groups_.expectGroups(size_);
+  // If the keys are sparser than this, a filter will probably drop most probes first, so they do not count in advance.
+  constexpr std::uint64_t kSparseCellsPerRow = 16;
+  groups_.allowCellsInAdvance(std::min(2 * expectedProbes_, kSparseCellsPerRow * size_));
   groups_.insert(lookedUp(keys), groups);
   if (std::ranges::equal(groups, std::views::iota(std::size_t{0}, size_))) return;
 

@@ -52,6 +52,7 @@ class JoinTable {
   std::uint64_t partitions_ = 1;
   Positions keys_;
   Positions nullRejectingKeys_;
+  std::uint64_t expectedProbes_;
   ChunkBuilder builder_;
   Chunk rows_;
   std::size_t size_ = 0;
