@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/vectorised.hpp"
 #include "faro/store/writers.hpp"
 #include "shuffle/exchange.hpp"
 
@@ -15,9 +16,10 @@ using Hashes = std::array<std::uint64_t, kMaxBatchRecords>;
 
 /// Appends the hash's leading bits to each bucket number. Tables use the trailing ones.
 void appendHashBits(const Hashes& hashes, int bits, std::span<std::uint32_t> buckets) {
-  for (std::size_t i = 0; i < buckets.size(); ++i) {
-    buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(hashes[i] >> (64 - bits));
-  }
+  vectorised([=, all = hashes.data()] {
+    for (std::size_t i = 0; i < buckets.size(); ++i)
+      buckets[i] = buckets[i] << bits | static_cast<std::uint32_t>(all[i] >> (64 - bits));
+  });
 }
 
 void feedUnchanged(Node& step, PartitionRange partitions, Sink sink) {

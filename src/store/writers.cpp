@@ -83,6 +83,7 @@ void BucketWriter::addFixed(const Rows& rows, const std::uint32_t* buckets) {
   const std::size_t width = Width > 0 ? Width : rows.width;
   Page* const pages = pages_.data();
   const char* row = rows.bytes.data();
+#pragma GCC unroll 4
   for (const std::uint32_t bucket : std::span(buckets, rows.count)) {
     Page& page = pages[bucket];
     if (std::cmp_greater_equal(page.end - page.at, width) || makeRoom(bucket, {row, width})) [[likely]] {

@@ -87,9 +87,14 @@ class Emitter {
     for (std::size_t done = 0; done < count;) {
       T* const slots = next_;
       std::size_t taken = std::min<std::size_t>(count - done, end_ - slots);
-      for (std::size_t i = 0; i < taken; ++i) {
-        fill(slots[i], done + i);
-        if (!weigh(slots + i)) taken = i + 1;
+      if constexpr (FixedSize<T>) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < taken; ++i) fill(slots[i], done + i);
+      } else {
+        for (std::size_t i = 0; i < taken; ++i) {
+          fill(slots[i], done + i);
+          if (!weigh(slots + i)) taken = i + 1;
+        }
       }
       done += taken;
       next_ += taken;

@@ -91,6 +91,7 @@ using HashKeys = void (*)(const Keys& keys, std::uint64_t* hashes);
 template <class K>
 void hashKeys(const Keys& keys, std::uint64_t* hashes) {
   const Keys local = keys;  // a copy, which the writes to `hashes` cannot alias
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < local.count; ++i) hashes[i] = hashOf(local.at<K>(i));
 }
 

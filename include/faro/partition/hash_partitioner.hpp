@@ -28,6 +28,7 @@ inline std::uint32_t integerPartition(std::uint64_t block, std::uint64_t offset,
 template <class K>
 void hashPartitions(const Keys keys, const std::uint64_t partitions, std::uint32_t* out) {
   const auto fill = [&](const auto& partitionAt) {
+#pragma GCC unroll 2
     for (std::size_t i = 0; i < keys.count; ++i) out[i] = partitionAt(i);
   };
   if constexpr (IntegerKey<K>) {

@@ -52,6 +52,7 @@ class KeySorter {
     const std::uint64_t flip = ascending ? 0 : ~std::uint64_t{0};
     const auto findWords = [=](std::span<const std::uint32_t> indices, std::size_t depth, std::uint64_t* words) {
       bool any = false;
+#pragma GCC unroll 4
       for (const std::uint32_t index : indices) {
         WordFinder<Guesses> finder(OneWord<K> ? 0 : depth);
         finder.walk(keys.at<K>(index));

@@ -111,6 +111,7 @@ class KeyTable {
       return visit(row, number == 0 ? nullptr : &entries[number - 1], insert);
     };
     if (slots.isSmall()) {
+#pragma GCC unroll 4
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::uint32_t hash = tableHashOf(rows[i].first);
         if (!visitRow(rows[i], hash, slots.inOwnSlot(hash))) return i;

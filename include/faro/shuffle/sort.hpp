@@ -81,6 +81,7 @@ class BucketSorter {
     while (const std::optional<Run> run = reader.next()) {
       decodeRun<Row>(*run, [&](std::size_t count, const auto fill) {
         Row* const rows = std::exchange(next, next + count);
+#pragma GCC unroll 4
         for (std::size_t i = 0; i < count; ++i) {
           fill(rows[i], i);
           const std::size_t own = heapBytes(rows[i]);
