@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <utility>
 
+#include "core/vectorised.hpp"
 #include "faro/core/error.hpp"
 
 namespace faro::detail {
@@ -88,6 +90,42 @@ void quickSort(std::span<std::uint32_t> indices, std::uint32_t* spare, IndexLess
   mergeSort(indices, spare, less);
 }
 
+/// Sorts the indices by the leading bits in which their words differ, in two counting-sort passes. Leaves those bits
+/// in the high half of each of `items`. Returns whether they were all the bits that differ.
+bool sortByLeads(const std::span<std::uint32_t> indices, const std::uint64_t* const words, std::uint64_t* const items,
+                 std::uint64_t* const spare) {
+  const std::size_t count = indices.size();
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t most = 0;
+#pragma GCC unroll 4
+  for (const std::uint32_t index : indices) {
+    least = std::min(least, words[index]);
+    most = std::max(most, words[index]);
+  }
+  const int digitBits = std::min(kMaxDigitBits, (static_cast<int>(std::bit_width(count)) / 2) + 3);
+  const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - (2 * digitBits));
+  const std::size_t digits = std::size_t{1} << digitBits;
+  Counts low;
+  Counts high;
+  std::fill_n(low.begin(), digits, 0);
+  std::fill_n(high.begin(), digits, 0);
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t lead = (words[indices[i]] - least) >> shift;
+    items[i] = lead << kIndexBits | indices[i];
+    ++low[lead & (digits - 1)];
+    ++high[lead >> digitBits];
+  }
+  std::exclusive_scan(low.begin(), low.begin() + digits, low.begin(), 0U);
+  std::exclusive_scan(high.begin(), high.begin() + digits, high.begin(), 0U);
+#pragma GCC unroll 4
+  for (const std::uint64_t item : std::span(items, count)) spare[low[(item >> kIndexBits) & (digits - 1)]++] = item;
+#pragma GCC unroll 4
+  for (const std::uint64_t item : std::span(spare, count)) items[high[item >> (kIndexBits + digitBits)]++] = item;
+  for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<std::uint32_t>(items[i]);
+  return shift == 0;
+}
+
 }  // namespace
 
 void WordSorter::sort(std::span<std::uint32_t> indices, const std::uint64_t* words) {
@@ -98,56 +136,25 @@ void WordSorter::sort(std::span<std::uint32_t> indices, const std::uint64_t* wor
   sortPart(indices, words, 0);
 }
 
-// Two counting-sort passes order the leading bits in which the words differ. Few words then share those bits, and each
-// such group is sorted recursively.
+// Few words share their leading bits, and each such group is sorted recursively.
 void WordSorter::sortPart(std::span<std::uint32_t> indices, const std::uint64_t* words, std::size_t offset) {
   const std::size_t count = indices.size();
   if (count <= kInsertionSortLimit) {
     insertionSort(indices, [&](std::uint32_t a, std::uint32_t b) { return words[a] < words[b]; });
     return;
   }
-  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t most = 0;
-  bool sorted = true;
-  bool falls = true;
-  for (const std::uint32_t index : indices) {
-    sorted &= words[index] >= most;
-    falls &= words[index] < least;
-    least = std::min(least, words[index]);
-    most = std::max(most, words[index]);
+  const auto wordAt = [words](std::uint32_t index) { return words[index]; };
+  if (std::ranges::is_sorted(indices, {}, wordAt)) return;
+  if (std::ranges::adjacent_find(indices, std::less_equal(), wordAt) == indices.end()) {
+    std::ranges::reverse(indices);
+    return;
   }
-  if (falls) std::ranges::reverse(indices);
-  if (sorted || falls) return;
-
-  const int digitBits = std::min(kMaxDigitBits, (static_cast<int>(std::bit_width(count)) / 2) + 3);
-  const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - (2 * digitBits));
-  const std::size_t digits = std::size_t{1} << digitBits;
-  std::uint64_t* items = items_.data() + offset;
-  std::uint64_t* spare = spare_.data() + offset;
-  {
-    Counts low;
-    Counts high;
-    std::fill_n(low.begin(), digits, 0);
-    std::fill_n(high.begin(), digits, 0);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint64_t lead = (words[indices[i]] - least) >> shift;
-      items[i] = lead << kIndexBits | indices[i];
-      ++low[lead & (digits - 1)];
-      ++high[lead >> digitBits];
-    }
-    std::exclusive_scan(low.begin(), low.begin() + digits, low.begin(), 0U);
-    std::exclusive_scan(high.begin(), high.begin() + digits, high.begin(), 0U);
-    for (std::size_t i = 0; i < count; ++i) spare[low[(items[i] >> kIndexBits) & (digits - 1)]++] = items[i];
-    for (std::size_t i = 0; i < count; ++i) items[high[spare[i] >> (kIndexBits + digitBits)]++] = spare[i];
-  }
-  for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<std::uint32_t>(items[i]);
-  if (shift == 0) return;
-  for (std::size_t i = 1; i < count; ++i) {
-    if ((items[i] ^ items[i - 1]) >> kIndexBits != 0) [[likely]]
-      continue;
-    const std::size_t begin = i - 1;
-    while (i < count && (items[i] ^ items[begin]) >> kIndexBits == 0) ++i;
-    sortPart(indices.subspan(begin, i - begin), words, offset + begin);
+  std::uint64_t* const items = items_.data() + offset;
+  if (vectorised([=, spare = spare_.data() + offset] { return sortByLeads(indices, words, items, spare); })) return;
+  const auto tie = [](std::uint64_t a, std::uint64_t b) { return (a ^ b) >> kIndexBits == 0; };
+  for (std::size_t begin = 0, end = 0; (begin = std::adjacent_find(items + end, items + count, tie) - items) < count;) {
+    for (end = begin + 2; end < count && tie(items[begin], items[end]);) ++end;
+    sortPart(indices.subspan(begin, end - begin), words, offset + begin);
   }
 }
 
