@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "core/vectorised.hpp"
+
 namespace faro::detail {
 
 WordSearch::WordSearch(std::vector<std::uint64_t> bounds) : bounds_(std::move(bounds)) {
@@ -51,12 +53,24 @@ void WordSearch::search(const std::uint64_t* words, std::size_t count, std::uint
   const std::uint64_t lastCell = starts_.size() - 1;
   const std::uint64_t least = least_;
   const int shift = shift_;
-  for (std::size_t i = 0; i < count; ++i)
-    out[i] = starts[std::min((std::max(words[i], least) - least) >> shift, lastCell)];
-  for (std::uint32_t step = firstStep_; step > 0; step /= 2) {
-    for (std::size_t i = 0; i < count; ++i)
-      out[i] += step * static_cast<std::uint32_t>(bounds[out[i] + step - 1] < words[i]);
-  }
+  vectorised([=, firstStep = firstStep_] {
+    const auto startOf = [=](std::uint64_t word) {
+      return starts[std::min((std::max(word, least) - least) >> shift, lastCell)];
+    };
+    const auto stepOn = [=](std::uint32_t below, std::uint32_t step, std::uint64_t word) {
+      return below + (step * static_cast<std::uint32_t>(bounds[below + step - 1] < word));
+    };
+    if (firstStep == 1) {  // as it is for evenly spread bounds
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < count; ++i) out[i] = stepOn(startOf(words[i]), 1, words[i]);
+      return;
+    }
+    for (std::size_t i = 0; i < count; ++i) out[i] = startOf(words[i]);
+    for (std::uint32_t step = firstStep; step > 0; step /= 2) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < count; ++i) out[i] = stepOn(out[i], step, words[i]);
+    }
+  });
   if (firstOfEach_.empty()) return;
   for (std::uint32_t& below : std::span(out, count)) below = firstOfEach_[below];
 }
