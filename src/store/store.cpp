@@ -9,6 +9,7 @@
 #include "faro/core/error.hpp"
 #include "faro/core/pages.hpp"
 #include "store/scratch.hpp"
+#include "store/streaming_copy.hpp"
 
 namespace faro::detail {
 namespace {
@@ -17,6 +18,8 @@ namespace {
 constexpr std::size_t kSpilledPieceBytes = 256 * kKiB;
 constexpr std::size_t kWriteBytes = 512 * kKiB;
 constexpr std::size_t kPrefetchBytes = kKiB;
+/// A larger store does not fit in a core's share of the CPU cache.
+constexpr std::size_t kCachedStoreBytes = 16 * kMiB;
 
 }  // namespace
 
@@ -55,8 +58,13 @@ Store::~Store() {
 }
 
 void Store::put(std::uint64_t bucket, Run run, int sender) {
-  if (run.count > 0)
-    std::memcpy(allocate(bucket, run.count, run.bytes.size(), sender), run.bytes.data(), run.bytes.size());
+  if (run.count == 0) return;
+  char* const to = allocate(bucket, run.count, run.bytes.size(), sender);
+  if (bytes_ > kCachedStoreBytes) {
+    copyStreaming(to, run.bytes);
+  } else {
+    std::memcpy(to, run.bytes.data(), run.bytes.size());
+  }
 }
 
 char* Store::take(std::size_t bytes) {
@@ -114,6 +122,7 @@ void Store::sortFrom(std::size_t first) {
 std::shared_ptr<Store> Store::filledBy(Storage& storage, FunctionRef<void(Store&)> fill) {
   auto store = std::make_shared<Store>(storage);
   fill(*store);
+  finishStreaming();
   store->sortFrom(0);
   store->sealed_ = true;
   return store;
