@@ -15,12 +15,7 @@ ColumnPtr takeRows(const Column& column, RowSpan rows) {
       gatherCells(column.cells<Cell>(), rows, taken.allocate<Cell>(rows.size()));
     }
   });
-  if (column.hasNulls()) {
-    const auto isPresent = [bits = reinterpret_cast<const std::uint32_t*>(column.validity()), rows](std::size_t i) {
-      return (bits[rows[i] / 32] >> (rows[i] % 32) & 1) != 0;
-    };
-    RowSet::where(rows.size(), isPresent).markPresent(taken);
-  }
+  if (column.hasNulls()) RowSet::ofBitsAt(column.validity(), rows).markPresent(taken);
   return share(std::move(taken));
 }
 

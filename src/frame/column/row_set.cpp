@@ -88,6 +88,26 @@ RowSet RowSet::ofBits(const void* bits, std::size_t first, std::size_t rows) {
   });
 }
 
+RowSet RowSet::ofBitsAt(const void* bits, std::span<const std::uint32_t> places) {
+  RowSet set(places.size());
+  vectorised([from = static_cast<const char*>(bits), places, words = set.words_.data()] {
+    const auto wordOf = [=](const std::uint32_t* first, std::size_t count) {
+      std::uint64_t word = 0;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uint32_t place = first[count - 1 - i];
+        word = (2 * word) + (loadRaw<std::uint32_t>(from + (std::size_t{place / 32} * 4)) >> (place % 32) & 1);
+      }
+      return word;
+    };
+    const std::size_t whole = places.size() / kWordBits;
+    for (std::size_t i = 0; i < whole; ++i) words[i] = wordOf(&places[i * kWordBits], kWordBits);
+    if (const std::size_t rest = places.size() % kWordBits; rest > 0)
+      words[whole] = wordOf(&places[whole * kWordBits], rest);
+  });
+  return set;
+}
+
 RowSet RowSet::trueIn(const Column& column) { return {column.size(), column.cells<char>()}; }
 
 bool RowSet::isAll() const {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/vectorised.hpp"
@@ -26,6 +27,8 @@ class RowSet {
   static RowSet presentIn(const Column& column, std::size_t first, std::size_t rows);
   /// Copies a bitmap that starts at bit `first` of `bits`.
   static RowSet ofBits(const void* bits, std::size_t first, std::size_t rows);
+  /// A gather from a bitmap of whole 32-bit words: row i is in the set if bit `places[i]` is 1.
+  static RowSet ofBitsAt(const void* bits, std::span<const std::uint32_t> places);
   /// Where a column of booleans is true.
   static RowSet trueIn(const Column& column);
   template <class Test>

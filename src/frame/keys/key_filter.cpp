@@ -51,9 +51,7 @@ void KeyFilter::add(const Chunk& keys) {
 
 RowSet KeyFilter::mayContain(const Chunk& keys) {
   locate(keys);
-  return RowSet::where(keys.rows, [words = words_.data(), bits = bits_.data()](std::size_t row) {
-    return (words[bits[row] / kWordBits] >> (bits[row] % kWordBits) & 1) != 0;
-  });
+  return RowSet::ofBitsAt(words_.data(), bits_);
 }
 
 }  // namespace faro::detail
