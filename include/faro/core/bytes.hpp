@@ -91,6 +91,9 @@ class Bytes {
       grow(count);
     return std::exchange(end_, end_ + count);
   }
+  void reserve(std::size_t count) {
+    if (count > capacity()) grow(count - size());
+  }
   void append(std::string_view bytes) { copyBytes(extend(bytes.size()), bytes); }
   /// Appends a part of another Bytes, with no branch on the usual lengths.
   [[gnu::always_inline]] void appendPart(std::string_view part) { copyPart(extend(part.size()), part); }

@@ -24,9 +24,9 @@ void guessNumbers(const HashSlots::Lookup slots, const std::span<const std::uint
 
 // A branch-free first pass resolves most hashes. A second pass does linear probing for the rest.
 template <bool Inserts, class OnMiss>
-void HashIndex::lookUp(const std::span<const std::uint64_t> hashes, std::uint32_t* const numbers,
-                       const OnMiss& onMiss) const {
-  const std::uint64_t* const known = known_.data();
+[[gnu::always_inline]] inline void HashIndex::lookUp(const std::span<const std::uint64_t> hashes,
+                                                     std::uint32_t* const numbers, const OnMiss& onMiss) const {
+  const std::uint64_t* const known = this->known();
   const std::uint32_t mask = slots_.mask();
   const auto absent = static_cast<std::uint32_t>(size());
   guessNumbers(slots_.lookup(), hashes, known, numbers);
@@ -55,12 +55,18 @@ void HashIndex::insert(std::span<const std::uint64_t> hashes, std::uint32_t* num
   for (std::size_t first = 0; first < hashes.size(); first += kLookupBlock) {
     const auto block = hashes.subspan(first, std::min(kLookupBlock, hashes.size() - first));
     reserve(size() + block.size());
-    lookUp<true>(block, numbers + first, [&](std::size_t i, std::uint32_t& slot) {
-      slot = slots_.tagOf(block[i]) | static_cast<std::uint32_t>(known_.size());
-      known_.push_back(block[i]);
-      fresh.push_back(first + i);
-      return static_cast<std::uint32_t>(size() - 1);
-    });
+    std::array<std::uint32_t, kLookupBlock> added;
+    const auto before = static_cast<std::uint32_t>(size());
+    std::uint32_t count = before;
+    lookUp<true>(block, numbers + first,
+                 [&, all = known(), tagMask = ~slots_.mask()](std::size_t i, std::uint32_t& slot) {
+                   added[count - before] = first + i;
+                   all[++count] = block[i];
+                   slot = (block[i] & tagMask) | count;
+                   return count - 1;
+                 });
+    known_.extend((count - before) * sizeof(std::uint64_t));  // within the room that was reserved
+    fresh.append_range(std::span(added).first(count - before));
   }
 }
 
@@ -72,11 +78,11 @@ void HashIndex::find(std::span<const std::uint64_t> hashes, std::uint32_t* numbe
 }
 
 void HashIndex::reserve(std::size_t count) {
-  if (count >= known_.capacity()) known_.reserve(std::max(count + 1, 2 * known_.capacity()));
+  known_.reserve((count + 1) * sizeof(std::uint64_t));
   if (count <= slots_.capacity()) return;
   slots_ = slots_.largerFor(count);
   for (std::size_t first = 0; first < size(); first += kLookupBlock)
-    slots_.place(std::span(known_).subspan(1 + first, std::min(kLookupBlock, size() - first)), first);
+    slots_.place({known() + 1 + first, std::min(kLookupBlock, size() - first)}, first);
 }
 
 void HashIndex::clear() {
@@ -87,7 +93,7 @@ void HashIndex::clear() {
   } else {
     slots_.clear();
   }
-  known_.resize(1);
+  known_.truncate(sizeof(std::uint64_t));
 }
 
 }  // namespace faro::detail
