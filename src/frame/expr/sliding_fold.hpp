@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <ranges>
 
 #include "faro/record/codec.hpp"
 #include "frame/expr/frame_fold.hpp"
@@ -35,8 +36,15 @@ class SlidingFold final : public FrameFold {
       } else if (start > middle_) {
         turnOver(input, start, ends[i]);
       }
-      add(input, back_, std::exchange(end_, ends[i]), ends[i]);
-      if (start < middle_) results_[i] = frontFrom(input, start);
+      if (ends[i] == end_ + 1 && tail_.has(end_)) {
+        monoid_.append(back_, tail_.rows[end_++ - tail_.first]);
+      } else {
+        add(input, back_, std::exchange(end_, ends[i]), ends[i]);
+      }
+      if (start < middle_) {
+        if (start >= frontEnd_) loadFront(input, start);
+        results_[i] = head_.rows[start - head_.first];
+      }
       monoid_.append(results_[i], back_);
     }
     monoid_.addColumns(results_, states);
@@ -111,16 +119,13 @@ class SlidingFold final : public FrameFold {
     }
   }
 
-  const State& frontFrom(const FoldInput& input, std::int64_t start) {
-    if (start >= frontEnd_) {
-      if (!head_.has(start)) load(input, head_, blockOf(input.starts, start));
-      frontEnd_ = std::min(middle_, head_.end);
-      // No later frame needs these rows singly, so their states are overwritten with suffix totals.
-      const State* later = &afterBlocks_[lastBlock_ - head_.block];
-      for (std::int64_t row = frontEnd_; row-- > start; later = &head_.rows[row - head_.first])
-        monoid_.append(head_.rows[row - head_.first], *later);
-    }
-    return head_.rows[start - head_.first];
+  void loadFront(const FoldInput& input, std::int64_t start) {
+    if (!head_.has(start)) load(input, head_, blockOf(input.starts, start));
+    frontEnd_ = std::min(middle_, head_.end);
+    // No later frame needs these rows singly, so their states are overwritten with suffix totals.
+    const State* later = &afterBlocks_[lastBlock_ - head_.block];
+    for (State& row : std::span(head_.rows).subspan(start - head_.first, frontEnd_ - start) | std::views::reverse)
+      monoid_.append(row, *std::exchange(later, &row));
   }
 
   Monoid monoid_;
