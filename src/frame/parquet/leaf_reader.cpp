@@ -110,7 +110,9 @@ ColumnPtr LeafReader::readPlain(std::size_t rows) {
 Vector LeafReader::readCoded(std::size_t rows) {
   const Vector entries = dictionary().value();
   const auto size = static_cast<std::uint32_t>(entries.size() - (hasNulls_ ? 1 : 0));
-  RowNumbers codes(rows);
+  if (codes_.use_count() != 1) codes_ = std::make_shared<RowNumbers>();
+  RowNumbers& codes = *codes_;
+  codes.resize(rows);
   std::int16_t* const levels = levelsFor(rows);
   std::size_t done = 0;
   std::size_t found = 0;
@@ -123,7 +125,7 @@ Vector LeafReader::readCoded(std::size_t rows) {
   }
   const RowSet present = presentRows(done);
   const std::uint32_t largest =
-      vectorised([all = RowSpan(codes)] { return std::ranges::fold_left(all, 0U, std::ranges::max); });
+      vectorised([all = RowSpan(codes).first(found)] { return std::ranges::fold_left(all, 0U, std::ranges::max); });
   if (present.count() != found || (found > 0 && largest >= size))
     fail("it is damaged: a code is missing, or is not in its dictionary");
   if (found < done) {
@@ -132,7 +134,7 @@ Vector LeafReader::readCoded(std::size_t rows) {
     codes = std::move(spread);
   }
   codes.resize(done);
-  return entries.take(selectionOf(std::move(codes)));
+  return entries.take(codes_);
 }
 
 void LeafReader::decodeMoreElements() {

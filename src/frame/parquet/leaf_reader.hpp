@@ -38,6 +38,7 @@ class LeafReader {
   Recoder* recoder_;
   std::uint64_t next_ = 0;
   Bytes decoded_;
+  std::shared_ptr<RowNumbers> codes_;  // used again, unless a vector still refers to it
   std::vector<std::int16_t> definitions_;
   std::optional<Vector> dictionary_;
   // Lists are decoded ahead, since only the start of the next list shows where one ends.
