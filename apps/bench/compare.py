@@ -187,7 +187,8 @@ def analyses(bench: Bench) -> None:
 def interfaces(bench: Bench) -> None:
     from ways_in import compare_ways
 
-    compare_ways(bench, [("Python", ".parquet"), ("command", ".parquet"), ("SQL", ".csv"), ("SQL", ".h5")])
+    from_parquet = [(interface, ".parquet") for interface in ("Python", "methods", "command")]
+    compare_ways(bench, [*from_parquet, ("SQL", ".csv"), ("SQL", ".h5")])
 
 
 def writing(bench: Bench) -> None:

@@ -89,9 +89,31 @@ SCANNED = ["residents.csv", "residents.parquet", "many.parquet", "many.h5"]
 SCANS = {f"{way} {file}": scanning(file, way == "map") for file in SCANNED for way in ("scan", "map")}
 
 
-def query(context: Any, sql: str) -> list[float]:
+def query(context: Any, sql: str) -> Any:
     """Its text is given in place of the folder of data."""
-    return [context.sql(sql).cache().count()]
+    return computed(context.sql(sql))
+
+
+def analysis(context: Any, path: str) -> Any:
+    """Its name is given after the folder of data, as in "data/open orders"."""
+    from frame_analyses import ANALYSES
+
+    folder, name = os.path.split(path)
+    return computed(ANALYSES[name](lambda table: context.readParquet(f"{folder}/{table}.parquet")))
+
+
+def computed(frame: Any) -> Any:
+    cached = frame.cache()
+    cached.count()
+    return cached
+
+
+def checksums_of(frame: Any) -> Answer:
+    """As queries.cpp takes them."""
+    numbers = {"string": "length({})", "date": "dayofyear({})"}
+    columns = [numbers.get(kind, "{}").format(f"`{name}`") for name, kind in frame.dtypes]
+    sums = ["count({})", "coalesce(sum(CAST({} AS DOUBLE)), 0)"]
+    return totals_of(frame, *(total.format(column) for column in columns for total in sums))
 
 
 def start(engine: str, cores: str) -> Any:
@@ -111,10 +133,12 @@ def start(engine: str, cores: str) -> Any:
 
 def main(engine: str, data: str, runs: str, cores: str, job: str) -> None:
     context, seconds = start(engine, cores), []
+    queries = {"query": query, "analysis": analysis}
     for _ in range(int(runs) + 1):
         begun = time.perf_counter()
-        answer = (RDD_JOBS | FRAME_JOBS | SCANS | {"query": query})[job](context, data)
+        result = (RDD_JOBS | FRAME_JOBS | SCANS | queries)[job](context, data)
         seconds.append(time.perf_counter() - begun)
+    answer = checksums_of(result) if job in queries else result
     if getattr(context, "isRoot", True):
         print(json.dumps({"seconds": statistics.median(seconds[1:]), "answer": answer}))
 

@@ -43,10 +43,10 @@ def polars_plans(files: Files) -> dict[str, pl.LazyFrame]:
     return sales_plans(scans) | observation_plans(scans)
 
 
-def compare_way(bench: Bench, interface: str, ours: Files, theirs: Files) -> None:
+def compare_way(bench: Bench, interface: str, chosen: list[str], ours: Files, theirs: Files) -> None:
     ranking, plans = Ranking(), polars_plans(theirs)
     folder = next(iter(ours.values())).parent
-    for name in (name for name in QUESTIONS if bench.matching in name):
+    for name in chosen:
         sql, their_sql = on_files(QUESTIONS[name], ours), on_files(QUESTIONS[name], theirs)
         launcher: list[object] = ["mpirun", "-n", bench.cores]
         if interface == "command":  # whole processes, with their start
@@ -56,10 +56,10 @@ def compare_way(bench: Bench, interface: str, ours: Files, theirs: Files) -> Non
             continue
         with connect(bench) as db:
             duck = in_duckdb(bench, db, their_sql)
-        if interface == "Python":
-            job = [sys.executable, HERE / "python_jobs.py", "faro", sql, bench.runs, bench.cores, "query"]
+        if interface in ("Python", "methods"):
+            kind, given = ("query", sql) if interface == "Python" else ("analysis", str(folder / name))
+            job = [sys.executable, HERE / "python_jobs.py", "faro", given, bench.runs, bench.cores, kind]
             result = result_of([*launcher, *job], FARO_PROGRESS="0", PYTHONPATH=str(bench.programs.parent / "python"))
-            duck.answer = duck.answer[:1]
         else:
             result = in_faro(bench, folder, {"query": program_of(["sql", sql], ["count"])})["query"]
         rank(bench, ranking, name, result, duck, plans[name], interface)
@@ -71,7 +71,10 @@ def compare_ways(bench: Bench, ways: list[tuple[str, str]]) -> None:
     with tempfile.TemporaryDirectory(dir=bench.data.parent) as folder:
         parquet = write_tables(Path(folder), round(ROWS * bench.scale), bench.seed)
         for interface, suffix in ways:
+            chosen = [name for name in QUESTIONS if bench.matching in f"{interface} {suffix} {name}"]
+            if not chosen:
+                continue
             files = converted(bench, parquet, suffix)
             os.sync()
             print(f"{interface}, from {suffix}", flush=True)
-            compare_way(bench, interface, files, parquet if suffix == ".h5" else files)
+            compare_way(bench, interface, chosen, files, parquet if suffix == ".h5" else files)
