@@ -106,6 +106,7 @@ faro_test_program(spark_ports spark/main.cpp spark/operations.cpp spark/partitio
 faro_test_program(restartable programs/restartable.cpp)
 faro_test_program(reported programs/reported.cpp)
 add_library(no_locks SHARED programs/no_locks.cpp)
+add_library(faulty_sync SHARED programs/faulty_sync.cpp)
 faro_program_tests(jobs output files spark spark_frames examples command compiling restart report)
 add_library(through_arrow MODULE programs/through_arrow.cpp)
 target_link_libraries(through_arrow PRIVATE Faro::faro)

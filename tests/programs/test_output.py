@@ -166,6 +166,27 @@ class EndingTest(OutputTest):
         self.assertIn("File too large", job.communicate()[1])
         self.assertEqual(self.names(), ["in.csv", "printed"])
 
+    def save_in_folders(self, fault, **expectations):
+        env = {"LD_PRELOAD": str(BUILD / "tests/libfaulty_sync.so"), "SYNC_FAULT": fault}
+        query = "SELECT id AS k, id AS v FROM range(300)"
+        return self.call(FARO, "sql", query, "-o", "out/", "--folders", "k", "--overwrite", env=env, **expectations)
+
+    def test_files_are_synced_in_turn_if_they_cannot_be_side_by_side(self):
+        self.save_in_folders("refused")
+        synced = (self.folder / "synced.log").read_text().splitlines()
+        written = self.names("out/k=*") + self.names("out/k=*/*")
+        self.assertEqual(len(written), 600)
+        # They are synced before the folder gets its name.
+        self.assertLessEqual(
+            {name[name.index("k=") :] for name in written}, {path[path.find("k=") :] for path in synced}
+        )
+
+    def test_a_failed_sync_keeps_the_old_output(self):
+        self.convert("out/")
+        before = self.names("**/*")
+        self.assertIn("Input/output error", self.save_in_folders("failed", succeeds=False).stderr)
+        self.assertEqual([name for name in self.names("**/*") if name != "synced.log"], before)
+
     def test_hdf5_opens_where_the_file_system_has_no_locks(self):
         layout = h5py.VirtualLayout((2,), "i8")
         layout[:] = h5py.VirtualSource("part.h5", "id", (2,))
