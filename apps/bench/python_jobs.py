@@ -99,7 +99,11 @@ def analysis(context: Any, path: str) -> Any:
     from frame_analyses import ANALYSES
 
     folder, name = os.path.split(path)
-    return computed(ANALYSES[name](lambda table: context.readParquet(f"{folder}/{table}.parquet")))
+
+    def read(table: str) -> Any:
+        return context.readParquet(f"{folder}/{table}.parquet")
+
+    return computed(ANALYSES[name](read))
 
 
 def computed(frame: Any) -> Any:
